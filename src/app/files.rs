@@ -1,0 +1,234 @@
+//! An app's files, in the work tree or at a git revision, and what was made of each.
+
+use std::any::{Any, TypeId};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::Path;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use rustc_hash::FxHashMap;
+
+use super::git::Revision;
+use super::work_tree::WorkTree;
+use crate::error::{Result, bail, error};
+use crate::limits::{MIB, NESTING, SQL_BYTES, TEXT_BYTES};
+use crate::text::newlines;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Kind {
+    File,
+    Folder,
+    /// A link that leads nowhere or out of the repository, or what is not a plain file.
+    Barred,
+}
+
+#[derive(Debug, PartialEq)]
+pub(super) struct Entry {
+    pub name: String,
+    pub kind: Kind,
+    pub is_link: bool,
+    /// Its id in git.
+    pub object: Option<String>,
+}
+
+/// Paths are relative to the app's root, with `/` between their parts.
+pub(super) trait Store: Send + Sync {
+    /// In any order. `entry` is the folder's own, except for the root and the folders above it.
+    fn list(&self, folder: &str, entry: Option<&Entry>) -> Vec<Entry>;
+
+    /// Nothing if the file is over `limit` bytes.
+    fn read(&self, path: &str, entry: &Entry, limit: u64) -> std::io::Result<Option<Vec<u8>>>;
+
+    /// The paths whose contents are no longer what `list` and `read` gave.
+    fn changed(&mut self) -> Vec<String>;
+}
+
+/// By path and type: the fingerprint of the text and the context that it was made from, and what was made.
+type Memo = FxHashMap<(String, TypeId), (u64, Arc<dyn Any + Send + Sync>)>;
+
+pub(crate) struct Files {
+    store: Box<dyn Store>,
+    listings: Mutex<FxHashMap<String, Arc<[Entry]>>>,
+    fingerprints: Mutex<FxHashMap<String, u64>>,
+    memo: Arc<Mutex<Memo>>,
+}
+
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub(crate) fn fingerprint(value: &impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}
+
+pub(crate) fn join(folder: &str, name: &str) -> String {
+    if folder.is_empty() { name.into() } else { [folder, "/", name].concat() }
+}
+
+impl Files {
+    pub(crate) fn work_tree(root: &Path) -> Self {
+        Self::new(Box::new(WorkTree::new(root)), Arc::default())
+    }
+
+    /// The same app at a revision. A file that is the same in both is parsed once.
+    pub(crate) fn at(&self, revision: Revision) -> Self {
+        Self::new(Box::new(revision), self.memo.clone())
+    }
+
+    fn new(store: Box<dyn Store>, memo: Arc<Mutex<Memo>>) -> Self {
+        Self { store, listings: Mutex::default(), fingerprints: Mutex::default(), memo }
+    }
+
+    /// Forgets what has changed since it was read, and tells whether anything has.
+    pub(crate) fn refresh(&mut self) -> bool {
+        let mut changed = false;
+        for path in self.store.changed() {
+            let listed = lock(&self.listings).remove(&path);
+            // An editor's temporary file comes and goes, and leaves its folder as it was.
+            changed |= listed.is_none_or(|before| before != self.list(&path));
+            if lock(&self.fingerprints).remove(&path).is_some() && !self.exists(&path) {
+                lock(&self.memo).retain(|(memoized, _), _| *memoized != path);
+            }
+        }
+        changed
+    }
+
+    fn list(&self, folder: &str) -> Arc<[Entry]> {
+        if let Some(listing) = lock(&self.listings).get(folder) {
+            return listing.clone();
+        }
+        let mut entries = if folder.split('/').all(|part| matches!(part, "" | "..")) {
+            self.store.list(folder, None)
+        } else {
+            let inside = |entry: &Entry| (entry.kind == Kind::Folder).then(|| self.store.list(folder, Some(entry)));
+            let Some(entries) = self.with_entry(folder, inside).flatten() else { return Arc::new([]) };
+            entries
+        };
+        entries.retain(|entry| !entry.name.starts_with('.') || entry.name.starts_with(".laranex."));
+        entries.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+        let listing: Arc<[Entry]> = entries.into();
+        lock(&self.listings).insert(folder.into(), listing.clone());
+        listing
+    }
+
+    fn with_entry<T>(&self, path: &str, use_entry: impl FnOnce(&Entry) -> T) -> Option<T> {
+        let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
+        let listing = self.list(folder);
+        listing.binary_search_by(|entry| entry.name.as_str().cmp(name)).ok().map(|at| use_entry(&listing[at]))
+    }
+
+    /// Whether something other than a folder has this path, even if it cannot be read.
+    pub(crate) fn exists(&self, path: &str) -> bool {
+        self.with_entry(path, |entry| entry.kind != Kind::Folder) == Some(true)
+    }
+
+    pub(crate) fn is_folder(&self, path: &str) -> bool {
+        self.with_entry(path, |entry| entry.kind == Kind::Folder) == Some(true)
+    }
+
+    fn names(&self, folder: &str, wanted: impl Fn(&Entry) -> bool) -> Vec<String> {
+        self.list(folder).iter().filter(|entry| wanted(entry)).map(|entry| entry.name.clone()).collect()
+    }
+
+    pub(crate) fn files(&self, folder: &str) -> Vec<String> {
+        self.names(folder, |entry| entry.kind != Kind::Folder)
+    }
+
+    pub(crate) fn folders(&self, folder: &str) -> Vec<String> {
+        self.names(folder, |entry| entry.kind == Kind::Folder)
+    }
+
+    /// The paths of the Ruby files under a folder, in order. A linked folder inside a linked one is not entered,
+    /// which ends every loop.
+    pub(crate) fn ruby_files(&self, folder: &str) -> Vec<String> {
+        let (mut found, mut waiting) = (Vec::new(), vec![(folder.to_owned(), false, 0)]);
+        while let Some((folder, linked, depth)) = waiting.pop() {
+            for entry in self.list(&folder).iter() {
+                match entry.kind {
+                    Kind::Folder if depth < NESTING && !(linked && entry.is_link) => {
+                        waiting.push((join(&folder, &entry.name), linked || entry.is_link, depth + 1));
+                    }
+                    Kind::File if entry.name.strip_suffix(".rb").is_some() => found.push(join(&folder, &entry.name)),
+                    _ => {}
+                }
+            }
+        }
+        found.sort_unstable();
+        found
+    }
+
+    /// A file's text, without a byte order mark and with `\n` for `\r\n`. The error follows the path in a message.
+    pub(crate) fn read(&self, path: &str) -> Result<String> {
+        let limit = if path.strip_suffix(".rb").is_none() && path.contains("db/") { SQL_BYTES } else { TEXT_BYTES };
+        let read = |entry: &Entry| (entry.kind == Kind::File).then(|| self.store.read(path, entry, limit));
+        let bytes = match self.with_entry(path, read) {
+            None => bail!("does not exist"),
+            Some(None) => bail!("is a link that leads nowhere or out of the repository, or is not a plain file"),
+            Some(Some(Err(cause))) => bail!("cannot be read: {cause}"),
+            Some(Some(Ok(None))) => bail!("is over the limit of {} MiB", limit / MIB),
+            Some(Some(Ok(Some(bytes)))) => bytes,
+        };
+        let not_text = |before: &[u8]| error!("is not UTF-8 text at line {}; save it as UTF-8", newlines(before) + 1);
+        let mut text = String::from_utf8(bytes).map_err(|e| not_text(&e.as_bytes()[..e.utf8_error().valid_up_to()]))?;
+        if let Some(at) = memchr::memchr(0, text.as_bytes()) {
+            return Err(not_text(&text.as_bytes()[..at]));
+        }
+        if text.starts_with('\u{feff}') {
+            text.remove(0);
+        }
+        Ok(if memchr::memchr(b'\r', text.as_bytes()).is_some() { text.replace("\r\n", "\n") } else { text })
+    }
+
+    /// What `parse` makes of a file. It runs again only when the text or the `context` is another.
+    pub(crate) fn parsed<T: Any + Send + Sync>(
+        &self,
+        path: &str,
+        context: u64,
+        parse: impl FnOnce(&str) -> Result<T>,
+    ) -> Result<Arc<T>> {
+        let key = (path.to_owned(), TypeId::of::<T>());
+        let recall = |print: u64| {
+            let made = lock(&self.memo).get(&key).filter(|(from, _)| *from == print ^ context)?.1.clone();
+            made.downcast::<Result<Arc<T>>>().ok().map(|made| (*made).clone())
+        };
+        let known = lock(&self.fingerprints).get(path).copied();
+        if let Some(made) = known.and_then(recall) {
+            return made;
+        }
+        let text = self.read(path)?;
+        let print = fingerprint(&text);
+        lock(&self.fingerprints).insert(path.into(), print);
+        recall(print).unwrap_or_else(|| {
+            let made = parse(&text).map(Arc::new);
+            lock(&self.memo).insert(key.clone(), (print ^ context, Arc::new(made.clone())));
+            made
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::Cell;
+
+    use super::*;
+
+    #[test]
+    fn only_a_changed_file_is_parsed_again() {
+        let folder = tempfile::tempdir().unwrap();
+        let write = |name, text| std::fs::write(folder.path().join(name), text).unwrap();
+        write("a.rb", "one");
+        write("b.rb", "two");
+        let (mut files, parses) = (Files::work_tree(folder.path()), Cell::new(0));
+        let both = |files: &Files| {
+            let parse = |text: &str| Ok((text.to_owned(), parses.replace(parses.get() + 1)));
+            ["a.rb", "b.rb"].map(|path| files.parsed(path, 0, parse).unwrap().0.clone())
+        };
+        assert_eq!(both(&files), ["one", "two"]);
+        assert!(!files.refresh());
+        write("b.rb", "six");
+        assert!(files.refresh());
+        assert_eq!(both(&files), ["one", "six"]);
+        assert_eq!(parses.get(), 3);
+    }
+}

@@ -1,0 +1,161 @@
+//! The document's bytes, and its revision.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+use serde_json::ser::Formatter;
+use sha2::{Digest, Sha256};
+
+use super::Document;
+use crate::text::hex;
+
+impl Document {
+    pub(crate) fn write(&self, out: impl Write) -> io::Result<()> {
+        write_canonical(self, out)
+    }
+
+    pub(crate) fn revision(&self) -> String {
+        revision_of(self)
+    }
+}
+
+/// `value` must give its keys in order.
+fn write_canonical(value: &impl Serialize, out: impl Write) -> io::Result<()> {
+    let mut out = io::BufWriter::with_capacity(1 << 16, out);
+    value.serialize(&mut serde_json::Serializer::with_formatter(&mut out, Indented::default()))?;
+    out.write_all(b"\n")?;
+    out.flush()
+}
+
+pub(super) fn revision_of(value: &impl Serialize) -> String {
+    struct Hashing(Sha256);
+
+    impl Write for Hashing {
+        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+            self.0.update(bytes);
+            Ok(bytes.len())
+        }
+
+        fn flush(&mut self) -> io::Result<()> {
+            Ok(())
+        }
+    }
+
+    let mut hashing = Hashing(Sha256::new());
+    write_canonical(value, &mut hashing).expect("hashing cannot fail");
+    hex(&hashing.0.finalize())
+}
+
+/// JSON without whitespace.
+pub(crate) fn compact(value: &(impl Serialize + ?Sized)) -> String {
+    let mut bytes = Vec::with_capacity(128);
+    let mut serializer = serde_json::Serializer::with_formatter(&mut bytes, Compact);
+    value.serialize(&mut serializer).expect("our types have only string keys");
+    String::from_utf8(bytes).expect("JSON is UTF-8")
+}
+
+/// The reference implementation is in Python, so sizes and revisions count floats as it writes them.
+fn python_float(value: f64) -> String {
+    let scientific = format!("{value:e}");
+    let (mantissa, exponent) = scientific.split_once('e').unwrap_or((&scientific, "0"));
+    match exponent.parse::<i32>().unwrap_or_default() {
+        -4..16 if value.fract() == 0.0 => format!("{value:.1}"),
+        -4..16 => value.to_string(),
+        exponent => format!("{mantissa}e{exponent:+03}"),
+    }
+}
+
+struct Compact;
+
+impl Formatter for Compact {
+    fn write_f64<W: ?Sized + Write>(&mut self, out: &mut W, value: f64) -> io::Result<()> {
+        out.write_all(python_float(value).as_bytes())
+    }
+}
+
+/// Two-space indentation. Most of a document is indentation, so each line's is one write.
+#[derive(Default)]
+struct Indented {
+    depth: usize,
+    filled: bool,
+}
+
+impl Indented {
+    /// serde_json reads no deeper than 128 levels.
+    const BREAK: [u8; 2 + 2 * 160] = {
+        let mut bytes = [b' '; 2 + 2 * 160];
+        (bytes[0], bytes[1]) = (b',', b'\n');
+        bytes
+    };
+
+    fn open<W: ?Sized + Write>(&mut self, out: &mut W, bracket: &[u8]) -> io::Result<()> {
+        (self.depth, self.filled) = (self.depth + 1, false);
+        out.write_all(bracket)
+    }
+
+    fn line<W: ?Sized + Write>(&self, out: &mut W, first: bool) -> io::Result<()> {
+        out.write_all(&Self::BREAK[usize::from(first)..2 + 2 * self.depth])
+    }
+
+    fn close<W: ?Sized + Write>(&mut self, out: &mut W, bracket: &[u8]) -> io::Result<()> {
+        self.depth -= 1;
+        if self.filled {
+            self.line(out, true)?;
+        }
+        out.write_all(bracket)
+    }
+}
+
+impl Formatter for Indented {
+    fn write_f64<W: ?Sized + Write>(&mut self, out: &mut W, value: f64) -> io::Result<()> {
+        Compact.write_f64(out, value)
+    }
+
+    fn begin_array<W: ?Sized + Write>(&mut self, out: &mut W) -> io::Result<()> {
+        self.open(out, b"[")
+    }
+
+    fn begin_array_value<W: ?Sized + Write>(&mut self, out: &mut W, first: bool) -> io::Result<()> {
+        self.line(out, first)
+    }
+
+    fn end_array_value<W: ?Sized + Write>(&mut self, _: &mut W) -> io::Result<()> {
+        self.filled = true;
+        Ok(())
+    }
+
+    fn end_array<W: ?Sized + Write>(&mut self, out: &mut W) -> io::Result<()> {
+        self.close(out, b"]")
+    }
+
+    fn begin_object<W: ?Sized + Write>(&mut self, out: &mut W) -> io::Result<()> {
+        self.open(out, b"{")
+    }
+
+    fn begin_object_key<W: ?Sized + Write>(&mut self, out: &mut W, first: bool) -> io::Result<()> {
+        self.line(out, first)
+    }
+
+    fn begin_object_value<W: ?Sized + Write>(&mut self, out: &mut W) -> io::Result<()> {
+        out.write_all(b": ")
+    }
+
+    fn end_object_value<W: ?Sized + Write>(&mut self, out: &mut W) -> io::Result<()> {
+        self.end_array_value(out)
+    }
+
+    fn end_object<W: ?Sized + Write>(&mut self, out: &mut W) -> io::Result<()> {
+        self.close(out, b"}")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn floats_are_written_as_python_writes_them() {
+        let floats = [1e-7, 0.0001, 1.5, 100.0, 1e15, 1e16, -2.5e300];
+        assert_eq!(compact(&floats), "[1e-07,0.0001,1.5,100.0,1000000000000000.0,1e+16,-2.5e+300]");
+    }
+}

@@ -1,0 +1,86 @@
+//! Stored comparisons between two scopes of one document.
+
+use serde_json::Value;
+
+use super::{Certainty, Document, Extensions, Severity, TableId, rails};
+use crate::text::vocabulary;
+
+vocabulary!(
+    /// In the order in which differences are listed.
+    ObjectType {
+        Table = "table",
+        Column = "column",
+        PrimaryKey = "primaryKey",
+        Index = "index",
+        ForeignKey = "foreignKey",
+        Constraint = "constraint",
+    }
+);
+vocabulary!(Change { Missing = "missing", Extra = "extra", Changed = "changed" });
+
+entities! {
+    struct Comparison {
+        baseline: Scope,
+        complete: bool,
+        differences: Vec<Difference>,
+        #[serde(default, skip_serializing_if = "Extensions::is_absent")]
+        extensions: Extensions<rails::Nothing>,
+        id: String,
+        omitted: usize,
+        summary: Summary,
+        target: Scope,
+    }
+
+    #[derive(Eq, PartialOrd, Ord)]
+    struct Scope {
+        connection: String,
+        schema: Option<String>,
+    }
+
+    struct Summary {
+        changed: usize,
+        extra: usize,
+        missing: usize,
+    }
+
+    struct Difference {
+        baseline: Option<Side>,
+        certainty: Certainty,
+        change: Change,
+        #[serde(default, skip_serializing_if = "Extensions::is_absent")]
+        extensions: Extensions<rails::Nothing>,
+        fields: Vec<Field>,
+        id: String,
+        key: Vec<String>,
+        object_type: ObjectType,
+        severity: Severity,
+        target: Option<Side>,
+    }
+
+    struct Side {
+        id: Option<String>,
+        label: String,
+        table: TableId,
+    }
+
+    struct Field {
+        baseline: Value,
+        field: String,
+        target: Value,
+    }
+}
+
+impl Document {
+    /// A scope as people write it: the connection's name, then `:schema`.
+    pub(crate) fn scope_label(&self, scope: &Scope) -> String {
+        let name = self.connections.iter().find(|c| c.id == scope.connection).map_or(&scope.connection, |c| &c.name);
+        scope.schema.as_ref().map_or_else(|| name.clone(), |schema| format!("{name}:{schema}"))
+    }
+
+    /// The scope that `CONNECTION` or `CONNECTION:SCHEMA` names, if the connection exists.
+    pub(crate) fn scope_named(&self, label: &str) -> Option<Scope> {
+        let (name, schema) = label.split_once(':').map_or((label, None), |(name, schema)| (name, Some(schema.into())));
+        let connection = self.connections.iter().find(|connection| connection.name == name)?;
+        Some(Scope { connection: connection.id.clone(), schema })
+    }
+}

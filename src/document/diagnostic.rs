@@ -1,0 +1,209 @@
+//! Diagnostics: what could not be read, and advice.
+
+use rustc_hash::FxHashMap;
+
+use super::{Connection, Document, Extensions, Model, Relationship, Source, Table, digest, rails};
+use crate::text::{Vocabulary, vocabulary};
+
+vocabulary!(Category {
+    Extraction = "extraction",
+    Inspection = "inspection",
+    Reconciliation = "reconciliation",
+    Drift = "drift",
+    Lint = "lint",
+});
+vocabulary!(
+    /// The gravest first.
+    Severity { Error = "error", Warning = "warning", Info = "info" }
+);
+vocabulary!(
+    /// The surest first.
+    Certainty { Certain = "certain", Likely = "likely" }
+);
+vocabulary!(SubjectType {
+    Document = "document",
+    Connection = "connection",
+    Table = "table",
+    Column = "column",
+    Index = "index",
+    ForeignKey = "foreignKey",
+    Constraint = "constraint",
+    Model = "model",
+    Relationship = "relationship",
+    Link = "link",
+    Comparison = "comparison",
+    Migration = "migration",
+    InferredAssociation = "inferredAssociation",
+});
+
+entities! {
+    struct Diagnostic {
+        category: Category,
+        certainty: Certainty,
+        #[serde(default, skip_serializing_if = "Extensions::is_absent")]
+        extensions: Extensions<rails::Diagnostic>,
+        id: String,
+        kind: String,
+        /// Part of the id, so it names no line.
+        message: String,
+        severity: Severity,
+        subject: Subject,
+    }
+
+    struct Subject {
+        columns: Option<Vec<String>>,
+        id: Option<String>,
+        label: Option<String>,
+        r#type: SubjectType,
+    }
+}
+
+impl Subject {
+    pub(crate) fn new(r#type: SubjectType, id: &str, label: &str) -> Self {
+        Self { columns: None, id: Some(id.into()), label: Some(label.into()), r#type }
+    }
+
+    pub(crate) fn document() -> Self {
+        Self { columns: None, id: None, label: None, r#type: SubjectType::Document }
+    }
+
+    pub(crate) fn connection(connection: &Connection) -> Self {
+        Self::new(SubjectType::Connection, &connection.id, &connection.name)
+    }
+
+    pub(crate) fn table(table: &Table) -> Self {
+        Self::new(SubjectType::Table, &table.id, &table.name)
+    }
+
+    pub(crate) fn columns(table: &Table, columns: &[String]) -> Self {
+        let label = format!("{}.{}", table.name, columns.join(", "));
+        Self { columns: Some(columns.to_vec()), ..Self::new(SubjectType::Column, &table.id, &label) }
+    }
+
+    pub(crate) fn model(class_name: &str) -> Self {
+        Self::new(SubjectType::Model, class_name, class_name)
+    }
+
+    pub(crate) fn relationship(id: &str) -> Self {
+        Self::new(SubjectType::Relationship, id, id)
+    }
+
+    /// Whether it is a table or something in one.
+    pub(crate) fn is_in_table(&self) -> bool {
+        use SubjectType::{Column, Constraint, ForeignKey, Index, Table};
+        matches!(self.r#type, Table | Column | Index | ForeignKey | Constraint)
+    }
+}
+
+impl Diagnostic {
+    pub(crate) const UNSUPPORTED: &str = "unsupported_metadata";
+    pub(crate) const UNRESOLVED_FOREIGN_KEY: &str = "unresolved_foreign_key";
+    pub(crate) const UNRESOLVED_RELATIONSHIP: &str = "unresolved_relationship";
+    pub(crate) const DAMAGED: &str = "damaged_dump";
+    pub(crate) const MISSING_DUMP: &str = "missing_dump";
+    pub(crate) const IGNORED_DUMP: &str = "ignored_dump";
+
+    /// A certain warning.
+    pub(crate) fn new(category: Category, kind: &str, subject: Subject, message: String) -> Self {
+        let mut diagnostic = Self {
+            category,
+            certainty: Certainty::Certain,
+            extensions: Extensions::default(),
+            id: String::new(),
+            kind: kind.into(),
+            message,
+            severity: Severity::Warning,
+            subject,
+        };
+        diagnostic.id = diagnostic.expected_id();
+        diagnostic
+    }
+
+    pub(crate) fn extraction(kind: &str, subject: Subject, message: String) -> Self {
+        Self::new(Category::Extraction, kind, subject, message)
+    }
+
+    pub(crate) fn severity(self, severity: Severity) -> Self {
+        Self { severity, ..self }
+    }
+
+    pub(crate) fn certain(self, proven: bool) -> Self {
+        Self { certainty: if proven { Certainty::Certain } else { Certainty::Likely }, ..self }
+    }
+
+    pub(crate) fn at(mut self, location: Option<Source>) -> Self {
+        self.extensions.rails.locations.extend(location);
+        self
+    }
+
+    pub(crate) fn fix(mut self, fix: String) -> Self {
+        self.extensions.rails.fix = Some(fix);
+        self
+    }
+
+    pub(crate) fn rails(&self) -> &rails::Diagnostic {
+        &self.extensions.rails
+    }
+
+    pub(super) fn expected_id(&self) -> String {
+        let Subject { columns, id, r#type, .. } = &self.subject;
+        digest("n", &("diagnostic", &self.kind, r#type, id, columns, &self.message))
+    }
+}
+
+/// Sorts them as the contract says, and makes one of those with equal ids, with all their locations.
+pub(super) fn put_in_order(diagnostics: &mut Vec<Diagnostic>) {
+    fn key(d: &Diagnostic) -> [&str; 6] {
+        let subject = d.subject.id.as_deref().unwrap_or_default();
+        [d.category.word(), &d.kind, d.subject.r#type.word(), subject, &d.message, &d.id]
+    }
+    diagnostics.sort_by(|a, b| key(a).cmp(&key(b)));
+    diagnostics.dedup_by(|later, kept| {
+        let same = later.id == kept.id;
+        if same {
+            kept.extensions.rails.locations.append(&mut later.extensions.rails.locations);
+        }
+        same
+    });
+    for diagnostic in diagnostics {
+        diagnostic.extensions.rails.locations.sort();
+        diagnostic.extensions.rails.locations.dedup();
+    }
+}
+
+/// Finds the table that a diagnostic is about, also by way of a model or a relationship.
+pub(crate) struct SubjectTables<'a> {
+    parts: FxHashMap<&'a str, (&'a Connection, &'a Table)>,
+    models: FxHashMap<&'a str, &'a Model>,
+    relationships: FxHashMap<&'a str, &'a Relationship>,
+}
+
+impl Document {
+    pub(crate) fn subject_tables(&self) -> SubjectTables<'_> {
+        let parts = self.tables().flat_map(|held| held.1.part_ids().chain([&*held.1.id]).map(move |id| (id, held)));
+        SubjectTables {
+            parts: parts.collect(),
+            models: self.models_by_id(),
+            relationships: self.relationships.iter().map(|relationship| (&*relationship.id, relationship)).collect(),
+        }
+    }
+}
+
+impl<'a> SubjectTables<'a> {
+    pub(crate) fn table(&self, subject: &Subject) -> Option<(&'a Connection, &'a Table)> {
+        let id = subject.id.as_deref()?;
+        let id = match subject.r#type {
+            SubjectType::Model => self.models.get(id)?.tables.first()?,
+            SubjectType::Relationship => &self.relationships.get(id)?.table,
+            _ if subject.is_in_table() => id,
+            _ => return None,
+        };
+        self.parts.get(id).copied()
+    }
+
+    /// The table's name; for a model without one, the name that it looks for.
+    pub(crate) fn name(&self, subject: &Subject) -> Option<std::borrow::Cow<'a, str>> {
+        let wanted = || Some(self.models.get(subject.id.as_deref()?)?.rails().table_name.as_deref()?.into());
+        self.table(subject).map(|(connection, table)| connection.name_of(table)).or_else(wanted)
+    }
+}

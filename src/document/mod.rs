@@ -1,0 +1,159 @@
+//! The laranex-schema 2.0 contract: its types, its bytes, and the parts of it that follow by rule.
+//!
+//! Fields are declared in the code point order of their JSON keys, which makes serializing them canonical.
+
+/// A contract object. Serde takes a missing `Option` as null unless it is told how to read the field.
+macro_rules! entities {
+    ($($(#[$meta:meta])* struct $name:ident { $($(#[$attribute:meta])* $field:ident: $type:ty),+ $(,)? })+) => {$(
+        #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        $(#[$meta])*
+        pub(crate) struct $name {
+            $($(#[$attribute])* #[serde(deserialize_with = "serde::Deserialize::deserialize")] pub $field: $type),+
+        }
+    )+};
+}
+
+mod canonical;
+mod column_type;
+mod compare;
+mod comparison;
+mod diagnostic;
+mod extensions;
+mod hide;
+mod ids;
+mod inference;
+mod links;
+mod migration;
+mod orm;
+pub(crate) mod rails;
+mod read;
+mod schema;
+mod validate;
+
+use rustc_hash::FxHashMap;
+
+pub(crate) use canonical::compact;
+pub(crate) use column_type::Capacity;
+pub(crate) use compare::{Request, pair_up};
+pub(crate) use comparison::{Change, Comparison, ObjectType, Scope};
+pub(crate) use diagnostic::{Category, Certainty, Diagnostic, Severity, Subject, SubjectType};
+pub(crate) use extensions::{Extensions, is_default};
+pub(crate) use hide::Hidden;
+pub(crate) use ids::{ModelId, PartIds, RelationshipId, TableId, digest};
+pub(crate) use orm::{
+    Cardinality, DerivedLink, Endpoint, InferredAssociation, Keys, Link, Model, Pivot, Polymorphic, Relationship,
+    Source,
+};
+pub(crate) use schema::{
+    Action, Backing, BackingKind, Column, Connection, Constraint, ConstraintKind, Coverage, Coverages, DefaultKind,
+    DefaultValue, Enum, Feature, ForeignKey, Generated, Index, IndexPart, Initially, Nulls, Order, Owner, OwnerKind,
+    Provenance, State, Storage, Table,
+};
+
+use crate::text::vocabulary;
+
+const FORMAT: &str = "laranex-schema";
+
+vocabulary!(Mode { Declared = "declared", Database = "database", Combined = "combined" });
+
+entities! {
+    struct Document {
+        comparisons: Vec<Comparison>,
+        connections: Vec<Connection>,
+        derived_links: Vec<DerivedLink>,
+        diagnostics: Vec<Diagnostic>,
+        #[serde(default, skip_serializing_if = "Extensions::is_absent")]
+        extensions: Extensions<rails::App>,
+        format: String,
+        generator: Generator,
+        inferred_associations: Vec<InferredAssociation>,
+        links: Vec<Link>,
+        migrations: Vec<migration::Track>,
+        models: Vec<Model>,
+        note: Option<String>,
+        relationships: Vec<Relationship>,
+        source: Mode,
+        version: String,
+    }
+
+    struct Generator {
+        name: String,
+        orm: Option<String>,
+    }
+}
+
+/// Each table with its connection, by id.
+pub(crate) type Tables<'a> = FxHashMap<&'a str, (&'a Connection, &'a Table)>;
+
+impl Document {
+    pub(crate) fn new(app: rails::App) -> Self {
+        Self {
+            comparisons: Vec::new(),
+            connections: Vec::new(),
+            derived_links: Vec::new(),
+            diagnostics: Vec::new(),
+            extensions: app.into(),
+            format: FORMAT.into(),
+            generator: Generator { name: "laranex".into(), orm: Some("activerecord".into()) },
+            inferred_associations: Vec::new(),
+            links: Vec::new(),
+            migrations: Vec::new(),
+            models: Vec::new(),
+            note: None,
+            relationships: Vec::new(),
+            source: Mode::Declared,
+            version: "2.0".into(),
+        }
+    }
+
+    pub(crate) fn tables(&self) -> impl Iterator<Item = (&Connection, &Table)> {
+        self.connections.iter().flat_map(|connection| connection.tables.iter().map(move |table| (connection, &**table)))
+    }
+
+    pub(crate) fn tables_by_id(&self) -> Tables<'_> {
+        self.tables().map(|(connection, table)| (&*table.id, (connection, table))).collect()
+    }
+
+    pub(crate) fn models_by_id(&self) -> FxHashMap<&str, &Model> {
+        self.models.iter().map(|model| (&*model.id, model)).collect()
+    }
+
+    /// The models of each table, by the table's id.
+    pub(crate) fn models_by_table(&self) -> FxHashMap<&str, Vec<&Model>> {
+        group(self.models.iter().flat_map(|model| model.tables.iter().map(move |table| (&**table, model))))
+    }
+
+    /// The database that a question is about when it names none.
+    pub(crate) fn primary(&self) -> Option<&Connection> {
+        let named = || self.connections.iter().find(|connection| connection.name == "primary");
+        self.connections.iter().find(|c| c.rails().primary).or_else(named).or(self.connections.first())
+    }
+
+    /// The errors that say that a dump is not whole.
+    pub(crate) fn damage(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.diagnostics.iter().filter(|d| d.category == Category::Extraction && d.severity == Severity::Error)
+    }
+
+    /// Puts every list in the contract's order, and fills in what follows from the rest by rule.
+    pub(crate) fn finish(&mut self) {
+        self.connections.sort_by(|a, b| a.name.cmp(&b.name));
+        for connection in &mut self.connections {
+            connection.tables.sort_by(|a, b| a.id.cmp(&b.id));
+        }
+        self.models.sort_by(|a, b| a.id.cmp(&b.id));
+        self.relationships.sort_by_cached_key(|relationship| relationship.id.clone());
+        diagnostic::put_in_order(&mut self.diagnostics);
+        (self.links, self.derived_links) = links::build(self);
+        self.inferred_associations = inference::infer(self);
+    }
+}
+
+/// Gathers the values of equal keys, in their order.
+pub(crate) fn group<K: std::hash::Hash + Eq, V>(pairs: impl IntoIterator<Item = (K, V)>) -> FxHashMap<K, Vec<V>> {
+    let mut groups: FxHashMap<K, Vec<V>> = FxHashMap::default();
+    for (key, value) in pairs {
+        groups.entry(key).or_default().push(value);
+    }
+    groups
+}

@@ -1,0 +1,216 @@
+//! Models, the relationships that they declare, and the graph that follows from them and from foreign keys.
+
+use std::num::NonZeroU32;
+use std::sync::Arc;
+
+use super::{Extensions, ModelId, RelationshipId, TableId, rails};
+use crate::text::vocabulary;
+
+vocabulary!(Cardinality {
+    OneToOne = "one-to-one",
+    OneToMany = "one-to-many",
+    ManyToOne = "many-to-one",
+    ManyToMany = "many-to-many",
+});
+vocabulary!(LinkState { Both = "both", Relationship = "relationship", ForeignKey = "foreign_key" });
+vocabulary!(InferenceKind { ForeignKey = "foreign_key", AssociationTable = "association_table" });
+vocabulary!(Confidence { High = "high", Medium = "medium", Low = "low" });
+vocabulary!(
+    /// In the order in which evidence is listed.
+    EvidenceKind {
+        ForeignKey = "foreign_key",
+        ModelMapping = "model_mapping",
+        PrimaryKey = "primary_key",
+        UniqueConstraint = "unique_constraint",
+        UniqueIndex = "unique_index",
+    }
+);
+
+entities! {
+    #[derive(Eq, PartialOrd, Ord)]
+    struct Source {
+        file: Arc<str>,
+        line: Option<NonZeroU32>,
+    }
+
+    struct Model {
+        class_name: String,
+        #[serde(default, skip_serializing_if = "Extensions::is_absent")]
+        extensions: Extensions<rails::Model>,
+        id: ModelId,
+        primary_key: Vec<String>,
+        source: Option<Source>,
+        tables: Vec<TableId>,
+    }
+
+    struct Relationship {
+        cardinality: Cardinality,
+        collection: bool,
+        constraints: Vec<String>,
+        #[serde(default, skip_serializing_if = "Extensions::is_absent")]
+        extensions: Extensions<rails::Relationship>,
+        id: RelationshipId,
+        inverse: Option<RelationshipId>,
+        join: Option<Box<Join>>,
+        keys: Option<Keys>,
+        model: ModelId,
+        name: String,
+        note: Option<String>,
+        pivot: Option<Box<Pivot>>,
+        polymorphic: Option<Box<Polymorphic>>,
+        read_only: bool,
+        related_model: Option<ModelId>,
+        related_table: Option<TableId>,
+        source: Option<Source>,
+        table: TableId,
+        through: Option<Vec<TableId>>,
+        r#type: String,
+    }
+
+    struct Join {
+        primary: Option<String>,
+        secondary: Option<String>,
+    }
+
+    struct Keys {
+        from: Endpoint,
+        to: Endpoint,
+    }
+
+    #[derive(Eq, Hash)]
+    struct Endpoint {
+        columns: Vec<String>,
+        table: TableId,
+    }
+
+    struct Pivot {
+        columns: Vec<String>,
+        parent_columns: Vec<String>,
+        parent_pivot_columns: Vec<String>,
+        related_columns: Vec<String>,
+        related_pivot_columns: Vec<String>,
+        table: TableId,
+    }
+
+    struct Polymorphic {
+        id_column: String,
+        type_column: String,
+        type_value: Option<String>,
+    }
+
+    struct Link {
+        foreign_key: Option<String>,
+        from: Endpoint,
+        id: String,
+        note: Option<String>,
+        polymorphic: bool,
+        relationships: Vec<RelationshipId>,
+        state: LinkState,
+        to: Endpoint,
+    }
+
+    struct DerivedLink {
+        from: TableId,
+        id: String,
+        relationship: RelationshipId,
+        to: TableId,
+        via: Vec<TableId>,
+    }
+
+    struct InferredAssociation {
+        ambiguities: Vec<String>,
+        cardinality: Cardinality,
+        confidence: Confidence,
+        evidence: Vec<Evidence>,
+        #[serde(default, skip_serializing_if = "Extensions::is_absent")]
+        extensions: Extensions<rails::Nothing>,
+        foreign_keys: Vec<String>,
+        id: String,
+        kind: InferenceKind,
+        links: Vec<String>,
+        model: ModelId,
+        related_model: ModelId,
+        related_table: TableId,
+        table: TableId,
+        via: Option<TableId>,
+    }
+
+    struct Evidence {
+        confirmed: bool,
+        id: String,
+        kind: EvidenceKind,
+    }
+}
+
+impl Source {
+    /// Line 0 stands for the whole file.
+    pub(crate) fn new(file: impl Into<Arc<str>>, line: u32) -> Self {
+        Self { file: file.into(), line: NonZeroU32::new(line) }
+    }
+}
+
+impl std::fmt::Display for Source {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self.line {
+            Some(line) => write!(f, "{}:{line}", self.file),
+            None => f.write_str(&self.file),
+        }
+    }
+}
+
+impl Endpoint {
+    pub(crate) fn new(table: &TableId, columns: &[String]) -> Self {
+        Self { columns: columns.to_vec(), table: table.clone() }
+    }
+}
+
+impl Model {
+    pub(crate) fn rails(&self) -> &rails::Model {
+        &self.extensions.rails
+    }
+}
+
+impl Relationship {
+    pub(crate) fn rails(&self) -> &rails::Relationship {
+        &self.extensions.rails
+    }
+
+    /// The tables that it starts at, ends at or passes.
+    pub(crate) fn tables(&self) -> impl Iterator<Item = &TableId> {
+        let pivot = self.pivot.as_ref().map(|pivot| &pivot.table);
+        std::iter::once(&self.table).chain(&self.related_table).chain(pivot).chain(self.through.iter().flatten())
+    }
+
+    /// The table that holds its key: its own for `belongs_to`, else the related one.
+    pub(crate) fn key_table(&self) -> Option<&TableId> {
+        match &self.keys {
+            Some(keys) => Some(&keys.from.table),
+            None if self.cardinality == Cardinality::ManyToOne => Some(&self.table),
+            None => self.related_table.as_ref(),
+        }
+    }
+
+    /// Each column that it joins on or names, with its table.
+    pub(crate) fn columns(&self) -> Vec<(&TableId, &String)> {
+        let mut lists: Vec<(Option<&TableId>, &[String])> = Vec::new();
+        if let Some(Keys { from, to }) = &self.keys {
+            lists.extend([(Some(&from.table), &*from.columns), (Some(&to.table), &*to.columns)]);
+        }
+        if let Some(pivot) = &self.pivot {
+            lists.extend([
+                (Some(&pivot.table), &*pivot.parent_pivot_columns),
+                (Some(&pivot.table), &*pivot.related_pivot_columns),
+                (Some(&pivot.table), &*pivot.columns),
+                (Some(&self.table), &*pivot.parent_columns),
+                (self.related_table.as_ref(), &*pivot.related_columns),
+            ]);
+        }
+        let holder = self.key_table();
+        if let Some(polymorphic) = &self.polymorphic {
+            lists.extend([&polymorphic.id_column, &polymorphic.type_column].map(|c| (holder, std::slice::from_ref(c))));
+        }
+        let referenced = if holder == Some(&self.table) { self.related_table.as_ref() } else { Some(&self.table) };
+        lists.extend([(holder, &*self.rails().foreign_key), (referenced, &*self.rails().primary_key)]);
+        lists.into_iter().flat_map(|(table, columns)| columns.iter().filter_map(move |c| Some((table?, c)))).collect()
+    }
+}

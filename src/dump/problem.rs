@@ -1,0 +1,62 @@
+//! Something in a dump that could not be read, and what is lost with it.
+
+use crate::document::{Diagnostic, Feature, Severity};
+use crate::sql::Name;
+
+/// Which features a problem leaves short.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Loss {
+    Anything,
+    Column,
+    Type,
+    Default,
+    Comment,
+    Index,
+    ForeignKey,
+    Constraint,
+}
+
+impl Loss {
+    pub(super) fn includes(self, feature: Feature) -> bool {
+        use Feature as F;
+        match self {
+            Self::Anything => !matches!(feature, F::Models | F::Relationships),
+            Self::Column => matches!(feature, F::Columns | F::ColumnTypes | F::Defaults),
+            Self::Type => feature == F::ColumnTypes,
+            Self::Default => feature == F::Defaults,
+            Self::Comment => feature == F::Comments,
+            Self::Index => {
+                matches!(feature, F::Indexes | F::IndexExpressions | F::IndexPredicates | F::IncludedColumns)
+            }
+            Self::ForeignKey => matches!(feature, F::ForeignKeys | F::ReferentialActions),
+            Self::Constraint => matches!(feature, F::PrimaryKeys | F::UniqueConstraints | F::CheckConstraints),
+        }
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Problem {
+    pub kind: &'static str,
+    pub severity: Severity,
+    pub line: u32,
+    pub loss: Loss,
+    pub table: Option<Name>,
+    /// Without a full stop.
+    pub message: String,
+}
+
+impl Problem {
+    pub(super) fn new(line: u32, loss: Loss, message: impl Into<String>) -> Self {
+        let (kind, severity) = (Diagnostic::UNSUPPORTED, Severity::Warning);
+        Self { kind, severity, line, loss, table: None, message: message.into() }
+    }
+
+    /// The file is not whole.
+    pub(super) fn damage(line: u32, message: impl Into<String>) -> Self {
+        Self { kind: Diagnostic::DAMAGED, severity: Severity::Error, ..Self::new(line, Loss::Anything, message) }
+    }
+
+    pub(super) fn on(self, table: Option<&Name>) -> Self {
+        Self { table: table.cloned(), ..self }
+    }
+}

@@ -1,0 +1,97 @@
+//! Literals: numbers, strings in all their quotings, arrays and hashes.
+
+use tree_sitter::Node as Syntax;
+
+use super::{Kind, Lowering};
+use crate::ruby::strings::{self, Opener};
+use crate::ruby::{Expr, Node};
+
+impl<'a> Lowering<'a> {
+    pub(super) fn literal(&mut self, node: Syntax<'a>, kind: Kind) -> Option<Expr> {
+        let text = self.text(node);
+        Some(match kind {
+            Kind::Nil => Expr::Nil,
+            Kind::True | Kind::False => Expr::Bool(kind == Kind::True),
+            Kind::Itself => Expr::Itself,
+            Kind::Integer => Expr::Integer(strings::integer(text)?),
+            Kind::Float => Expr::Float(text.replace('_', "")),
+            Kind::Symbol => Expr::Symbol(text.get(1..)?.into()),
+            Kind::KeySymbol => Expr::Symbol(text.into()),
+            Kind::Regex => Expr::Regex(text.into()),
+            Kind::String => self.string(node, text)?,
+            Kind::ChainedString => {
+                let parts = self.children();
+                let whole: Option<String> = parts.iter().map(|part| part.expr.text()).collect();
+                whole.map_or(Expr::Interpolated { parts, symbol: false }, Expr::Str)
+            }
+            Kind::Heredoc => {
+                let line_end = node.end_byte() + self.source.get(node.end_byte()..)?.find('\n')? + 1;
+                let start = line_end.max(self.heredoc_end);
+                let (value, length) = Opener::read(text.get(2..)?)?.body(&self.source[start..]);
+                self.heredoc_end = start + length;
+                value
+            }
+            Kind::Array => Expr::Array(self.arguments()),
+            Kind::Hash => self.arguments().pop().map_or(Expr::Hash(Vec::new()), |pairs| pairs.expr),
+            Kind::Words => {
+                let (style, mut words) = (*text.as_bytes().get(1)?, Vec::new());
+                self.each_child(|this, node, _| {
+                    let word = match style {
+                        b'w' | b'i' => Expr::Str(strings::verbatim(this.text(node), |c| !c.is_alphanumeric())),
+                        _ => this.interpolated(node.start_byte(), this.text(node)),
+                    };
+                    let expr = if style.eq_ignore_ascii_case(&b'i') { symbol(word) } else { word };
+                    words.push(Node { expr, line: this.line(node) });
+                });
+                Expr::Array(words)
+            }
+            _ => return None,
+        })
+    }
+
+    /// `"…"`, `'…'`, `%q(…)`, `%Q(…)`, `%(…)`, and the same as symbols.
+    fn string(&mut self, node: Syntax<'a>, text: &'a str) -> Option<Expr> {
+        let (opening, raw, is_symbol) = match text.as_bytes() {
+            [b':', quote, ..] => (2, *quote == b'\'', true),
+            [b'%', style @ (b'q' | b'Q' | b's'), ..] => (3, *style != b'Q', *style == b's'),
+            [b'%', ..] => (2, false, false),
+            bytes => (1, bytes.first() == Some(&b'\''), false),
+        };
+        let contents = text.get(opening..text.len().checked_sub(1)?)?;
+        let value = if raw {
+            let quotes = [opening - 1, text.len() - 1].map(|at| char::from(text.as_bytes()[at]));
+            Expr::Str(strings::verbatim(contents, |c| quotes.contains(&c)))
+        } else {
+            self.interpolated(node.start_byte() + opening, contents)
+        };
+        Some(if is_symbol { symbol(value) } else { value })
+    }
+
+    /// Double-quoted `contents`, which start at byte `start` of the source.
+    fn interpolated(&mut self, start: usize, contents: &'a str) -> Expr {
+        if !contents.contains(['#', '\\']) {
+            return Expr::Str(contents.into());
+        }
+        let plain =
+            |range: std::ops::Range<usize>| strings::from_bytes(strings::escaped(contents.get(range).unwrap_or("")));
+        let (mut parts, mut read) = (Vec::new(), 0);
+        self.each_child(|this, node, _| {
+            let line = this.line(node);
+            parts.push(Node { expr: plain(read..node.start_byte().saturating_sub(start)), line });
+            parts.push(Node { expr: Expr::Sequence(this.children()), line });
+            read = node.end_byte().saturating_sub(start);
+        });
+        let rest = plain(read..contents.len());
+        let Some(line) = parts.last().map(|part| part.line) else { return rest };
+        parts.push(Node { expr: rest, line });
+        Expr::Interpolated { parts, symbol: false }
+    }
+}
+
+fn symbol(string: Expr) -> Expr {
+    match string {
+        Expr::Str(text) => Expr::Symbol(text),
+        Expr::Interpolated { parts, .. } => Expr::Interpolated { parts, symbol: true },
+        other => other,
+    }
+}

@@ -1,0 +1,176 @@
+//! Small operations on text that every stage needs.
+
+use std::borrow::Cow;
+
+/// The rows of a table in `grammars/`: tab-separated cells, `-` for an empty one.
+pub(crate) fn rows<const N: usize>(table: &'static str) -> impl Iterator<Item = [&'static str; N]> {
+    table.lines().filter(|line| !line.is_empty() && !line.starts_with('#')).map(|line| {
+        let mut cells = line.split('\t');
+        std::array::from_fn(|_| cells.next().filter(|cell| *cell != "-").unwrap_or(""))
+    })
+}
+
+/// Line numbers and counts are 32 bits wide; the size limits keep them far below that.
+pub(crate) fn narrow(number: usize) -> u32 {
+    u32::try_from(number).unwrap_or(u32::MAX)
+}
+
+pub(crate) fn newlines(bytes: &[u8]) -> u32 {
+    narrow(memchr::memchr_iter(b'\n', bytes).count())
+}
+
+pub(crate) fn is_word_char(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
+}
+
+/// The identifiers in some text.
+pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c| !is_word_char(c)).filter(|word| !word.is_empty())
+}
+
+/// Whether `name` stands in `text` as a whole word, in any case.
+pub(crate) fn mentions(text: &str, name: &str) -> bool {
+    if name.chars().all(is_word_char) {
+        words(text).any(|word| word.eq_ignore_ascii_case(name))
+    } else {
+        text.to_lowercase().contains(&name.to_lowercase())
+    }
+}
+
+pub(crate) fn casefold(text: &str) -> Cow<'_, str> {
+    if text.bytes().all(|b| b.is_ascii() && !b.is_ascii_uppercase()) {
+        Cow::Borrowed(text)
+    } else {
+        Cow::Owned(unicase::UniCase::new(text).to_folded_case())
+    }
+}
+
+/// Matches a whole name against a pattern in which `*` is any text and `?` any one character.
+pub(crate) fn glob(pattern: &str, name: &str) -> bool {
+    let (mut pattern, mut name) = (pattern.chars(), name.chars());
+    let mut last_star = None;
+    loop {
+        let wanted = pattern.next();
+        if wanted == Some('*') {
+            last_star = Some((pattern.clone(), name.clone()));
+            continue;
+        }
+        match (wanted, name.next()) {
+            (None, None) => return true,
+            (Some(wanted), Some(found)) if wanted == found || wanted == '?' => {}
+            _ => {
+                let Some((after_star, skipped)) = &mut last_star else { return false };
+                if skipped.next().is_none() {
+                    return false;
+                }
+                (pattern, name) = (after_star.clone(), skipped.clone());
+            }
+        }
+    }
+}
+
+/// At most `limit` characters, the last an ellipsis when some are cut.
+pub(crate) fn clip(text: &str, limit: usize) -> String {
+    if text.chars().nth(limit).is_none() {
+        return text.to_owned();
+    }
+    text.chars().take(limit.saturating_sub(1)).chain(['…']).collect()
+}
+
+pub(crate) fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// Spells out the characters that would move a terminal's cursor or turn its text around.
+pub(crate) fn printable(text: &str) -> Cow<'_, str> {
+    let acts = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    if !text.contains(acts) {
+        return Cow::Borrowed(text);
+    }
+    let mut shown = String::new();
+    for c in text.chars() {
+        if acts(c) { shown.extend(c.escape_default()) } else { shown.push(c) }
+    }
+    Cow::Owned(shown)
+}
+
+/// `1 table`, `2 tables`.
+pub(crate) fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// A name as a Ruby symbol, for code that we suggest.
+pub(crate) fn ruby_symbol(name: &str) -> String {
+    if name.chars().all(is_word_char) && name.starts_with(|c: char| !c.is_numeric()) {
+        return format!(":{name}");
+    }
+    format!(":{}", format!("{name:?}").replace('#', "\\#"))
+}
+
+pub(crate) fn hex(bytes: &[u8]) -> String {
+    bytes.iter().flat_map(|byte| [byte >> 4, byte & 15]).filter_map(|n| char::from_digit(n.into(), 16)).collect()
+}
+
+/// Orders two numbers written in digits, however long.
+pub(crate) fn numeric(digits: &str) -> (usize, &str) {
+    let digits = digits.trim_start_matches('0');
+    (digits.len(), digits)
+}
+
+/// An enum whose variants each have one fixed spelling, in JSON, in arguments and in messages.
+macro_rules! vocabulary {
+    ($(#[$meta:meta])* $name:ident { $($(#[$doc:meta])* $variant:ident = $word:literal),+ $(,)? }) => {
+        $(#[$meta])*
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+        pub(crate) enum $name { $($(#[$doc])* #[serde(rename = $word)] $variant),+ }
+
+        impl $crate::text::Vocabulary for $name {
+            const ALL: &[Self] = &[$(Self::$variant),+];
+
+            fn word(self) -> &'static str {
+                match self { $(Self::$variant => $word),+ }
+            }
+        }
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.pad($crate::text::Vocabulary::word(*self))
+            }
+        }
+    };
+}
+
+pub(crate) trait Vocabulary: Copy + 'static {
+    const ALL: &[Self];
+
+    fn word(self) -> &'static str;
+
+    fn parse(word: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|known| known.word() == word)
+    }
+
+    fn words() -> Vec<&'static str> {
+        Self::ALL.iter().map(|known| known.word()).collect()
+    }
+}
+
+pub(crate) use vocabulary;
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn globs_match_whole_names() {
+        assert!(glob("*.secret_*", "users.secret_key"));
+        assert!(glob("a?c*", "abc"));
+        assert!(glob("*ab", "aab"));
+        assert!(!glob("user", "users"));
+        assert!(!glob("*_id", "user_ids"));
+    }
+
+    #[test]
+    fn control_characters_are_spelled_out() {
+        assert_eq!(printable("a\u{1b}[2J\n\u{202e}é"), "a\\u{1b}[2J\\n\\u{202e}é");
+    }
+}
