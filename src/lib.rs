@@ -1,11 +1,50 @@
-#![allow(dead_code, unused_imports)]
-mod app;
-mod document;
-mod dump;
+//! Reads a Rails app's schema and models without Ruby, a boot or a database.
+//!
+//! ```
+//! # fn main() -> Result<(), laranex::Error> {
+//! let mut shop = laranex::Schema::of_app("examples/shop")?;
+//! let orders = shop.call("rails_schema", &serde_json::json!({ "table": "orders" }))?;
+//! assert!(orders.contains("customer_id"));
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! Data flows one way, and each module uses only those above it:
+//!
+//! ```text
+//! files ──► facts ──► Document ──► answers ──► terminal, MCP, files
+//! ```
+
+// What every stage may use.
 mod error;
 mod limits;
-mod models;
+mod text;
+
+// The contract, and the two languages.
+mod document;
 mod ruby;
 mod sql;
-mod text;
+
+// From files to a document.
+mod app;
+mod build;
+mod dump;
+mod lint;
+mod models;
+
+// From documents to answers.
+mod diff;
+mod query;
+mod render;
+
+// The interfaces.
+mod cli;
+#[cfg(any(test, fuzzing))]
+#[doc(hidden)]
+pub mod fuzzing;
+mod mcp;
+mod schema;
+
+pub use cli::run;
 pub use error::Error;
+pub use schema::Schema;

@@ -1,1 +1,8 @@
-fn main() {}
+//! The `laranex` binary.
+
+mod allocator;
+
+fn main() -> std::process::ExitCode {
+    allocator::install();
+    laranex::run()
+}

@@ -76,6 +76,11 @@ impl Files {
         Self::new(Box::new(revision), self.memo.clone())
     }
 
+    #[cfg(any(test, fuzzing))]
+    pub(crate) fn in_memory(files: &[(&str, &[u8])]) -> Self {
+        Self::new(Box::new(super::memory::Memory::new(files)), Arc::default())
+    }
+
     fn new(store: Box<dyn Store>, memo: Arc<Mutex<Memo>>) -> Self {
         Self { store, listings: Mutex::default(), fingerprints: Mutex::default(), memo }
     }

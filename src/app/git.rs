@@ -29,6 +29,15 @@ pub(crate) fn is_untracked(folder: &Path, name: &str) -> bool {
     repository_top(folder).is_some() && ask(folder, &arguments).is_some_and(|listed| !listed.is_empty())
 }
 
+/// Whether the app's folder is exactly as it is in a commit, given by the start of its id.
+pub(crate) fn is_checked_out(root: &Path, commit: &str) -> bool {
+    let status =
+        ask(root, &["--no-optional-locks", "status", "--porcelain=v2", "--branch", "--untracked-files=no", "--", "."]);
+    status.is_some_and(|status| {
+        status.starts_with(&format!("# branch.oid {commit}")) && status.lines().all(|line| line.starts_with('#'))
+    })
+}
+
 /// The branch that work is merged into.
 pub(crate) fn default_branch(root: &Path) -> Option<String> {
     const USUAL: [&str; 4] = ["origin/main", "origin/master", "main", "master"];

@@ -6,6 +6,8 @@ mod files;
 mod gems;
 pub(crate) mod git;
 mod inflector;
+#[cfg(any(test, fuzzing))]
+mod memory;
 mod root;
 mod settings;
 mod work_tree;
@@ -17,7 +19,7 @@ pub(crate) use databases::{Database, Dump, DumpFormat};
 pub(crate) use files::{Files, fingerprint, join};
 pub(crate) use gems::{Gems, Version};
 pub(crate) use inflector::{Inflector, join_table_name};
-pub(crate) use root::find_root;
+pub(crate) use root::{confined, find_root, repository_prefix};
 pub(crate) use settings::{SETTINGS_FILE, Settings};
 
 /// A file that would have told us something, and why it did not.

@@ -4,11 +4,28 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
+use super::work_tree::repository_top;
 use crate::error::{Result, bail, error};
 
 fn is_app(folder: &Path) -> bool {
     const MARKS: [&str; 4] = ["config/application.rb", "db/schema.rb", "db/structure.sql", "config/database.yml"];
     MARKS.iter().any(|mark| folder.join(mark).is_file())
+}
+
+/// The way from the top of the app's repository to the app, ending in `/` unless it is empty.
+pub(crate) fn repository_prefix(root: &Path) -> String {
+    let below = repository_top(root).and_then(|top| root.strip_prefix(top).ok()).unwrap_or(Path::new(""));
+    below.iter().map(|part| part.to_string_lossy() + "/").collect()
+}
+
+/// A path in the app that we mean to write, unless a link on the way leads out of its repository.
+pub(crate) fn confined(root: &Path, path: &str) -> Result<PathBuf> {
+    let full = root.join(path);
+    let real = full.ancestors().find_map(|existing| existing.canonicalize().ok());
+    if !real.is_some_and(|real| real.starts_with(repository_top(root).unwrap_or(root))) {
+        bail!("{path} is behind a link that leads out of the repository, so it is not written");
+    }
+    Ok(full)
 }
 
 /// The folder given; else the nearest app from the current folder upward; else the only one a few levels below.

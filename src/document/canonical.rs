@@ -13,10 +13,6 @@ impl Document {
     pub(crate) fn write(&self, out: impl Write) -> io::Result<()> {
         write_canonical(self, out)
     }
-
-    pub(crate) fn revision(&self) -> String {
-        revision_of(self)
-    }
 }
 
 /// `value` must give its keys in order.

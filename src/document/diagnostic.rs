@@ -145,6 +145,11 @@ impl Diagnostic {
         &self.extensions.rails
     }
 
+    /// For the formats that have one place for text.
+    pub(crate) fn message_with_fix(&self) -> String {
+        self.rails().fix.as_ref().map_or_else(|| self.message.clone(), |fix| format!("{}\nFix: {fix}", self.message))
+    }
+
     pub(super) fn expected_id(&self) -> String {
         let Subject { columns, id, r#type, .. } = &self.subject;
         digest("n", &("diagnostic", &self.kind, r#type, id, columns, &self.message))

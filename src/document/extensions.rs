@@ -21,7 +21,7 @@ pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 }
 
 impl<T: Default + PartialEq> Extensions<T> {
-    pub(super) fn is_absent(&self) -> bool {
+    pub(crate) fn is_absent(&self) -> bool {
         self.others.is_none() && is_default(&self.rails)
     }
 }

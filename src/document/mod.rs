@@ -37,7 +37,7 @@ pub(crate) use canonical::compact;
 pub(crate) use column_type::Capacity;
 pub(crate) use compare::{Request, pair_up};
 pub(crate) use comparison::{Change, Comparison, ObjectType, Scope};
-pub(crate) use diagnostic::{Category, Certainty, Diagnostic, Severity, Subject, SubjectType};
+pub(crate) use diagnostic::{Category, Certainty, Diagnostic, Severity, Subject, SubjectTables, SubjectType};
 pub(crate) use extensions::{Extensions, is_default};
 pub(crate) use hide::Hidden;
 pub(crate) use ids::{ModelId, PartIds, RelationshipId, TableId, digest};
@@ -146,6 +146,24 @@ impl Document {
         diagnostic::put_in_order(&mut self.diagnostics);
         (self.links, self.derived_links) = links::build(self);
         self.inferred_associations = inference::infer(self);
+    }
+}
+
+/// A finished document, with its revision once that is asked for.
+pub(crate) struct Snapshot {
+    pub document: Document,
+    revision: std::sync::OnceLock<String>,
+}
+
+impl Snapshot {
+    pub(crate) fn revision(&self) -> &str {
+        self.revision.get_or_init(|| canonical::revision_of(&self.document))
+    }
+}
+
+impl From<Document> for Snapshot {
+    fn from(document: Document) -> Self {
+        Self { document, revision: std::sync::OnceLock::new() }
     }
 }
 

@@ -79,6 +79,8 @@ sparse! {
         /// Domains, composite types, rules and policies.
         others: Vec<Definition>,
         primary: bool,
+        /// The Rails, major and minor, by whose rules a `schema.rb` is read.
+        rules: Option<[u32; 2]>,
         schemas: Vec<String>,
         search_path: Vec<String>,
         triggers: Vec<Definition>,

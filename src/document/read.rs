@@ -4,13 +4,13 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::{Document, FORMAT, canonical};
+use super::{Document, FORMAT, Snapshot, canonical};
 use crate::error::{Result, bail, error};
 use crate::limits::{DOCUMENT_BYTES, MIB};
 
-impl Document {
-    /// The valid document in a file, and its revision.
-    pub(crate) fn open(path: &Path) -> Result<(Self, String)> {
+impl Snapshot {
+    /// The valid document in a file.
+    pub(crate) fn open(path: &Path) -> Result<Self> {
         let read = || {
             let unreadable = |cause| error!("cannot be read ({cause}); `laranex build` writes a document");
             let metadata = path.metadata().map_err(unreadable)?;
@@ -25,11 +25,11 @@ impl Document {
         read().map_err(|problem| error!("{} {problem}", path.display()))
     }
 
-    pub(crate) fn parse(text: &str) -> Result<(Self, String)> {
+    pub(crate) fn parse(text: &str) -> Result<Self> {
         let text = text.trim_start_matches('\u{feff}');
         let (document, revision) = rayon::join(
             || {
-                let document: Self = serde_json::from_str(text).map_err(|cause| error!("{cause}"))?;
+                let document: Document = serde_json::from_str(text).map_err(|cause| error!("{cause}"))?;
                 document.validate().map(|()| document)
             },
             || revision_as_written(text),
@@ -37,7 +37,7 @@ impl Document {
         // The format and version come first, so that a foreign file gets one plain message.
         let revision = revision?;
         let document = document.map_err(|cause| error!("is not a valid {FORMAT} document: {cause}; build it again"))?;
-        Ok((document, revision))
+        Ok(Self { document, revision: revision.into() })
     }
 }
 

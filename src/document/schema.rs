@@ -215,6 +215,7 @@ entities! {
         predicate: Option<String>,
     }
 
+    #[derive(Default)]
     struct IndexPart {
         collation: Option<String>,
         column: Option<String>,
@@ -364,6 +365,26 @@ impl Column {
 }
 
 impl Index {
+    /// A plain, unnamed index on some columns.
+    pub(crate) fn on(columns: &[String]) -> Self {
+        let part = |column: &String| IndexPart { column: Some(column.clone()), ..IndexPart::default() };
+        Self {
+            backs: None,
+            dialect_options: None,
+            drift: Vec::new(),
+            expression: false,
+            extensions: Extensions::default(),
+            id: String::new(),
+            included: Vec::new(),
+            method: None,
+            name: None,
+            partial: false,
+            parts: columns.iter().map(part).collect(),
+            predicate: None,
+            provenance: Provenance::DECLARED,
+            unique: false,
+        }
+    }
     pub(crate) fn columns(&self) -> impl Iterator<Item = &str> {
         self.parts.iter().filter_map(|part| part.column.as_deref())
     }

@@ -27,6 +27,8 @@ pub(super) struct Catalog {
     pub schemas: BTreeSet<String>,
     pub search_path: Vec<String>,
     pub version: Option<String>,
+    /// The Rails by whose rules a `schema.rb` is read.
+    pub rules: Option<crate::app::Version>,
     /// Tables that exist, and of which nothing could be read.
     pub unread: BTreeSet<Name>,
     pub problems: Vec<Problem>,

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::catalog::{self, Catalog};
 use super::columns::Enums;
-use super::problem::Problem;
+use super::problem::{Loss, Problem};
 use super::{Read, tables};
 use crate::app::{App, Database};
 use crate::document::{
@@ -86,7 +86,7 @@ pub(super) fn build(
     for problem in &catalog.problems {
         let table = problem.table.as_ref().and_then(|name| position(&tables, name)).map(|at| &mut tables[at]);
         let subject = table.map_or(Subject::connection(&connection), |table| {
-            table.extensions.rails.partial = true;
+            table.extensions.rails.partial |= !matches!(problem.loss, Loss::Type | Loss::Comment);
             Subject::table(table)
         });
         diagnostics.push(diagnostic(problem, subject, path, &lines));
@@ -230,6 +230,7 @@ fn others(catalog: Catalog, builder: &tables::Builder) -> rails::Connection {
         extensions: catalog.extensions.into_iter().collect(),
         schemas: catalog.schemas.into_iter().collect(),
         search_path: Some(catalog.search_path).filter(|path| *path != ["public"]).unwrap_or_default(),
+        rules: catalog.rules.map(|version| [version.0, version.1]),
         unread: catalog.unread.iter().map(Name::to_string).collect(),
         version: catalog.version,
         views: catalog.views.into_iter().map(view).collect(),

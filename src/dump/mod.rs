@@ -40,7 +40,8 @@ pub(crate) fn read(app: &App, database: &Database) -> Result<Read> {
     let Some((dump, reason)) = choose::choose(app, database) else {
         let message = format!("The database {} has no dump, so its tables are not known.", database.name);
         let missing = Diagnostic::extraction(Diagnostic::MISSING_DUMP, subject, message);
-        outline.diagnostics.push(missing.severity(Severity::Info));
+        let is_primary = outline.connection.rails().primary;
+        outline.diagnostics.push(missing.severity(if is_primary { Severity::Warning } else { Severity::Info }));
         return Ok(outline);
     };
     let context = fingerprint(&(&database.name, database.driver, &app.gems, app.config.fingerprint));

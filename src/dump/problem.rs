@@ -7,7 +7,6 @@ use crate::sql::Name;
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Loss {
     Anything,
-    Column,
     Type,
     Default,
     Comment,
@@ -21,7 +20,6 @@ impl Loss {
         use Feature as F;
         match self {
             Self::Anything => !matches!(feature, F::Models | F::Relationships),
-            Self::Column => matches!(feature, F::Columns | F::ColumnTypes | F::Defaults),
             Self::Type => feature == F::ColumnTypes,
             Self::Default => feature == F::Defaults,
             Self::Comment => feature == F::Comments,

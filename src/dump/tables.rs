@@ -128,9 +128,6 @@ impl Builder<'_> {
             _ => method.filter(|method| method != "btree"),
         };
         Index {
-            backs: None,
-            dialect_options: None,
-            drift: Vec::new(),
             expression: parts.iter().any(|part| part.is_expression),
             extensions: rails::Index { comment, invisible, line, nulls_not_distinct, storage }.into(),
             id,
@@ -140,8 +137,8 @@ impl Builder<'_> {
             partial: predicate.is_some(),
             parts: parts.into_iter().map(part).collect(),
             predicate,
-            provenance: Provenance::DECLARED,
             unique,
+            ..Index::on(&[])
         }
     }
 

@@ -8,6 +8,7 @@ use sqlparser::ast::{
     SelectItemQualifiedWildcardKind, TableFactor, TableWithJoins, Visit, Visitor,
 };
 use sqlparser::parser::Parser;
+use sqlparser::tokenizer::Token;
 
 use super::{Dialect, Name, cursor};
 
@@ -31,6 +32,18 @@ pub(crate) fn usage(query: &str, dialect: Dialect, has_column: &dyn Fn(&Name, &s
     let mut resolver = Resolver { dialect, has_column, scopes: Vec::new(), usage: Usage::default() };
     let _ = query.visit(&mut resolver);
     Some(resolver.usage)
+}
+
+/// Whether an expression over one table uses a column: as a name, and not as a string, a function or a type.
+pub(crate) fn names_column(expression: &str, column: &str, dialect: Dialect) -> bool {
+    let (lexemes, result) = cursor::tokenize(expression, dialect);
+    let token = |at: Option<usize>| lexemes.get(at?).map(|lexeme| &lexeme.token);
+    let is_use = |at: usize| {
+        matches!(token(Some(at)), Some(Token::Word(word)) if word.value.eq_ignore_ascii_case(column))
+            && token(at.checked_sub(1)) != Some(&Token::DoubleColon)
+            && token(Some(at + 1)) != Some(&Token::LParen)
+    };
+    if result.is_ok() { (0..lexemes.len()).any(is_use) } else { crate::text::mentions(expression, column) }
 }
 
 /// The names that one query or select brings in.

@@ -45,6 +45,24 @@ impl Hidden<'_> {
         self.databases.is_empty() && self.tables.is_empty() && self.columns.is_empty()
     }
 
+    /// The patterns that hide nothing, which is how a slip of the pen shows.
+    pub(crate) fn unmatched(&self, document: &Document) -> Vec<String> {
+        let none = Hidden { databases: &[], tables: &[], columns: &[] };
+        let one = std::slice::from_ref;
+        let singles = (self.databases.iter().map(|pattern| (pattern, Hidden { databases: one(pattern), ..none })))
+            .chain(self.tables.iter().map(|pattern| (pattern, Hidden { tables: one(pattern), ..none })))
+            .chain(self.columns.iter().map(|pattern| (pattern, Hidden { columns: one(pattern), ..none })));
+        let hides_nothing = |hidden: &Hidden| {
+            let mut names = Vec::new();
+            document
+                .connections
+                .iter()
+                .for_each(|connection| Secrets::default().gather(connection, hidden, &mut names));
+            names.is_empty()
+        };
+        singles.filter(|(_, hidden)| hides_nothing(hidden)).map(|(pattern, _)| pattern.clone()).collect()
+    }
+
     fn database(&self, name: &str) -> bool {
         self.databases.iter().any(|pattern| glob(&casefold(pattern), &casefold(name)))
     }

@@ -114,7 +114,12 @@ impl Reader<'_> {
         }
         let id = &columns[columns.len() - 1];
         self.column(table, id, kind.as_deref().unwrap_or(self.reference_type()), options, line, |_| {})?;
-        if let Some(mut index) = index {
+        let named_after =
+            if self.era.rules >= Version(6, 1) && columns.len() > 1 { &[name.into()][..] } else { &columns };
+        let index_name = Expr::Str(self.index_name(table, named_after));
+        if let Some(given) = index {
+            let mut index = Options::one("name", &index_name);
+            index.merge(given);
             self.index(table, &columns, false, &mut index, line)?;
         }
         let Some(mut key) = foreign_key else { return Ok(()) };

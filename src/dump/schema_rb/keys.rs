@@ -1,10 +1,13 @@
 //! Indexes, foreign keys and constraints.
 
+use sha2::{Digest, Sha256};
+
 use super::options::{Options, name_at, number};
 use super::{Reader, Understood};
+use crate::app::Version;
 use crate::ruby::{Expr, Node};
 use crate::sql::{self, Change, Constraint, Dialect, Exclusion, ForeignKey, Index, KeyPart, Name, Rule, Timing};
-use crate::text::is_word_char;
+use crate::text::{hex, is_word_char, words};
 
 impl Reader<'_> {
     /// `one_string` allows the columns to be SQL, as Rails does when they are not in an array.
@@ -42,7 +45,7 @@ impl Reader<'_> {
         let spatial =
             options.is("spatial")?.then(|| if dialect == Some(Dialect::MySql) { "spatial" } else { "gist" }.into());
         let index = Index {
-            name: options.text("name")?,
+            name: Some(options.text("name")?.unwrap_or_else(|| self.index_name(table, columns))),
             parts,
             unique: options.is("unique")?,
             method: kind.or(using).or(spatial).map(|method| method.to_lowercase()),
@@ -55,6 +58,17 @@ impl Reader<'_> {
         };
         self.catalog.alter(table, [(line, Change::Index(index.into()))]);
         Ok(())
+    }
+
+    /// What Rails calls an index that a hand-written line leaves unnamed.
+    pub(super) fn index_name(&self, table: &Name, columns: &[String]) -> String {
+        let columns: Vec<String> = columns.iter().map(|sql| words(sql).collect::<Vec<_>>().join("_")).collect();
+        let name = format!("index_{}_on_{}", table.name, columns.join("_and_"));
+        if name.len() <= 62 || self.era.rules < Version(7, 1) {
+            return name;
+        }
+        let short = format!("idx_on_{}", columns.join("_"));
+        format!("{}_{}", &short[..short.floor_char_boundary(51)], hex(&Sha256::digest(name)[..5]))
     }
 
     pub(super) fn foreign_key(

@@ -51,7 +51,7 @@ pub(super) fn read(text: &str, conflicts: &[Conflict], app: &App, configured: Op
     if statements.is_empty() && reader.catalog.problems.is_empty() && conflicts.is_empty() {
         reader.catalog.report(Problem::damage(1, "The dump is empty. Run `bin/rails db:schema:dump`"));
     }
-    reader.catalog.version = version(text);
+    (reader.catalog.version, reader.catalog.rules) = (version(text), Some(era.rules));
     Ok(reader.catalog)
 }
 

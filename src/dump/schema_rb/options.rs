@@ -16,6 +16,10 @@ impl<'a> Options<'a> {
         Ok(Self { pairs })
     }
 
+    pub(super) fn one(key: &'a str, value: &'a Expr) -> Self {
+        Self { pairs: vec![(key, value)] }
+    }
+
     /// Adds others, which win over these.
     pub(super) fn merge(&mut self, others: Self) {
         self.pairs.extend(others.pairs);

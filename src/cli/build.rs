@@ -1,0 +1,177 @@
+//! `laranex build`.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+
+use super::options::{Compare, Root};
+use super::{Outcome, output};
+use crate::app::{Files, confined, git};
+use crate::build;
+use crate::document::{Category, Certainty, Diagnostic, Document, Severity, Snapshot};
+use crate::error::{Result, error};
+use crate::limits::{DOCUMENT_BYTES, MIB};
+use crate::query::changes;
+use crate::render::diff_text;
+use crate::text::count;
+
+const DEFAULT_OUTPUT: &str = "schema-viewer.json";
+const MOST_PROBLEMS: usize = 10;
+
+/// Write the app's laranex document, or check a stored one
+#[derive(Args)]
+#[command(
+    after_help = "Examples:\n  laranex build\n  laranex build --check\n  laranex build --compare primary=shard_two --output -"
+)]
+pub(super) struct Build {
+    #[command(flatten)]
+    root: Root,
+    /// Where to write it; - for standard output [default: schema-viewer.json in the app's folder]
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Write nothing; exit 1 if the stored tables, models or associations are no longer the app's
+    #[arg(long)]
+    check: bool,
+    /// With --check, fail on any byte
+    #[arg(long, requires = "check")]
+    exact: bool,
+    #[command(flatten)]
+    compare: Compare,
+}
+
+impl Build {
+    pub(super) fn run(self) -> Result<Outcome> {
+        let root = self.root.find()?;
+        let path = self.output.map_or_else(|| confined(&root, DEFAULT_OUTPUT), Ok)?;
+        let files = output::keep(Files::work_tree(&root));
+        let document = output::keep(build::document(files, &*build::settings(files)?, &self.compare.into())?);
+        report_problems(document, files);
+        let shown = std::env::current_dir()
+            .ok()
+            .and_then(|here| Some(path.strip_prefix(here).ok()?.to_owned()))
+            .unwrap_or(path.clone());
+        if self.check {
+            return check(document, &shown, self.exact);
+        }
+        let is_untracked = write(document, &shown)?;
+        let tables = document.tables().count();
+        let databases = if document.connections.len() > 1 {
+            format!(" in {} databases", document.connections.len())
+        } else {
+            String::new()
+        };
+        let findings =
+            document.diagnostics.iter().filter(|d| d.category == Category::Lint && is_sure_warning(d)).count();
+        output::note(&format!(
+            "Wrote {}: {}{databases}, {}, {}, {}.",
+            if path == Path::new("-") { "the document".into() } else { shown.display().to_string() },
+            count(tables, "table"),
+            count(document.models.len(), "model"),
+            count(document.relationships.len(), "association"),
+            count(findings, "lint finding"),
+        ));
+        if is_untracked {
+            output::note(&format!(
+                "hint: git neither tracks nor ignores {}. It lists your whole schema; add it to .gitignore.",
+                shown.display()
+            ));
+        }
+        Ok(Outcome::findings_if(document.damage().next().is_some()))
+    }
+}
+
+fn is_sure_warning(diagnostic: &Diagnostic) -> bool {
+    diagnostic.severity != Severity::Info && diagnostic.certainty == Certainty::Certain
+}
+
+fn report_problems(document: &Document, files: &Files) {
+    let mut problems: Vec<&Diagnostic> =
+        document.diagnostics.iter().filter(|d| d.category != Category::Lint && d.severity != Severity::Info).collect();
+    problems.sort_by_key(|problem| (problem.severity, problem.certainty, problem.rails().locations.first()));
+    // What only a running app can say is common, and a few of those are enough to show the kind.
+    let sure = problems.partition_point(|problem| is_sure_warning(problem));
+    let (shown, rest) = problems.split_at(sure.max(3).min(MOST_PROBLEMS).min(problems.len()));
+    output::styled_note(&output::with_snippets(shown, Some(files)));
+    if !rest.is_empty() {
+        output::note(&format!("{} more could not be read; `laranex lint --certainty likely` lists them.", rest.len()));
+    }
+}
+
+/// Refuses to take more than other laranex readers would read.
+struct Limited<'a> {
+    out: &'a mut dyn Write,
+    room: u64,
+}
+
+impl Write for Limited<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let too_large = || {
+            let limit = DOCUMENT_BYTES / MIB;
+            io::Error::other(format!(
+                "the document is over the limit of {limit} MiB that laranex readers accept. `laranex mcp --root` serves the app without one"
+            ))
+        };
+        self.room = self.room.checked_sub(bytes.len() as u64).ok_or_else(too_large)?;
+        self.out.write_all(bytes).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
+    }
+}
+
+/// Tells whether git neither tracks nor ignores what was written.
+fn write(document: &Document, path: &Path) -> Result<bool> {
+    // Validation runs beside the writing, and nothing is kept unless it passes.
+    let emit = |out: &mut dyn Write| {
+        std::thread::scope(|scope| {
+            let valid = scope.spawn(|| document.validate());
+            document.write(Limited { out, room: DOCUMENT_BYTES })?;
+            let invalid = |cause| {
+                io::Error::other(format!(
+                    "the document would not be valid ({cause}). This is a fault of laranex; please report it"
+                ))
+            };
+            valid.join().expect("validation does not panic").map_err(invalid)
+        })
+    };
+    if path == Path::new("-") {
+        let mut bytes = Vec::new();
+        emit(&mut bytes).map_err(|cause| error!("{cause}"))?;
+        return output::raw(&bytes).map(|()| false);
+    }
+    output::write_file(path, emit)?;
+    let real = path.canonicalize().ok().filter(|real| real.is_file());
+    Ok(real
+        .as_ref()
+        .and_then(|real| real.parent().zip(real.file_name()?.to_str()))
+        .is_some_and(|(folder, name)| git::is_untracked(folder, name)))
+}
+
+fn check(document: &Document, path: &Path, exact: bool) -> Result<Outcome> {
+    let (stored, name) = (output::keep(Snapshot::open(path)?), path.display());
+    let diff = changes::between([&stored.document, document], [name.to_string(), "the app".into()], &[], true);
+    if !diff.damage.is_empty() || !diff.changes.is_empty() {
+        output::styled(&diff_text::render(&diff))?;
+        if !diff.damage.is_empty() {
+            return Ok(Outcome::Failed);
+        }
+        output::note(&format!("{name} is out of date. Run `laranex build`."));
+        return Ok(Outcome::Findings);
+    }
+    if exact {
+        let (old, mut new) = (std::fs::read(path).unwrap_or_default(), Vec::new());
+        document.write(&mut new).map_err(|cause| error!("{cause}"))?;
+        if old != new {
+            let same = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
+            let line = crate::text::newlines(&old[..same]) + 1;
+            output::note(&format!(
+                "{name} has the app's tables, models and associations, but other bytes from line {line}. Run `laranex build`."
+            ));
+            return Ok(Outcome::Findings);
+        }
+    }
+    output::note(&format!("{name} is up to date."));
+    Ok(Outcome::Clean)
+}

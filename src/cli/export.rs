@@ -1,0 +1,61 @@
+//! `laranex export`.
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+
+use super::options::Input;
+use super::{Outcome, output};
+use crate::build::Extent;
+use crate::error::Result;
+use crate::query::lookup::Lookup;
+use crate::render::{Diagram, dbml, dictionary, mermaid};
+
+/// Write a diagram or a data dictionary
+#[derive(Args)]
+#[command(
+    after_help = "Examples:\n  laranex export --format mermaid --table orders --depth 1\n  laranex export --format markdown --output docs/schema.md"
+)]
+pub(super) struct Export {
+    /// What to write
+    #[arg(long, value_enum)]
+    format: Format,
+    /// Draw only this table or model and its neighbours; may be repeated
+    #[arg(long, value_name = "NAME")]
+    table: Vec<String>,
+    /// How many links away a neighbour may be
+    #[arg(long, value_name = "N", default_value_t = 1, requires = "table")]
+    depth: usize,
+    /// Where to write it [default: standard output]
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    input: Input,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Mermaid,
+    Dbml,
+    Markdown,
+}
+
+impl Export {
+    pub(super) fn run(self) -> Result<Outcome> {
+        let document = &self.input.document(Extent::Facts)?.document;
+        let lookup = Lookup::new(document, None)?;
+        let centres = self.table.iter().map(|name| Ok(lookup.table(name)?.1)).collect::<Result<Vec<_>>>()?;
+        let diagram = Diagram::around(document, &centres, self.depth);
+        let text = match self.format {
+            Format::Mermaid => mermaid::render(&diagram)?,
+            Format::Dbml => dbml::render(&diagram),
+            Format::Markdown => dictionary::render(&diagram),
+        };
+        match self.output.filter(|path| *path != *"-") {
+            Some(path) => output::write_file(&path, |out| out.write_all(text.as_bytes())),
+            None => output::raw(text.as_bytes()),
+        }?;
+        document.damage().for_each(|damage| output::note(&format!("warning: {}", damage.message)));
+        Ok(Outcome::findings_if(document.damage().next().is_some()))
+    }
+}

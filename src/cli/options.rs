@@ -1,0 +1,72 @@
+//! The options that several commands share.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use crate::app::find_root;
+use crate::build::{Comparisons, Extent, Session};
+use crate::document::{Request, Snapshot};
+use crate::error::Result;
+use crate::text::Vocabulary;
+
+#[derive(Args)]
+pub(super) struct Root {
+    /// The app's folder [default: the nearest Rails app above or below the current folder]
+    #[arg(long, value_name = "APP")]
+    root: Option<PathBuf>,
+}
+
+impl Root {
+    pub(super) fn find(&self) -> Result<PathBuf> {
+        find_root(self.root.as_deref())
+    }
+}
+
+/// An app, or a document that was built from one.
+#[derive(Args)]
+pub(super) struct Input {
+    #[command(flatten)]
+    pub root: Root,
+    /// Read this laranex document instead of an app
+    #[arg(long, value_name = "FILE", conflicts_with = "root")]
+    pub snapshot: Option<PathBuf>,
+}
+
+impl Input {
+    pub(super) fn session(&self, comparisons: Comparisons) -> Result<Session> {
+        match &self.snapshot {
+            Some(path) => Session::of_document(path, comparisons),
+            None => Ok(Session::of_app(&self.root.find()?, comparisons)),
+        }
+    }
+
+    /// The document as the MCP tools see it.
+    pub(super) fn document(&self, extent: Extent) -> Result<&'static Snapshot> {
+        let session = super::output::keep(self.session(Comparisons::default())?);
+        let snapshot: &Arc<Snapshot> = super::output::keep(session.document(extent)?);
+        Ok(snapshot)
+    }
+}
+
+#[derive(Args)]
+pub(super) struct Compare {
+    /// Store a comparison of two databases or DATABASE:SCHEMA scopes; the target may be * or DATABASE:*
+    #[arg(long, value_name = "BASELINE=TARGET")]
+    compare: Vec<Request>,
+    /// How many differences each comparison lists
+    #[arg(long, value_name = "N", default_value_t = 500)]
+    compare_limit: usize,
+}
+
+impl From<Compare> for Comparisons {
+    fn from(options: Compare) -> Self {
+        Self { requests: options.compare, limit: options.compare_limit }
+    }
+}
+
+pub(super) fn one_of<T: Vocabulary + Send + Sync>() -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(T::words()).try_map(|word| T::parse(&word).ok_or("it is not one of the values"))
+}

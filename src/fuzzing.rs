@@ -1,0 +1,62 @@
+//! What the fuzz targets call. Any input must end without a panic, and any document that comes of it must be valid.
+
+use crate::app::Files;
+use crate::build::{self, Comparisons, Settings};
+use crate::document::Snapshot;
+use crate::query::{changes, impact, rails_schema};
+
+fn app(files: &[(&str, &[u8])]) {
+    let Ok(document) = build::document(&Files::in_memory(files), &Settings::default(), &Comparisons::default()) else {
+        return;
+    };
+    document.validate().expect("a built document is valid");
+    answers(&document);
+}
+
+fn answers(document: &crate::document::Document) {
+    let _ = rails_schema::answer(document, &rails_schema::Request { full: Some(true), ..Default::default() });
+    for (_, table) in document.tables().take(2) {
+        let _ = impact::impact(document, &table.id, table.columns.first().map(|column| &*column.name));
+    }
+    let diff = changes::between([document, &document.clone()], Default::default(), &[], true);
+    assert!(diff.changes.is_empty(), "a document differs from itself");
+}
+
+/// The length chooses the adapter.
+fn database(bytes: &[u8]) -> String {
+    format!("development:\n  adapter: {}\n", ["postgresql", "mysql2", "sqlite3"][bytes.len() % 3])
+}
+
+pub fn structure_sql(bytes: &[u8]) {
+    app(&[("db/structure.sql", bytes), ("config/database.yml", database(bytes).as_bytes())]);
+}
+
+/// As a dump, a model and an initializer at once.
+pub fn ruby(bytes: &[u8]) {
+    let database = database(bytes);
+    let places = ["db/schema.rb", "app/models/fuzzed.rb", "config/initializers/fuzzed.rb"].map(|path| (path, bytes));
+    app(&[&places[..], &[("config/database.yml", database.as_bytes())]].concat());
+}
+
+pub fn document(bytes: &[u8]) {
+    if let Ok(Ok(snapshot)) = std::str::from_utf8(bytes).map(Snapshot::parse) {
+        answers(&snapshot.document);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn inputs_that_once_failed_no_longer_do() {
+        let targets: [(&str, fn(&[u8])); 3] =
+            [("structure_sql", super::structure_sql), ("ruby", super::ruby), ("document", super::document)];
+        let mut inputs = 0;
+        for (name, target) in targets {
+            for file in std::fs::read_dir(format!("fixtures/fuzz/{name}")).into_iter().flatten() {
+                target(&std::fs::read(file.unwrap().path()).unwrap());
+                inputs += 1;
+            }
+        }
+        assert!(inputs > 0);
+    }
+}

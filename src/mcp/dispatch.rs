@@ -1,0 +1,78 @@
+//! Gives each tool the documents that it needs, and no more.
+
+use serde_json::{Map, Value};
+
+use crate::build::{Extent, Session, Settings};
+use crate::query::{
+    self, Answer, Arguments, Failure, Tool, changes, diagnostics, impact, join_path, laranex, rails_schema, status,
+};
+use crate::text::Vocabulary;
+
+/// Nothing if no such tool is on offer. `log` gets what the user should see and the agent should not.
+pub(crate) fn call(
+    session: &mut Session,
+    name: &str,
+    arguments: &Map<String, Value>,
+    log: &dyn Fn(&str),
+) -> Option<Answer> {
+    let tool = Tool::parse(name)?;
+    let result = match session.refresh().and_then(|settings| Ok((query::offered(settings.tools.as_ref())?, settings))) {
+        Ok((offered, _)) if !offered.contains(&tool) => return None,
+        Ok((offered, settings)) => answer(session, &settings, tool, arguments, offered),
+        // The cause may quote a name that the settings are there to hide.
+        Err(cause) => {
+            log(&cause.to_string());
+            Err(String::from(
+                "Nothing is served until .laranex.yml is mended; `laranex lint` says what is wrong with it",
+            )
+            .into())
+        }
+    };
+    Some(result.unwrap_or_else(|failure| {
+        if tool.is_laranex() { Answer { text: failure.error, is_error: true } } else { failure.into() }
+    }))
+}
+
+/// The overview and search need no models, and the overview no other database.
+pub(crate) fn extent_of(request: &rails_schema::Request) -> Extent {
+    match (&request.search, &request.database) {
+        _ if request.names_tables() => Extent::Facts,
+        (Some(_), None) => Extent::Dumps,
+        (_, database) => Extent::Dump(database.clone()),
+    }
+}
+
+fn answer(
+    session: &mut Session,
+    settings: &Settings,
+    tool: Tool,
+    given: &Map<String, Value>,
+    offered: Vec<Tool>,
+) -> Result<Answer, Failure> {
+    let arguments = Arguments::new(tool, given)?;
+    if tool == Tool::RailsSchema {
+        let request = rails_schema::Request::new(&arguments)?;
+        return rails_schema::answer(&session.document(extent_of(&request))?.document, &request);
+    }
+    let snapshot = session.document(Extent::Everything);
+    if tool == Tool::RailsStatus {
+        return Ok(status::answer(snapshot.as_ref().map(|snapshot| &snapshot.document), session.is_pinned(), offered));
+    }
+    let snapshot = snapshot?;
+    let document = &snapshot.document;
+    Ok(match tool {
+        Tool::RailsJoinPath => {
+            join_path::answer(join_path::paths(document, arguments.required("from")?, arguments.required("to")?)?)
+        }
+        Tool::RailsImpact => {
+            impact::answer(impact::impact(document, arguments.required("table")?, arguments.filled("column")?)?)
+        }
+        Tool::RailsDiagnostics => diagnostics::answer(document, &arguments)?,
+        Tool::RailsDiff => {
+            let (base, label) = session.at_revision(arguments.filled("base")?)?;
+            let labels = [label, if session.is_pinned() { "the snapshot" } else { "the work tree" }.into()];
+            changes::answer(changes::between([&base, document], labels, &settings.diff.accept, false))
+        }
+        _ => laranex::call(&snapshot, tool, &arguments)?,
+    })
+}

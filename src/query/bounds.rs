@@ -1,0 +1,55 @@
+//! Keeps answers under their byte limit.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::{Answer, Failure};
+use crate::document::compact;
+use crate::limits::ANSWER_BYTES;
+
+/// The first items that fit in `budget` bytes as a JSON array. The rest are not even made.
+pub(super) fn fit<T: Serialize>(items: impl IntoIterator<Item = T>, budget: usize) -> Vec<T> {
+    let mut used = 0_usize;
+    let fits = |item: &T| {
+        used += compact(item).len() + 1;
+        used <= budget
+    };
+    if budget == usize::MAX { items.into_iter().collect() } else { items.into_iter().take_while(fits).collect() }
+}
+
+/// Cuts a list to `budget` bytes, and tells how many items that cost.
+pub(super) fn cut<T: Serialize>(list: &mut Vec<T>, budget: usize) -> usize {
+    let (before, kept) = (list.len(), fit(list.iter(), budget).len());
+    list.truncate(kept);
+    before - kept
+}
+
+/// How many items each list of an answer has lost.
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+pub(crate) struct Omitted(BTreeMap<&'static str, usize>);
+
+impl Omitted {
+    pub(super) fn cut<T: Serialize>(&mut self, name: &'static str, list: &mut Vec<T>, budget: usize) {
+        let lost = cut(list, budget);
+        if lost > 0 {
+            *self.0.entry(name).or_default() += lost;
+        }
+    }
+}
+
+/// The answer, with its lists cut to an ever smaller budget each until all of it fits.
+pub(super) fn bounded<T: Serialize>(mut value: T, cut_lists: impl Fn(&mut T, usize)) -> Answer {
+    let mut budget = ANSWER_BYTES;
+    loop {
+        let answer = Answer::of(&value);
+        if answer.text.len() <= ANSWER_BYTES {
+            return answer;
+        }
+        if budget == 0 {
+            return Failure::from(format!("The answer does not fit in {ANSWER_BYTES} bytes")).into();
+        }
+        budget = budget * 3 / 4;
+        cut_lists(&mut value, budget);
+    }
+}

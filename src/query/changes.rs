@@ -1,0 +1,45 @@
+//! `rails_diff`, and the diff as every interface asks for it.
+
+use serde::Serialize;
+
+use super::Answer;
+use super::bounds::{Omitted, bounded};
+use crate::diff::{self, Diff};
+use crate::document::{Document, is_default};
+use crate::sql::{self, Dialect};
+
+pub(crate) fn between(documents: [&Document; 2], labels: [String; 2], accepted: &[String], models: bool) -> Diff {
+    let same_sql = |a: &str, b: &str, driver: Option<&str>| {
+        sql::equivalent(a, b, Dialect::of_driver(driver).unwrap_or(Dialect::Postgres))
+    };
+    diff::between(documents[0], documents[1], &diff::Options { labels, accepted, models, same_sql })
+}
+
+#[derive(Serialize)]
+struct Cut {
+    #[serde(flatten)]
+    diff: Diff,
+    #[serde(skip_serializing_if = "is_default")]
+    omitted: Omitted,
+    #[serde(skip_serializing_if = "is_default")]
+    error: Option<String>,
+}
+
+pub(crate) fn answer(mut diff: Diff) -> Answer {
+    for field in diff.changes.iter_mut().flat_map(|change| &mut change.fields) {
+        [field.from, field.to] = field.excerpt();
+    }
+    let error = (!diff.damage.is_empty()).then(|| diff.summary.clone());
+    let is_error = error.is_some();
+    let answer = bounded(Cut { diff, omitted: Omitted::default(), error }, |Cut { diff, omitted, .. }, budget| {
+        for change in &mut diff.changes {
+            omitted.cut("contents", &mut change.contents, budget / 100);
+            omitted.cut("used_by", &mut change.used_by, budget / 20);
+        }
+        omitted.cut("changes", &mut diff.changes, budget);
+        omitted.cut("migrations", &mut diff.migrations, budget / 10);
+        omitted.cut("notes", &mut diff.notes, budget / 10);
+        omitted.cut("damage", &mut diff.damage, budget / 10);
+    });
+    Answer { is_error: is_error || answer.is_error, ..answer }
+}

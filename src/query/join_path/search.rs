@@ -1,0 +1,61 @@
+//! Finds the cheapest routes. A route costs its hops, and more for each table at which it only meets another's rows.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::graph::{Graph, Step};
+
+pub(super) const MOST_HOPS: usize = 8;
+const ROUTES: usize = 3;
+/// How many routes are followed onward from one table; a few more than are wanted, since some run into themselves.
+const VISITS: u8 = 6;
+
+const HOP: usize = 10;
+/// Up to a shared parent and down again, as from an order to the other things of its customer.
+const MEETING: usize = 12;
+const MEETING_AT_HUB: usize = 100;
+const PASSING_HUB: usize = 30;
+
+/// Whether a route comes up to a table and leaves it downward into many rows.
+pub(super) fn meets(graph: &Graph, arriving: Step, leaving: Step) -> bool {
+    arriving.upward && !leaving.upward && graph.multiplies(leaving)
+}
+
+fn cost(graph: &Graph, arriving: Option<Step>, step: Step) -> usize {
+    let (edge, [here, _]) = (&graph.edges[step.edge], graph.ends(step));
+    let doubt = usize::from(edge.link.foreign_key.is_none()) + 2 * usize::from(edge.typed.is_some());
+    let passing = match arriving.map(|arriving| meets(graph, arriving, step)) {
+        Some(true) if graph.is_hub(here) => MEETING_AT_HUB,
+        Some(true) => MEETING + 2 * graph.referrers[here].max(1).ilog2() as usize,
+        Some(false) if graph.is_hub(here) => PASSING_HUB,
+        _ => 0,
+    };
+    HOP + doubt + passing
+}
+
+pub(super) fn best_routes(graph: &Graph, from: usize, to: usize) -> Vec<Vec<Step>> {
+    let (mut routes, mut visits) = (Vec::new(), vec![[0_u8; 2]; graph.tables.len()]);
+    let mut waiting: BinaryHeap<Reverse<(usize, Vec<Step>)>> = BinaryHeap::from([Reverse((0, Vec::new()))]);
+    while let Some(Reverse((so_far, route))) = waiting.pop().filter(|_| routes.len() < ROUTES) {
+        let last = route.last().copied();
+        let here = last.map_or(from, |step| graph.ends(step)[1]);
+        if here == to && last.is_some() {
+            routes.push(route);
+            continue;
+        }
+        let visited = &mut visits[here][usize::from(last.is_some_and(|step| step.upward))];
+        if *visited >= VISITS || route.len() >= MOST_HOPS {
+            continue;
+        }
+        *visited += 1;
+        for &step in &graph.steps[here] {
+            let next = graph.ends(step)[1];
+            let is_fresh = next == to || (next != here && route.iter().all(|earlier| graph.ends(*earlier)[0] != next));
+            // Going back by the same key only finds the rows that one came from.
+            if is_fresh && last.is_none_or(|last| last.edge != step.edge) {
+                waiting.push(Reverse((so_far + cost(graph, last, step), [&route[..], &[step]].concat())));
+            }
+        }
+    }
+    routes
+}

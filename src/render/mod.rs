@@ -1,0 +1,18 @@
+//! One output format a file. Whatever a user's names and comments hold, they stay text in each.
+
+pub(crate) mod dbml;
+mod diagram;
+pub(crate) mod dictionary;
+pub(crate) mod diff_markdown;
+pub(crate) mod diff_text;
+pub(crate) mod github;
+pub(crate) mod impact_text;
+mod markdown;
+pub(crate) mod mermaid;
+pub(crate) mod path_text;
+pub(crate) mod sarif;
+pub(crate) mod schema_text;
+pub(crate) mod snippets;
+mod terminal;
+
+pub(crate) use diagram::Diagram;
