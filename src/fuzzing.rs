@@ -48,8 +48,11 @@ pub fn document(bytes: &[u8]) {
 mod tests {
     #[test]
     fn inputs_that_once_failed_no_longer_do() {
-        let targets: [(&str, fn(&[u8])); 3] =
-            [("structure_sql", super::structure_sql), ("ruby", super::ruby), ("document", super::document)];
+        let targets = [
+            ("structure_sql", super::structure_sql as fn(&[u8])),
+            ("ruby", super::ruby),
+            ("document", super::document),
+        ];
         let mut inputs = 0;
         for (name, target) in targets {
             for file in std::fs::read_dir(format!("fixtures/fuzz/{name}")).into_iter().flatten() {

@@ -6,8 +6,15 @@ use super::{DumpFormat, Files, Inflector, Unread, fingerprint};
 use crate::ruby::{self, Call, Expr, Node};
 
 /// A file is parsed only if one of these stands outside its comments.
-const WORDS: [&str; 6] =
-    ["schema_format", "table_name", "inflections", "datetime_type", "ignore_tables", "dump_schemas"];
+const WORDS: [&str; 7] = [
+    "schema_format",
+    "table_name_prefix",
+    "table_name_suffix",
+    "table_names",
+    "inflections",
+    "datetime_type",
+    "ignore_tables",
+];
 
 pub(crate) struct Config {
     pub schema_format: Option<DumpFormat>,
@@ -18,15 +25,14 @@ pub(crate) struct Config {
     pub datetime_has_zone: bool,
     pub ignores_tables: bool,
     pub inflector: Inflector,
-    /// The initializers that may give a namespace its table prefix.
-    pub naming_files: Vec<String>,
+
     /// Changes when any of the above may.
     pub fingerprint: u64,
 }
 
 struct Settings {
     statements: Vec<Node>,
-    names_tables: bool,
+
     fingerprint: u64,
 }
 
@@ -39,7 +45,7 @@ fn parse(text: &str) -> crate::error::Result<Option<Settings>> {
         return Ok(None);
     }
     let statements = ruby::parse_classes(text, |_| false)?.statements;
-    Ok(Some(Settings { statements, names_tables: in_code("table_name_prefix"), fingerprint: fingerprint(&text) }))
+    Ok(Some(Settings { statements, fingerprint: fingerprint(&text) }))
 }
 
 impl Config {
@@ -52,7 +58,7 @@ impl Config {
             datetime_has_zone: false,
             ignores_tables: false,
             inflector: Inflector::default(),
-            naming_files: Vec::new(),
+
             fingerprint: 0,
         };
         // Weakest first: the other environments only speak where development, which writes the dumps, is silent.
@@ -74,7 +80,6 @@ impl Config {
                     report(line, &format!("The setting {}", call.method.trim_end_matches('=')));
                 }
             });
-            config.naming_files.extend(settings.names_tables.then_some(path));
         }
         config
     }
@@ -94,7 +99,8 @@ impl Config {
             }
             "datetime_type=" => self.datetime_has_zone = text == Some("timestamptz"),
             method => {
-                self.ignores_tables |= method.contains("ignore_tables") || call.receiver_name() == Some("ignore_tables")
+                self.ignores_tables |=
+                    method.contains("ignore_tables") || call.receiver_name() == Some("ignore_tables");
             }
         }
         Some(())

@@ -3,49 +3,62 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 
 use super::Files;
 use crate::error::{Result, bail, error};
 
 pub(crate) const SETTINGS_FILE: &str = ".laranex.yml";
 
+/// A section in which an unknown key is an error, and a key with nothing under it is empty.
+macro_rules! sections {
+    ($(struct $name:ident { $($(#[$doc:meta])* $field:ident: $type:ty,)+ })+) => {$(
+        #[derive(Debug, Default, Deserialize)]
+        #[serde(default, deny_unknown_fields)]
+        pub(crate) struct $name {
+            $($(#[$doc])* #[serde(deserialize_with = "or_empty")] pub $field: $type,)+
+        }
+    )+};
+}
+
+sections! {
+    struct Hide {
+        databases: Vec<String>,
+        tables: Vec<String>,
+        columns: Vec<String>,
+    }
+
+    struct Lint {
+        disable: Vec<String>,
+        /// For each rule, globs of tables or of `table.column`.
+        ignore: BTreeMap<String, Vec<String>>,
+    }
+
+    struct Diff {
+        accept: Vec<String>,
+    }
+}
+
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Settings {
+    #[serde(deserialize_with = "or_empty")]
     pub hide: Hide,
-    /// All of them when absent.
+    /// All of them when the key is absent, and none when nothing is under it.
     #[serde(deserialize_with = "listed")]
     pub tools: Option<Vec<String>>,
+    #[serde(deserialize_with = "or_empty")]
     pub lint: Lint,
+    #[serde(deserialize_with = "or_empty")]
     pub diff: Diff,
 }
 
-#[derive(Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct Hide {
-    pub databases: Vec<String>,
-    pub tables: Vec<String>,
-    pub columns: Vec<String>,
+fn or_empty<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(deserializer: D) -> Result<T, D::Error> {
+    Option::deserialize(deserializer).map(Option::unwrap_or_default)
 }
 
-#[derive(Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct Lint {
-    pub disable: Vec<String>,
-    /// For each rule, globs of tables or of `table.column`.
-    pub ignore: BTreeMap<String, Vec<String>>,
-}
-
-#[derive(Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct Diff {
-    pub accept: Vec<String>,
-}
-
-/// `tools:` with nothing under it offers none, and not all.
-fn listed<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<Vec<String>>, D::Error> {
-    Option::deserialize(deserializer).map(|tools| Some(tools.unwrap_or_default()))
+fn listed<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Vec<String>>, D::Error> {
+    or_empty(deserializer).map(Some)
 }
 
 impl Settings {
@@ -61,6 +74,9 @@ impl Settings {
     }
 
     fn parse(text: &str) -> Result<Self> {
+        if text.lines().all(|line| line.split('#').next().is_none_or(|code| matches!(code.trim(), "" | "---"))) {
+            return Ok(Self::default());
+        }
         let options = serde_saphyr::options! { with_snippet: false };
         let settings: Option<Self> = serde_saphyr::from_str_with_options(text, options).map_err(|cause| {
             let starred = text.lines().any(|line| ["- *", "[*", ", *"].iter().any(|start| line.contains(start)));

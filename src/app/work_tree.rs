@@ -70,9 +70,10 @@ impl WorkTree {
 
     fn entry(&self, found: &fs::DirEntry) -> Option<Entry> {
         let own = found.file_type().ok()?;
-        let real = match own.is_symlink() {
-            true => self.inside(&found.path()).and_then(|real| real.metadata().ok()).map(|real| real.file_type()),
-            false => Some(own),
+        let real = if own.is_symlink() {
+            self.inside(&found.path()).and_then(|real| real.metadata().ok()).map(|real| real.file_type())
+        } else {
+            Some(own)
         };
         let kind = match real {
             Some(real) if real.is_dir() => Kind::Folder,

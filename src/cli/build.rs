@@ -91,7 +91,7 @@ fn report_problems(document: &Document, files: &Files) {
     problems.sort_by_key(|problem| (problem.severity, problem.certainty, problem.rails().locations.first()));
     // What only a running app can say is common, and a few of those are enough to show the kind.
     let sure = problems.partition_point(|problem| is_sure_warning(problem));
-    let (shown, rest) = problems.split_at(sure.max(3).min(MOST_PROBLEMS).min(problems.len()));
+    let (shown, rest) = problems.split_at(sure.clamp(3, MOST_PROBLEMS).min(problems.len()));
     output::styled_note(&output::with_snippets(shown, Some(files)));
     if !rest.is_empty() {
         output::note(&format!("{} more could not be read; `laranex lint --certainty likely` lists them.", rest.len()));

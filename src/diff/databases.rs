@@ -15,9 +15,7 @@ use crate::document::{Category, Connection, Diagnostic, Document, Model, Severit
 pub(super) fn compare(documents: [&Document; 2], options: &Options, diff: &mut Diff) -> bool {
     let mut named: BTreeMap<Option<&str>, [Option<&Connection>; 2]> = BTreeMap::new();
     for (side, document) in documents.iter().enumerate() {
-        let is_read = |c: &&Connection| {
-            c.rails().dump.is_some() || c.extensions.rails == Default::default() && !c.tables.is_empty()
-        };
+        let is_read = |c: &&Connection| c.rails().dump.is_some() || !c.tables.is_empty();
         for connection in document.connections.iter().filter(is_read) {
             // The primary database is the same one under any name.
             named.entry((!connection.rails().primary).then_some(&*connection.name)).or_default()[side] =
@@ -73,7 +71,8 @@ struct Comparison<'a> {
 impl Comparison<'_> {
     fn connections(&mut self, connections: [Option<&Connection>; 2]) {
         let Some(either) = connections[1].or(connections[0]) else { return };
-        let nothing = Connection { tables: Vec::new(), extensions: Default::default(), ..either.clone() };
+        let nothing =
+            Connection { tables: Vec::new(), extensions: crate::document::Extensions::default(), ..either.clone() };
         let [base, target] = connections.map(|connection| connection.unwrap_or(&nothing));
         let sides = [Side { connection: base, other: target }, Side { connection: target, other: base }];
         let before = self.diff.changes.len();

@@ -7,11 +7,13 @@ use super::{DerivedLink, Document, Endpoint, Link, Relationship, TableId, Tables
 
 type End<'a> = (&'a TableId, &'a [String]);
 
+type Pairs<'a> = Vec<(&'a str, &'a str)>;
+
 struct Graph<'a> {
     tables: Tables<'a>,
     links: Vec<Link>,
     /// Where in `links` the link of two tables and their sorted column pairs is.
-    positions: FxHashMap<(&'a str, &'a str, Vec<(&'a str, &'a str)>), usize>,
+    positions: FxHashMap<(&'a str, &'a str, Pairs<'a>), usize>,
 }
 
 impl<'a> Graph<'a> {

@@ -18,6 +18,8 @@ pub(super) struct Catalog {
     pub positions: FxHashMap<Name, usize>,
     /// The table of each named index.
     index_tables: FxHashMap<Name, usize>,
+    /// The tables that inherit directly from each.
+    heirs: FxHashMap<usize, Vec<usize>>,
     pub views: BTreeMap<Name, View>,
     pub enums: BTreeMap<Name, (u32, Vec<String>)>,
     /// Each domain's base type, by the domain's name as a type.
@@ -59,10 +61,25 @@ pub(super) struct View {
     pub indexes: Vec<(u32, sql::Index)>,
 }
 
+/// What a table that inherits gets of its parent's constraint.
+fn inheritable(constraint: &sql::Constraint) -> Option<sql::Constraint> {
+    let Rule::Check { expression, inherited: true } = &constraint.rule else { return None };
+    let rule = Rule::Check { expression: expression.clone(), inherited: true };
+    Some(sql::Constraint { not_valid: constraint.not_valid, ..sql::Constraint::new(constraint.name.clone(), rule) })
+}
+
 impl Table {
     fn column(&mut self, name: &str) -> Result<&mut sql::Column, String> {
         let found = self.columns.iter_mut().find(|column| column.sql.name == name);
         found.map(|column| &mut column.sql).ok_or_else(|| format!("The column {name} is not in the dump"))
+    }
+
+    fn constrain(&mut self, line: u32, constraint: sql::Constraint) {
+        // A child's own copy of a check that it inherits is the same check.
+        if !self.options.inherits.is_empty() && constraint.name.is_some() {
+            self.constraints.retain(|(_, known)| known.name != constraint.name);
+        }
+        self.constraints.push((line, constraint));
     }
 
     pub(super) fn primary_key(&self) -> &[String] {
@@ -109,6 +126,10 @@ impl Catalog {
         self.problems.push(problem);
     }
 
+    pub(super) fn is_damaged(&self) -> bool {
+        self.problems.iter().any(|problem| problem.severity == crate::document::Severity::Error)
+    }
+
     /// The full name of something new. The default schema is no schema.
     pub(super) fn place(&self, name: &Name) -> Name {
         let schema = name.schema.as_ref().or(self.search_path.first()).filter(|schema| *schema != "public");
@@ -141,7 +162,9 @@ impl Catalog {
         for parent in options.inherits.iter_mut().chain(options.partition_of.as_mut().map(|(parent, _)| parent)) {
             *parent = self.find(parent);
         }
-        for parent in options.inherits.iter().filter_map(|parent| Some(&self.tables[*self.positions.get(parent)?])) {
+        for &position in options.inherits.iter().filter_map(|parent| self.positions.get(parent)) {
+            self.heirs.entry(position).or_default().push(self.tables.len());
+            let parent = &self.tables[position];
             for column in &parent.columns {
                 if table.column(&column.sql.name).is_err() {
                     let sql = sql::Column { identity: None, comment: None, ..column.sql.clone() };
@@ -149,10 +172,7 @@ impl Catalog {
                 }
             }
             for (_, constraint) in &parent.constraints {
-                if let Rule::Check { expression, inherited: true } = &constraint.rule {
-                    let rule = Rule::Check { expression: expression.clone(), inherited: true };
-                    table.constraints.push((line, sql::Constraint::new(constraint.name.clone(), rule)));
-                }
+                table.constraints.extend(inheritable(constraint).map(|copy| (line, copy)));
             }
         }
         table.options = options;
@@ -250,11 +270,14 @@ impl Catalog {
                 table.indexes.push((line, *index));
             }
             Change::Constraint(constraint) => {
-                // A child's own copy of a check that it inherits is the same check.
-                if !table.options.inherits.is_empty() && constraint.name.is_some() {
-                    table.constraints.retain(|(_, known)| known.name != constraint.name);
+                let (mut heirs, mut reached) = (vec![position], BTreeSet::new());
+                while let Some(heir) = heirs.pop() {
+                    heirs.extend(self.heirs.get(&heir).into_iter().flatten().filter(|next| reached.insert(**next)));
                 }
-                table.constraints.push((line, *constraint));
+                for (heir, copy) in reached.into_iter().filter_map(|heir| Some((heir, inheritable(&constraint)?))) {
+                    self.tables[heir].constrain(line, copy);
+                }
+                self.tables[position].constrain(line, *constraint);
             }
             Change::Default { column, sql } => table.column(&column)?.default = sql,
             Change::NotNull { column, required } => table.column(&column)?.not_null = required,
@@ -283,7 +306,7 @@ impl Catalog {
     fn comment(&mut self, target: &Target, text: Option<String>, line: u32) {
         match target {
             Target::Table(name) => {
-                self.table(name).into_iter().for_each(|table| table.options.comment.clone_from(&text))
+                self.table(name).into_iter().for_each(|table| table.options.comment.clone_from(&text));
             }
             Target::Column(table, column) => match self.table(table).map(|table| table.column(column)) {
                 Some(Ok(column)) => column.comment = text,

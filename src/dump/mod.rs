@@ -38,7 +38,13 @@ pub(crate) fn read(app: &App, database: &Database) -> Result<Read> {
     let mut outline = outline(app, database);
     let subject = Subject::connection(&outline.connection);
     let Some((dump, reason)) = choose::choose(app, database) else {
-        let message = format!("The database {} has no dump, so its tables are not known.", database.name);
+        let twin = app.databases.iter().find(|other| other.aliases.contains(&database.name) && exists(app, other));
+        let message = match twin {
+            Some(twin) => {
+                format!("The database {} is the same as {}, where its tables are listed.", database.name, twin.name)
+            }
+            None => format!("The database {} has no dump, so its tables are not known.", database.name),
+        };
         let missing = Diagnostic::extraction(Diagnostic::MISSING_DUMP, subject, message);
         let is_primary = outline.connection.rails().primary;
         outline.diagnostics.push(missing.severity(if is_primary { Severity::Warning } else { Severity::Info }));

@@ -3,6 +3,8 @@
 use crate::document::{Diagnostic, Feature, Severity};
 use crate::sql::Name;
 
+pub(super) const CUT_OFF: &str = "The dump stops before its end. Run `bin/rails db:schema:dump`";
+
 /// Which features a problem leaves short.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Loss {

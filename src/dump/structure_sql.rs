@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::catalog::Catalog;
 use super::conflicts::Conflict;
-use super::problem::Problem;
+use super::problem::{CUT_OFF, Problem};
 use crate::sql::{self, Dialect, Piece, Statement};
 use crate::text::{narrow, newlines};
 
@@ -17,15 +17,11 @@ pub(super) fn read(text: &str, conflicts: &[Conflict], configured: Option<&'stat
     let last_line = narrow(text.lines().count());
     if statements == 0 {
         catalog.report(Problem::damage(1, "The dump is empty. Run `bin/rails db:schema:dump`"));
-    } else if catalog.version.is_none() && lacks_its_ending(text) && catalog.problems.iter().all(|p| p.kind != DAMAGED)
-    {
+    } else if catalog.version.is_none() && lacks_its_ending(text) && !catalog.is_damaged() {
         catalog.report(Problem::damage(last_line, CUT_OFF));
     }
     catalog
 }
-
-const DAMAGED: &str = crate::document::Diagnostic::DAMAGED;
-const CUT_OFF: &str = "The dump stops before its end. Run `bin/rails db:schema:dump`";
 
 /// Applies the statements of `text`, and counts them.
 pub(super) fn load(catalog: &mut Catalog, mut text: &str, mut line: u32, conflicts: &[Conflict]) -> usize {

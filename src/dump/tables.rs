@@ -70,7 +70,7 @@ impl Builder<'_> {
             match self.match_index(&table, &mut index) {
                 Ok(()) => table.indexes.push(self.index(index, line, &mut ids)),
                 Err(column) => {
-                    report(line, Loss::Index, format!("An index is on the column {column}, which is not in the dump"))
+                    report(line, Loss::Index, format!("An index is on the column {column}, which is not in the dump"));
                 }
             }
         }

@@ -30,8 +30,7 @@ fn mismatch(own: Own, column: &Column, declared: &ModelEnum) -> Option<(String, 
     let values = || declared.labels.values().filter(|value| **value != Stored::Null);
     let text = |value: &Stored| if let Stored::Text(text) = value { text.clone() } else { value.to_string() };
     let unfit = |value: &Stored| match (value, column.capacity(own.connection.is_mysql())) {
-        (Stored::Integer(_), Capacity::Text { .. }) => true,
-        (Stored::Text(_), Capacity::Integer { .. }) => true,
+        (Stored::Integer(_), Capacity::Text { .. }) | (Stored::Text(_), Capacity::Integer { .. }) => true,
         _ => column.r#enum.as_ref().is_some_and(|allowed| !allowed.values.contains(&text(value))),
     };
     if let Some(value) = values().find(|value| unfit(value)) {

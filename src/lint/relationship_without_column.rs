@@ -18,7 +18,7 @@ pub(super) fn check(context: &Context) -> Vec<Diagnostic> {
         let is_rescoped = relationship
             .constraints
             .iter()
-            .any(|scope| ["unscope", "rewhere", "except"].iter().any(|word| mentions(scope, word)));
+            .any(|scope| ["unscope", "rewhere", "except", "none"].iter().any(|word| mentions(scope, word)));
         let named = |id: &&crate::document::TableId| {
             context.tables.get(&***id).is_some_and(|(_, table)| table.name == missing.table)
         };

@@ -132,6 +132,8 @@ impl Classes {
     pub(super) fn has_virtual(&self, class: usize, name: &str) -> bool {
         let mut attributes = self.lineage(class).flat_map(|class| &class.attributes);
         attributes.any(|(known, _)| known == name) || self.has_instance_method(class, name)
+            // A query takes the name of a `belongs_to` for its key.
+            || self.association(class, name).is_some_and(|declared| declared.kind == Macro::BelongsTo)
     }
 
     /// The column behind an attribute's name.

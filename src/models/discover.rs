@@ -49,7 +49,7 @@ impl Layout {
 
     /// The files that are read whether or not something names them.
     pub(super) fn model_files(&self, app: &App) -> Vec<String> {
-        let mut paths = app.config.naming_files.clone();
+        let mut paths = initializers(app.files);
         for package in &self.packages {
             paths.extend(app.files.ruby_files(&join(package, "app/models")));
             find_engines(app.files, &join(package, "lib"), 3, &mut paths);
@@ -70,6 +70,28 @@ impl Layout {
         }
         paths
     }
+}
+
+/// The initializers that give a namespace its prefix or every model a macro, with what they require from `lib/`.
+fn initializers(files: &Files) -> Vec<String> {
+    const SIGNS: [&str; 6] =
+        ["table_name_prefix", "Base.include", "Base.extend", "Base.send", "Base.class_eval", ":active_record"];
+    struct Required(Option<Vec<String>>);
+    let scan = |text: &str| {
+        let code = || text.lines().map(str::trim).filter(|line| !line.starts_with('#'));
+        let required = code().filter_map(|line| line.strip_prefix("require")?.split(['"', '\'']).nth(1));
+        let required = required
+            .map(|name| format!("lib/{}.rb", name.rsplit("lib/").next().unwrap_or(name).trim_end_matches(".rb")));
+        let matters = SIGNS.iter().any(|sign| text.contains(sign) && code().any(|line| line.contains(sign)));
+        Ok(Required(matters.then(|| required.collect())))
+    };
+    let mut paths = BTreeSet::new();
+    for path in files.ruby_files("config/initializers") {
+        if let Ok(Required(Some(required))) = files.parsed(&path, 0, scan).as_deref() {
+            paths.extend(required.iter().filter(|path| files.exists(path)).cloned().chain([path]));
+        }
+    }
+    paths.into_iter().collect()
 }
 
 fn find_packages(files: &Files, folder: &str, depth: usize, packages: &mut BTreeSet<String>) {

@@ -10,6 +10,20 @@ use crate::app::App;
 use crate::document::rails::Unmapped;
 use crate::document::{Connection, Document, Table};
 
+use crate::text::glob;
+
+/// The tables of Rails' bookkeeping, of the database itself and of PostGIS, which exist though no document lists them.
+const UNDUMPED: [&str; 8] = [
+    "*schema_migrations*",
+    "*ar_internal_metadata*",
+    "pg_*",
+    "sqlite_*",
+    "information_schema.*",
+    "spatial_ref_sys",
+    "geometry_columns",
+    "geography_columns",
+];
+
 #[derive(Clone, Copy)]
 pub(super) enum Found<'a> {
     Table(&'a Table),
@@ -70,7 +84,9 @@ impl<'a> Places<'a> {
         let at = |connection| Some(Place { connection: Some(connection), found: self.find(connection, name)? });
         // A gem's model is put on its database by the gem's own settings.
         let of_gem = || document.connections.iter().filter(|_| classes.all[class].gem.is_some()).find_map(at);
-        at(connection).or_else(of_gem).unwrap_or(nowhere(Some(connection), Unmapped::Missing))
+        let is_undumped = UNDUMPED.iter().any(|pattern| glob(pattern, name));
+        let why = if is_undumped { Unmapped::Unknown } else { Unmapped::Missing };
+        at(connection).or_else(of_gem).unwrap_or(nowhere(Some(connection), why))
     }
 
     /// What a name means in a database, by its search path.

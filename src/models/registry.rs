@@ -141,7 +141,7 @@ impl<'a> Registry<'a> {
                 Expr::Definition(definition) => match definition.name.strip_prefix("::") {
                     Some(absolute) => self.define(absolute, definition, scope, waiting),
                     None if outer.is_some() && definition.name.contains("::") => {
-                        waiting.push((definition.clone(), scope.clone()))
+                        waiting.push((definition.clone(), scope.clone()));
                     }
                     None => self.define(&qualify(outer, &definition.name), definition, scope, waiting),
                 },

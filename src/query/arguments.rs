@@ -43,16 +43,16 @@ impl<'a> Arguments<'a> {
         self.get(name).map(parse).transpose()
     }
 
-    fn count(&self, name: &str) -> Option<Option<usize>> {
-        self.get(name).map(|value| value.as_u64()?.try_into().ok())
+    fn count(&self, name: &str, default: usize) -> Option<usize> {
+        self.get(name).map_or(Some(default), |value| value.as_u64()?.try_into().ok())
     }
 
     pub(super) fn limit(&self, default: usize) -> Result<usize, String> {
-        let limit = self.count("limit").unwrap_or(Some(default)).filter(|limit| (1..=100).contains(limit));
+        let limit = self.count("limit", default).filter(|limit| (1..=100).contains(limit));
         limit.ok_or_else(|| "limit must be an integer from 1 to 100".into())
     }
 
     pub(super) fn offset(&self) -> Result<usize, String> {
-        self.count("offset").unwrap_or(Some(0)).ok_or_else(|| "offset must be a nonnegative integer".into())
+        self.count("offset", 0).ok_or_else(|| "offset must be a nonnegative integer".into())
     }
 }

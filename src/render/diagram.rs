@@ -27,7 +27,7 @@ impl<'a> Diagram<'a> {
         let mut shown: FxHashSet<&str> = centres.iter().map(|table| &*table.id).collect();
         let mut edge: Vec<&str> = centres.iter().map(|table| &*table.id).collect();
         for _ in 0..depth.min(links.len()) {
-            let near = edge.iter().flat_map(|table| links_by_table.get(table)).flatten();
+            let near = edge.iter().filter_map(|table| links_by_table.get(table)).flatten();
             edge = near
                 .flat_map(|link| [&*link.from.table, &*link.to.table])
                 .filter(|table| shown.insert(table))

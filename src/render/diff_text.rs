@@ -12,7 +12,9 @@ pub(crate) fn render(diff: &Diff) -> String {
         [("Breaking", breaking), ("Changes", others)].into_iter().filter(|(_, changes)| !changes.is_empty())
     {
         screen.heading(heading);
-        changes.iter().for_each(|found| change(&mut screen, found));
+        for found in changes {
+            change(&mut screen, found);
+        }
     }
     screen.table("Migrations added", diff.migrations.iter().map(|path| [path.clone()]));
     screen.table("Notes", diff.notes.iter().map(|note| [note.clone()]));

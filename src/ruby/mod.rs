@@ -54,9 +54,8 @@ fn tree(source: &str) -> Result<Tree> {
     }
     let bytes = guard::defuse(source);
     let started = Instant::now();
-    let mut on_time = |_: &ParseState| match started.elapsed() < PARSE_TIME {
-        true => ControlFlow::Continue(()),
-        false => ControlFlow::Break(()),
+    let mut on_time = |_: &ParseState| {
+        if started.elapsed() < PARSE_TIME { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     };
     PARSER.with_borrow_mut(|parser| {
         let options = ParseOptions::new().progress_callback(&mut on_time);

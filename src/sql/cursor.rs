@@ -59,10 +59,8 @@ impl Offsets<'_> {
         let (rest, columns) = (&self.source[self.byte..], location.column.saturating_sub(self.at.column));
         self.at.column += columns;
         let columns = usize::try_from(columns).unwrap_or_default();
-        self.byte += match self.ascii {
-            true => columns.min(rest.len()),
-            false => rest.chars().take(columns).map(char::len_utf8).sum(),
-        };
+        self.byte +=
+            if self.ascii { columns.min(rest.len()) } else { rest.chars().take(columns).map(char::len_utf8).sum() };
         self.byte
     }
 }

@@ -112,7 +112,7 @@ impl Type {
         match (dialect, &*self.base, self.arguments.as_deref()) {
             (Dialect::MySql, "tinyint", Some("1")) => {}
             (Dialect::MySql, "bool" | "boolean", _) => {
-                (self.base, self.arguments) = ("tinyint".into(), Some("1".into()))
+                (self.base, self.arguments) = ("tinyint".into(), Some("1".into()));
             }
             // A display width limits nothing, and MySQL 8 no longer reports one.
             (Dialect::MySql, "tinyint" | "smallint" | "mediumint" | "int" | "bigint" | "year", _) if !self.zerofill => {

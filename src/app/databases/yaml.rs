@@ -58,33 +58,38 @@ fn parse(text: &str) -> Result<Vec<Entry>, u32> {
     };
     // The dumps are written in development, so its word counts first.
     environments.sort_by_key(|(name, _)| {
-        ["test", "production", "development"].iter().position(|n| n == name).map(|n| 3 - n).unwrap_or(4)
+        ["development", "production", "test"].iter().position(|usual| usual == name).unwrap_or(usize::MAX)
     });
-    let mut found: Vec<Entry> = Vec::new();
+    let (mut found, mut is_named): (Vec<Entry>, bool) = (Vec::new(), false);
     for (name, environment) in &environments {
         let Yaml::Map(keys) = environment else { continue };
         let is_several = keys.iter().all(|(_, value)| matches!(value, Yaml::Map(_)));
         // Beside the environments stand blocks that are only there to be merged, such as `variables:`.
-        let connects =
-            |(_, value): &(String, Yaml)| ["adapter", "database", "url"].iter().any(|k| value.get(k).is_some());
-        let mut entries: Vec<Entry> = match is_several {
-            true => keys.iter().filter(|key| connects(key)).map(|(name, keys)| entry(name, keys)).collect(),
-            false => vec![entry("primary", environment)],
+        let connects = |(name, value): &&(String, Yaml)| {
+            let is_plain = !name.is_empty() && !name.contains(COMPUTED);
+            is_plain && (name == "primary" || ["adapter", "database", "url"].iter().any(|key| value.get(key).is_some()))
+        };
+        let mut entries: Vec<Entry> = if is_several {
+            keys.iter().filter(connects).map(|(name, keys)| entry(name, keys)).collect()
+        } else {
+            vec![entry(found.first().map_or("primary", |primary| &primary.name), environment)]
         };
         entries.sort_by_key(|entry| entry.name != "primary");
+        // An environment with one database does not name it; the first with several does.
+        if let (Some(primary), Some(first), true) = (found.first_mut(), entries.first(), is_several && !is_named) {
+            primary.name.clone_from(&first.name);
+        }
+        is_named |= is_several && !entries.is_empty();
         for (position, mut entry) in entries.into_iter().enumerate() {
-            let known = if position == 0 { found.first_mut() } else { found.iter_mut().find(|e| e.name == entry.name) };
-            if let Some(known) = known {
+            let known = found.iter().position(|known| known.name == entry.name);
+            match known.or((position == 0 && entry.name == "primary" && !found.is_empty()).then_some(0)) {
                 // A block that is no environment may be another database's.
-                if is_several || matches!(&**name, "development" | "test" | "production") {
-                    known.adapter = known.adapter.take().or(entry.adapter);
+                Some(_) if !is_several && !matches!(&**name, "development" | "test" | "production") => {}
+                Some(known) => found[known].adapter = found[known].adapter.take().or(entry.adapter),
+                None => {
+                    entry.place = entry.place.map(|place| fingerprint(&(name, place)));
+                    found.push(entry);
                 }
-                if is_several && known.name == "primary" {
-                    known.name = entry.name;
-                }
-            } else if !entry.name.is_empty() && !entry.name.contains(COMPUTED) {
-                entry.place = entry.place.map(|place| fingerprint(&(name, place)));
-                found.push(entry);
             }
         }
     }

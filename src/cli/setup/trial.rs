@@ -29,7 +29,9 @@ pub(super) fn try_server(launch: &Launch, root: &Path) -> Result<String> {
     });
     let mut ask = |id: Option<u32>, method: &str, params: Value| {
         let mut message = json!({ "jsonrpc": "2.0", "method": method, "params": params });
-        id.into_iter().for_each(|id| message["id"] = id.into());
+        if let Some(id) = id {
+            message["id"] = id.into();
+        }
         writeln!(input, "{message}").ok()?;
         id.map_or(Some(Value::Null), |_| serde_json::from_str(&lines.recv_timeout(PATIENCE).ok()?).ok())
     };

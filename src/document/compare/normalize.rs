@@ -12,6 +12,7 @@ fn is_ascii_word(c: char) -> bool {
 
 /// Lower case, without the side's own schema, casts, spaces, parentheses and identifier quotes.
 pub(super) fn sql(text: &str, schema: Option<&str>, driver: Option<&str>) -> String {
+    static CAST: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"::[\w .\[\]"]+"#).expect("a valid pattern"));
     let mut text = text.to_lowercase();
     if let Some(schema) = schema.map(str::to_lowercase) {
         text = text.replace(&format!("\"{schema}\"."), "").replace(&format!("`{schema}`."), "");
@@ -24,7 +25,6 @@ pub(super) fn sql(text: &str, schema: Option<&str>, driver: Option<&str>) -> Str
     if driver == Some("mariadb") {
         text = text.replace("octet_length(", "length(");
     }
-    static CAST: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"::[\w .\[\]"]+"#).expect("a valid pattern"));
     CAST.replace_all(&text, "").replace(|c: char| c.is_whitespace() || "()`\"".contains(c), "")
 }
 

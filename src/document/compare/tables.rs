@@ -309,9 +309,12 @@ fn column_fields(sides: &[Scoped; 2], both: [&Column; 2]) -> Fields {
     let (mut fields, [a, b]) = (Fields::default(), both);
     let [driver, other_driver] = sides.each_ref().map(|side| side.connection.driver.as_ref());
     let same_driver = driver.is_some() && driver == other_driver;
-    let [x, y] = both.map(|column| match same_driver {
-        true => normalize::type_text(&column.r#type),
-        false => normalize::portable_type(&column.r#type, column.timezone),
+    let [x, y] = both.map(|column| {
+        if same_driver {
+            normalize::type_text(&column.r#type)
+        } else {
+            normalize::portable_type(&column.r#type, column.timezone)
+        }
     });
     fields.note("type", x != y, !same_driver, [&a.r#type, &b.r#type]);
     fields.exact("nullable", a.nullable, b.nullable);

@@ -122,9 +122,9 @@ impl Secrets {
 
     fn gather<'a>(&mut self, connection: &'a Connection, hidden: &Hidden, names: &mut Vec<&'a str>) {
         if hidden.database(&connection.name) {
-            names.push(&connection.name)
+            names.push(&connection.name);
         } else {
-            self.visible.insert(&connection.name)
+            self.visible.insert(&connection.name);
         }
         let rails = connection.rails();
         let partitions = connection.tables.iter().flat_map(|table| &table.rails().partitions).map(|p| &p.name);

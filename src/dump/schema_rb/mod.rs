@@ -25,6 +25,8 @@ struct Reader<'a> {
     config: &'a Config,
     era: Era,
     source: &'a str,
+    /// Whether a `define` block has been met.
+    is_defined: bool,
     /// The table that was last created; Rails 8.1 names it without its schema in what follows it.
     last_table: Option<Name>,
 }
@@ -41,15 +43,18 @@ pub(super) fn read(text: &str, conflicts: &[Conflict], app: &App, configured: Op
     };
     let catalog = Catalog::new(era::driver(&statements, configured));
     let era = Era::of(text, app.gems.rails_version());
-    let mut reader = Reader { catalog, config: &app.config, era, source: text, last_table: None };
+    let mut reader = Reader { catalog, config: &app.config, era, source: text, is_defined: false, last_table: None };
     reader.undumped_tables();
-    statements.iter().for_each(|statement| reader.statement(statement));
+    for statement in &statements {
+        reader.statement(statement);
+    }
     for problem in problems {
         let table = problem.table.as_ref().map(|table| reader.table_name(&table.name));
         reader.catalog.lose(problem.on(table.as_ref()));
     }
-    if statements.is_empty() && reader.catalog.problems.is_empty() && conflicts.is_empty() {
-        reader.catalog.report(Problem::damage(1, "The dump is empty. Run `bin/rails db:schema:dump`"));
+    let is_damaged = !conflicts.is_empty() || reader.catalog.is_damaged();
+    if !reader.is_defined && reader.catalog.tables.is_empty() && !is_damaged {
+        reader.catalog.report(Problem::damage(1, "The dump defines no schema. Run `bin/rails db:schema:dump`"));
     }
     (reader.catalog.version, reader.catalog.rules) = (version(text), Some(era.rules));
     Ok(reader.catalog)

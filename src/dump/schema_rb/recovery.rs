@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use crate::dump::conflicts::Conflict;
-use crate::dump::problem::Problem;
+use crate::dump::problem::{CUT_OFF, Problem};
 use crate::error::Result;
 use crate::ruby::{self, Expr, Node};
 use crate::sql::Name;
@@ -58,8 +58,7 @@ pub(super) fn statements(
     if let Some(line) = error.filter(|_| is_closed && problems.is_empty()) {
         problems.push(syntax_error(line));
     } else if !is_closed && conflicts.last().is_none_or(|conflict| *conflict.lines.end() as usize <= last) {
-        problems
-            .push(Problem::damage(narrow(last) + 1, "The dump stops before its end. Run `bin/rails db:schema:dump`"));
+        problems.push(Problem::damage(narrow(last) + 1, CUT_OFF));
     }
     Ok(statements)
 }

@@ -74,7 +74,10 @@ impl Reader<'_> {
         let mut chain = std::iter::successors(Some(call), |link| link.receiver.as_ref()?.expr.call());
         let start = chain.clone().last().unwrap_or(call);
         match (&*call.method, &call.block) {
-            ("define", Some(block)) => block.body.iter().for_each(|statement| self.statement(statement)),
+            ("define", Some(block)) => {
+                self.is_defined = true;
+                block.body.iter().for_each(|statement| self.statement(statement));
+            }
             ("load_schema_migrations" | "verbose=", _) => {}
             (_, Some(block)) if start.method == "create_trigger" => {
                 let table = chain.find(|link| link.method == "on").ok_or("the trigger has no table")?;

@@ -62,7 +62,7 @@ impl Reader<'_> {
         self.catalog.create_table(&table, table_options, line);
         for name in columns {
             self.column(&table, &name, self.reference_type(), Options::default(), line, |column| {
-                column.not_null = true
+                column.not_null = true;
             })?;
         }
         Ok(table)

@@ -164,7 +164,7 @@ impl<'a> Assembly<'a> {
                 (Severity::Warning, "its name is only known at run time".into(), "table_name")
             }
             (Some(Unmapped::Unknown), _, Some(table)) => {
-                (Severity::Info, format!("{table} could not be read from the dump"), "")
+                (Severity::Info, format!("the dump does not give the columns of {table}"), "")
             }
             _ => return,
         };

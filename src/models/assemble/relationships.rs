@@ -124,12 +124,11 @@ impl Assembly<'_> {
                 let held: Vec<String> =
                     foreign_key.iter().chain(polymorphic.as_ref().map(|p| &p.type_column)).cloned().collect();
                 let found = [has(holder, table(holder), &held), has(target, table(target), &primary_key)];
-                match (table(holder), table(target), found) {
-                    (Some(from), Some(to), [true, true]) => {
-                        let (from, to) = (Endpoint::new(&from.id, &foreign_key), Endpoint::new(&to.id, &primary_key));
-                        relationship.keys = Some(Keys { from, to });
-                    }
-                    _ => (details.foreign_key, details.primary_key) = (foreign_key, primary_key),
+                if let (Some(from), Some(to), [true, true]) = (table(holder), table(target), found) {
+                    let (from, to) = (Endpoint::new(&from.id, &foreign_key), Endpoint::new(&to.id, &primary_key));
+                    relationship.keys = Some(Keys { from, to });
+                } else {
+                    (details.foreign_key, details.primary_key) = (foreign_key, primary_key);
                 }
                 relationship.polymorphic = polymorphic.map(Box::new);
             }

@@ -7,7 +7,7 @@ use super::{Evaluator, Frame, declares};
 use crate::models::gems;
 use crate::models::registry::Scope;
 use crate::models::value::{Pairs, Value, merge, option};
-use crate::ruby::{Block, Call, Expr, Method, ParameterKind};
+use crate::ruby::{Block, Call, Expr, Method, Node, ParameterKind};
 
 /// A call whose arguments are evaluated.
 pub(super) struct Message<'a> {
@@ -46,7 +46,14 @@ impl Evaluator<'_> {
                 None => self.perhaps(&call.arguments, frame),
             };
         }
-        let arguments = self.list(&call.arguments, frame).unwrap_or_else(|| vec![Value::Unknown; 2]);
+        let mut arguments = self.list(&call.arguments, frame).unwrap_or_else(|| vec![Value::Unknown; 2]);
+        if call.method == "include" {
+            // A gem's module, or the route helpers, are not ours to read, and no gap in what we do read.
+            let is_foreign = |node: &Node| {
+                matches!(node.expr, Expr::Constant(_)) || node.expr.call().is_some_and(|c| c.method == "url_helpers")
+            };
+            arguments.retain(|module| module.is_known() || !call.arguments.iter().all(is_foreign));
+        }
         let mut message = Message { method: &call.method, arguments, block: call.block.as_deref(), line };
         match receiver {
             Value::Module(name) => self.send(&name, message, frame),
@@ -70,7 +77,7 @@ impl Evaluator<'_> {
         let Some(target) = call.receiver.as_ref().map(|node| &node.expr).filter(|_| changes) else {
             return self.value_method(receiver, &mut message, frame);
         };
-        let (result, changed) = self.changing_method(receiver, &mut message, frame).unwrap_or_default();
+        let (result, changed) = self.changing_method(receiver, &mut message, frame);
         match target {
             Expr::Call(getter) if getter.receiver.is_none() && frame.local(&getter.method).is_some() => {
                 frame.assign(&getter.method, changed);
@@ -97,6 +104,13 @@ impl Evaluator<'_> {
             ("send" | "public_send" | "__send__", Some(Value::Symbol(method) | Value::Str(method))) => {
                 let (method, arguments) = (method.clone(), message.arguments.split_off(1));
                 return self.send(target, Message { method: &method, arguments, ..message }, frame);
+            }
+            ("on_load", Some(Value::Symbol(hook))) if &**hook == "active_record" => {
+                return self.send(
+                    &super::BASE.into(),
+                    Message { method: "class_eval", arguments: Vec::new(), ..message },
+                    frame,
+                );
             }
             ("Array", Some(Value::Nil)) => return Value::Array(Vec::new()),
             ("Array" | "wrap", Some(Value::Array(_) | Value::Unknown)) => return message.arguments.remove(0),

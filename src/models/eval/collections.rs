@@ -155,18 +155,18 @@ impl Evaluator<'_> {
         receiver: Value,
         message: &mut Message,
         frame: &mut Frame,
-    ) -> Option<(Value, Value)> {
+    ) -> (Value, Value) {
         let changed = match (receiver, message.method, &message.arguments[..]) {
             (Value::Array(items), "<<" | "push", more) => Value::Array([&items[..], more].concat()),
             (Value::Array(items), "concat", [Value::Array(more)]) => Value::Array([&items[..], more].concat()),
             (Value::Array(mut items), "extract_options!", []) if items.last().is_none_or(Value::is_known) => {
                 let options = items.pop_if(|last| matches!(last, Value::Hash(_)));
-                return Some((options.unwrap_or(Value::Hash(Vec::new())), Value::Array(items)));
+                return (options.unwrap_or(Value::Hash(Vec::new())), Value::Array(items));
             }
             (Value::Hash(mut pairs), "delete", [key]) if key.is_known() => {
                 let value = fetch(&pairs, |known| known == key).clone();
                 pairs.retain(|(known, _)| known != key);
-                return Some((value, Value::Hash(pairs)));
+                return (value, Value::Hash(pairs));
             }
             (Value::Hash(pairs), method @ ("[]=" | "[]||="), [key, value]) => {
                 let old = fetch(&pairs, |known| known == key);
@@ -178,6 +178,6 @@ impl Evaluator<'_> {
                 self.value_method(receiver, message, frame)
             }
         };
-        Some((changed.clone(), changed))
+        (changed.clone(), changed)
     }
 }

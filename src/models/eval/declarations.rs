@@ -37,7 +37,7 @@ impl Evaluator<'_> {
                 }
             }
             ("with_options", Some(block)) => {
-                let known = !message.arguments.iter().any(|argument| *argument == Value::Unknown);
+                let known = !message.arguments.contains(&Value::Unknown);
                 let mut options = message.options();
                 options.extend((!known).then_some((Value::Unknown, Value::Unknown)));
                 // A block with a parameter sends only to that with the options.
@@ -56,7 +56,9 @@ impl Evaluator<'_> {
                 frame.this = outer;
             }
             ("concerning", Some(block)) => {
-                [false, true].into_iter().for_each(|n| self.concern_parts(class, &block.body, frame, n))
+                for n in [false, true] {
+                    self.concern_parts(class, &block.body, frame, n);
+                }
             }
             ("enum", _) => self.enums(class, message, frame),
             ("validates" | "validates!" | "validates_uniqueness_of", _) => self.uniqueness(class, message, frame),
@@ -70,6 +72,8 @@ impl Evaluator<'_> {
         let first = message.arguments.first().cloned().unwrap_or(Value::Nil);
         let own = &mut self.classes.all[class];
         let (name, value) = match message.method {
+            // What is set for every model is read with the rest of the configuration.
+            _ if own.parent.is_none() => return None,
             "primary_abstract_class" | "abstract_class=" => {
                 own.is_abstract = first != Value::Bool(false);
                 return Some(first);

@@ -27,6 +27,8 @@ use crate::text::Vocabulary;
 /// How deep expressions, calls, mixins and superclasses may nest in all, and how many steps one class may take.
 const DEPTH: usize = 200;
 const FUEL: usize = 500_000;
+/// Always the first class.
+const BASE: &str = "ActiveRecord::Base";
 
 struct Evaluator<'a> {
     registry: Registry<'a>,
@@ -74,20 +76,25 @@ impl Frame {
 pub(super) fn run(registry: Registry, config: &Config, programs: &[(Arc<str>, Result<Arc<Program>>)]) -> Classes {
     let (classes, constants) = (Classes::default(), FxHashMap::default());
     let mut evaluator = Evaluator { registry, config, classes, constants, depth: 0, fuel: FUEL };
+    evaluator.classes.all.push(Class { name: BASE.into(), is_abstract: true, ..Class::default() });
+    evaluator.classes.by_name.insert(BASE.into(), Some(0));
+    // A call at the top of a file either gives every model a macro or, like `Order.include Extra`, reopens one.
+    let programs = programs.iter().filter_map(|(file, program)| Some((file, program.as_ref().ok()?)));
+    let calls = programs.flat_map(|(file, program)| program.statements.iter().map(move |node| (file, node)));
+    let calls = calls.filter_map(|(file, node)| Some((node.expr.call()?.receiver_name()?, file, node)));
+    let (for_all, for_one): (Vec<_>, Vec<_>) =
+        calls.partition(|(receiver, ..)| matches!(*receiver, BASE | "ActiveSupport"));
+    for (_, file, node) in for_all {
+        evaluator.top_level(file, node);
+    }
     for name in evaluator.registry.classes.clone() {
         evaluator.class(&name);
     }
-    // `Order.class_eval do … end` and `Order.include Extra` at the top of a file reopen a class.
-    for (file, program) in programs.iter().filter_map(|(file, program)| Some((file, program.as_ref().ok()?))) {
-        for node in
-            program.statements.iter().filter(|node| node.expr.call().is_some_and(|call| call.receiver.is_some()))
-        {
-            evaluator.fuel = FUEL;
-            evaluator.eval(node, &mut Frame::new("".into(), Scope::top(file.clone(), None), false));
-        }
+    for (_, file, node) in for_one {
+        evaluator.top_level(file, node);
     }
     // Looking a class up can load more of them.
-    let mut next = 0;
+    let mut next = 1;
     while next < evaluator.classes.all.len() {
         evaluator.fuel = FUEL;
         evaluator.finish(next);
@@ -117,6 +124,11 @@ impl Evaluator<'_> {
         let result = step(self);
         self.depth -= 1;
         result
+    }
+
+    fn top_level(&mut self, file: &Arc<str>, node: &Node) {
+        self.fuel = FUEL;
+        self.eval(node, &mut Frame::new("".into(), Scope::top(file.clone(), None), false));
     }
 
     fn gap(&mut self, class: &Rc<str>, source: Option<Source>, message: String) -> &mut Gap {
@@ -150,12 +162,10 @@ impl Evaluator<'_> {
         let found = self.registry.resolve(written, scope.inside.as_ref().map_or(scope, |(_, outer)| outer));
         // `class Shop::Order < Order` means the outer `Order`, since its own name is not defined yet.
         let found = if found.as_ref() == Some(name) { self.outer_namesake(name, written) } else { found };
-        let found = found.filter(|found| {
-            self.registry.bodies(found).iter().any(|(d, _)| d.is_class) && &**found != "ActiveRecord::Base"
-        });
+        let found = found.filter(|found| self.registry.bodies(found).iter().any(|(d, _)| d.is_class));
         let parent = match (found, written.trim_start_matches("::")) {
-            (Some(found), _) => Some(self.class(&found)?),
-            (None, "ActiveRecord::Base" | "ApplicationRecord") => None,
+            (Some(found), _) => self.class(&found)?,
+            (None, BASE | "ApplicationRecord") => 0,
             (None, _) => {
                 if declares(&definition.body) && !written.contains("Serializer") {
                     let message =
@@ -169,16 +179,14 @@ impl Evaluator<'_> {
         let instance_methods = self.registry.methods(name, false).cloned().into_iter().collect();
         self.classes.all.push(Class {
             name: name.clone(),
-            parent,
+            parent: Some(parent),
             source,
             gem: scope.gem,
             instance_methods,
             ..Class::default()
         });
         self.classes.by_name.insert(name.clone(), Some(class));
-        if let Some(parent) = parent {
-            self.hook(&self.classes.all[parent].name.clone(), "inherited", class, false);
-        }
+        self.hook(&self.classes.all[parent].name.clone(), "inherited", class, false);
         for (definition, scope) in &bodies {
             self.statements(&definition.body, &mut Frame::new(name.clone(), scope.clone(), false));
         }
@@ -195,7 +203,8 @@ impl Evaluator<'_> {
     /// Computes what depends on the whole body, and loads the classes that its associations name.
     fn finish(&mut self, class: usize) {
         let name = self.classes.all[class].name.clone();
-        self.classes.all[class].table_name = self.table_name(class).name().map(Into::into);
+        self.classes.all[class].table_name =
+            self.table_name(class).name().filter(|name| !name.is_empty()).map(Into::into);
         let base = self.classes.all[self.classes.base(class)].name.clone();
         let polymorphic_name = self.class_method(&name, "polymorphic_name").unwrap_or(Value::Str(base));
         self.classes.all[class].polymorphic_name = polymorphic_name.name().map(Into::into);

@@ -158,7 +158,7 @@ impl<'a> Lowering<'a> {
                 }
             }
             Kind::Arguments | Kind::Block if call.receiver.is_none() && (this.irrelevant)(&call.method) => {
-                skipped = true
+                skipped = true;
             }
             Kind::Arguments => call.arguments = this.arguments(),
             Kind::Block => {

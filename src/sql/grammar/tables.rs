@@ -66,7 +66,7 @@ pub(super) fn options(cursor: &mut Cursor) -> Parsed<TableOptions> {
         cursor.eat_token(&Token::Eq);
         match known {
             Some("INHERITS") => {
-                options.inherits = cursor.group()?.items().map(|mut i| i.name()).collect::<Parsed<_>>()?
+                options.inherits = cursor.group()?.items().map(|mut i| i.name()).collect::<Parsed<_>>()?;
             }
             Some("PARTITION BY") => options.partition_by = Some(one_line(cursor.rest().text())),
             Some("CHARSET" | "CHARACTER SET") => options.charset = Some(cursor.identifier()?),

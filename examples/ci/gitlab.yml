@@ -1,0 +1,20 @@
+# Add to .gitlab-ci.yml. It expects laranex in the Gemfile.
+schema:
+  image: ruby:3.4
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+  variables:
+    GIT_DEPTH: 0 # The merge base is in the history.
+  before_script:
+    - bundle install
+  script:
+    - bundle exec laranex build --output schema-viewer.json
+    - bundle exec laranex diff "$CI_MERGE_REQUEST_DIFF_BASE_SHA" --format markdown > schema-diff.md
+    - bundle exec laranex diff "$CI_MERGE_REQUEST_DIFF_BASE_SHA" --fail-on breaking
+    - bundle exec laranex lint --since "$CI_MERGE_REQUEST_DIFF_BASE_SHA"
+  artifacts:
+    when: always
+    expose_as: schema
+    paths:
+      - schema-diff.md
+      - schema-viewer.json

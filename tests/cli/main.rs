@@ -1,0 +1,16 @@
+//! The binary, driven as its users drive it.
+
+mod app;
+mod build;
+mod diff;
+mod faults;
+mod hiding;
+mod layout;
+mod lint;
+mod mcp;
+mod models;
+mod properties;
+mod questions;
+mod schema_rb;
+mod setup;
+mod structure_sql;
