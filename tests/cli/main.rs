@@ -2,6 +2,7 @@
 
 mod app;
 mod build;
+mod design;
 mod diff;
 mod faults;
 mod hiding;
