@@ -6,6 +6,8 @@ use crate::document::{Column, Connection, rails::Format};
 #[derive(Debug, Clone, PartialEq)]
 pub(super) enum Fact {
     Absent,
+    /// A flag that does not hold.
+    Unset,
     Text(String),
     /// Compared by meaning.
     Sql(String),
@@ -23,7 +25,7 @@ impl Fact {
     }
 
     pub(super) fn flag(holds: bool) -> Self {
-        Self::text(holds.then_some("true"))
+        if holds { Self::Text("true".into()) } else { Self::Unset }
     }
 
     pub(super) fn list(items: &[String]) -> Self {
@@ -37,8 +39,13 @@ impl Fact {
     pub(super) fn value(&self) -> Option<&str> {
         match self {
             Self::Text(value) | Self::Sql(value) => Some(value),
-            Self::Absent | Self::Unsaid => None,
+            Self::Absent | Self::Unset | Self::Unsaid => None,
         }
+    }
+
+    /// As one side of a change.
+    pub(super) fn shown(&self) -> Option<String> {
+        self.value().or((*self == Self::Unset).then_some("false")).map(Into::into)
     }
 }
 

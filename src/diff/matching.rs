@@ -62,8 +62,7 @@ fn fields(base: &Item, target: &Item, same_sql: SameSql) -> Vec<Field> {
     };
     let both =
         base.facts.iter().zip(&target.facts).filter(|((field, a), (_, b))| !same(a, b, same_sql) && !is_noise(field));
-    both.map(|((field, a), (_, b))| Field { field, from: a.value().map(Into::into), to: b.value().map(Into::into) })
-        .collect()
+    both.map(|((field, a), (_, b))| Field { field, from: a.shown(), to: b.shown() }).collect()
 }
 
 /// Whether the types differ only by a precision that a newer Rails reads into an older dump.

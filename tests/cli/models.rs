@@ -125,6 +125,16 @@ fn declarations_are_found_in_concerns_hooks_loops_and_macros() {
 }
 
 #[test]
+fn a_key_may_be_named_after_the_model() {
+    let app = tables(&["posts", "notes post_id"]).models(
+        "class Note < ApplicationRecord; end
+         module Blog\n class Post < ApplicationRecord\n has_many :notes, foreign_key: \"#{model_name.element}_id\"\n end\nend",
+    );
+    assert_eq!(joins(&app).len(), 1);
+    assert_eq!(app.problems(), [""; 0]);
+}
+
+#[test]
 fn a_gems_macro_brings_its_models() {
     let app = tables(&["users", "active_storage_blobs", "active_storage_attachments record_id record_type blob_id"])
         .models("class User < ApplicationRecord\n has_one_attached :photo\nend");

@@ -98,6 +98,16 @@ fn a_polymorphic_hop_has_its_type_and_databases_are_not_joined() {
 }
 
 #[test]
+fn two_owners_of_one_polymorphic_key_are_not_joined_through_it() {
+    let owner = |name: &str| format!("class {name} < ApplicationRecord\n has_many :notes, as: :about\nend\n");
+    let app = App::ruby(
+        "create_table :posts\ncreate_table :users\ncreate_table(:notes) { |t| t.references :about, polymorphic: true }",
+    )
+    .models(&["class Note < ApplicationRecord; end\n".into(), owner("Post"), owner("User")].concat());
+    assert_eq!(app.call("rails_join_path", &json!({"from": "posts", "to": "users"}))["routes"], json!([]));
+}
+
+#[test]
 fn impact_follows_cascades_and_resolves_a_views_aliases() {
     let app = App::sql(
         "CREATE TABLE a (id int PRIMARY KEY, state int CHECK (state > 0), twice int GENERATED ALWAYS AS (state * 2) STORED, note text CHECK (note <> 'state'));

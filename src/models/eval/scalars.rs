@@ -55,6 +55,10 @@ impl Evaluator<'_> {
             ("underscore", []) => inflector.underscore(text),
             ("classify", []) => inflector.camelize(&inflector.singularize(text.rsplit('.').next()?)),
             ("tableize", []) => inflector.pluralize(&inflector.underscore(text)),
+            // `model_name` is taken for the class's name, and these are its forms.
+            ("element", []) => inflector.underscore(text.rsplit("::").next()?),
+            ("singular", []) => inflector.underscore(text).replace('/', "_"),
+            ("plural", []) => inflector.pluralize(&inflector.underscore(text).replace('/', "_")),
             ("foreign_key", []) => foreign_key_of(text, inflector),
             ("dasherize", []) => text.replace('_', "-"),
             ("demodulize", []) => text.rsplit("::").next()?.into(),

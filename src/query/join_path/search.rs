@@ -21,6 +21,14 @@ pub(super) fn meets(graph: &Graph, arriving: Step, leaving: Step) -> bool {
     arriving.upward && !leaving.upward && graph.multiplies(leaving)
 }
 
+/// Whether a route leaves a table by the key that it came in on. That finds the rows that it came from, or takes one
+/// value for the ids of two tables, which only two foreign keys can promise.
+fn turns_back(graph: &Graph, arriving: Step, leaving: Step) -> bool {
+    let [came, goes] = [arriving, leaving].map(|step| graph.edges[step.edge].link);
+    let is_same_key = !arriving.upward && leaving.upward && came.from.columns == goes.from.columns;
+    arriving.edge == leaving.edge || (is_same_key && (came.foreign_key.is_none() || goes.foreign_key.is_none()))
+}
+
 fn cost(graph: &Graph, arriving: Option<Step>, step: Step) -> usize {
     let (edge, [here, _]) = (&graph.edges[step.edge], graph.ends(step));
     let doubt = usize::from(edge.link.foreign_key.is_none()) + 2 * usize::from(edge.typed.is_some());
@@ -51,8 +59,7 @@ pub(super) fn best_routes(graph: &Graph, from: usize, to: usize) -> Vec<Vec<Step
         for &step in &graph.steps[here] {
             let next = graph.ends(step)[1];
             let is_fresh = next == to || (next != here && route.iter().all(|earlier| graph.ends(*earlier)[0] != next));
-            // Going back by the same key only finds the rows that one came from.
-            if is_fresh && last.is_none_or(|last| last.edge != step.edge) {
+            if is_fresh && last.is_none_or(|last| !turns_back(graph, last, step)) {
                 waiting.push(Reverse((so_far + cost(graph, last, step), [&route[..], &[step]].concat())));
             }
         }
