@@ -1,45 +1,18 @@
-//! The document's bytes, and its revision.
+//! The document's bytes.
 
 use std::io::{self, Write};
 
+use super::Document;
 use serde::Serialize;
 use serde_json::ser::Formatter;
-use sha2::{Digest, Sha256};
-
-use super::Document;
-use crate::text::hex;
 
 impl Document {
     pub(crate) fn write(&self, out: impl Write) -> io::Result<()> {
-        write_canonical(self, out)
+        let mut out = io::BufWriter::with_capacity(1 << 16, out);
+        self.serialize(&mut serde_json::Serializer::with_formatter(&mut out, Indented::default()))?;
+        out.write_all(b"\n")?;
+        out.flush()
     }
-}
-
-/// `value` must give its keys in order.
-fn write_canonical(value: &impl Serialize, out: impl Write) -> io::Result<()> {
-    let mut out = io::BufWriter::with_capacity(1 << 16, out);
-    value.serialize(&mut serde_json::Serializer::with_formatter(&mut out, Indented::default()))?;
-    out.write_all(b"\n")?;
-    out.flush()
-}
-
-pub(super) fn revision_of(value: &impl Serialize) -> String {
-    struct Hashing(Sha256);
-
-    impl Write for Hashing {
-        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-            self.0.update(bytes);
-            Ok(bytes.len())
-        }
-
-        fn flush(&mut self) -> io::Result<()> {
-            Ok(())
-        }
-    }
-
-    let mut hashing = Hashing(Sha256::new());
-    write_canonical(value, &mut hashing).expect("hashing cannot fail");
-    hex(&hashing.0.finalize())
 }
 
 /// JSON without whitespace.
@@ -51,7 +24,7 @@ pub(crate) fn compact(value: &(impl Serialize + ?Sized)) -> String {
 }
 
 /// The reference implementation is in Python, so sizes and revisions count floats as it writes them.
-fn python_float(value: f64) -> String {
+pub(super) fn python_float(value: f64) -> String {
     let scientific = format!("{value:e}");
     let (mantissa, exponent) = scientific.split_once('e').unwrap_or((&scientific, "0"));
     match exponent.parse::<i32>().unwrap_or_default() {
@@ -69,7 +42,17 @@ impl Formatter for Compact {
     }
 }
 
-/// Two-space indentation. Most of a document is indentation, so each line's is one write.
+/// A comma unless a member is the `first`, a new line, and two spaces a level. serde_json reads only 128 levels.
+pub(super) fn line_break(depth: usize, first: bool) -> &'static [u8] {
+    const BREAK: [u8; 2 + 2 * 160] = {
+        let mut bytes = [b' '; 2 + 2 * 160];
+        (bytes[0], bytes[1]) = (b',', b'\n');
+        bytes
+    };
+    &BREAK[usize::from(first)..2 + 2 * depth]
+}
+
+/// Most of a document is indentation, so each line's is one write.
 #[derive(Default)]
 struct Indented {
     depth: usize,
@@ -77,20 +60,13 @@ struct Indented {
 }
 
 impl Indented {
-    /// serde_json reads no deeper than 128 levels.
-    const BREAK: [u8; 2 + 2 * 160] = {
-        let mut bytes = [b' '; 2 + 2 * 160];
-        (bytes[0], bytes[1]) = (b',', b'\n');
-        bytes
-    };
-
     fn open<W: ?Sized + Write>(&mut self, out: &mut W, bracket: &[u8]) -> io::Result<()> {
         (self.depth, self.filled) = (self.depth + 1, false);
         out.write_all(bracket)
     }
 
     fn line<W: ?Sized + Write>(&self, out: &mut W, first: bool) -> io::Result<()> {
-        out.write_all(&Self::BREAK[usize::from(first)..2 + 2 * self.depth])
+        out.write_all(line_break(self.depth, first))
     }
 
     fn close<W: ?Sized + Write>(&mut self, out: &mut W, bracket: &[u8]) -> io::Result<()> {

@@ -28,6 +28,7 @@ mod migration;
 mod orm;
 pub(crate) mod rails;
 mod read;
+mod revision;
 mod schema;
 mod validate;
 
@@ -157,7 +158,7 @@ pub(crate) struct Snapshot {
 
 impl Snapshot {
     pub(crate) fn revision(&self) -> &str {
-        self.revision.get_or_init(|| canonical::revision_of(&self.document))
+        self.revision.get_or_init(|| revision::of_document(&self.document))
     }
 }
 

@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
+use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Document, FORMAT, Snapshot, canonical};
+use super::{Document, FORMAT, Snapshot, revision};
 use crate::error::{Result, bail, error};
 use crate::limits::{DOCUMENT_BYTES, MIB};
 
@@ -27,13 +28,19 @@ impl Snapshot {
 
     pub(crate) fn parse(text: &str) -> Result<Self> {
         let text = text.trim_start_matches('\u{feff}');
-        let (document, revision) = rayon::join(
-            || {
-                let document: Document = serde_json::from_str(text).map_err(|cause| error!("{cause}"))?;
-                document.validate().map(|()| document)
-            },
-            || revision_as_written(text),
-        );
+        let typed = || {
+            let document: Document = serde_json::from_str(text).map_err(|cause| error!("{cause}"))?;
+            document.validate().map(|()| document)
+        };
+        let as_written = || {
+            let not_json = |cause| error!("is not JSON: {cause}; build it again");
+            let revision = revision::of_json(text).map_err(not_json)?;
+            match serde_json::from_str::<Header>(text) {
+                Err(cause) if !cause.is_data() => Err(not_json(cause)),
+                header => header.unwrap_or_default().check().map(|()| revision),
+            }
+        };
+        let (document, revision) = rayon::join(typed, as_written);
         // The format and version come first, so that a foreign file gets one plain message.
         let revision = revision?;
         let document = document.map_err(|cause| error!("is not a valid {FORMAT} document: {cause}; build it again"))?;
@@ -41,16 +48,22 @@ impl Snapshot {
     }
 }
 
-/// The revision counts the properties that we do not know, so it is hashed from the JSON and not from our types.
-fn revision_as_written(text: &str) -> Result<String> {
-    let mut json: Value = serde_json::from_str(text).map_err(|cause| error!("is not JSON: {cause}; build it again"))?;
-    if json["format"] != FORMAT {
-        bail!("is not a {FORMAT} document; `laranex build` writes one");
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Header {
+    format: Value,
+    version: Value,
+}
+
+impl Header {
+    fn check(self) -> Result<()> {
+        if self.format != FORMAT {
+            bail!("is not a {FORMAT} document; `laranex build` writes one");
+        }
+        let minor = self.version.as_str().and_then(|version| version.strip_prefix("2."));
+        if minor.is_none_or(|minor| minor.parse::<u32>().map(|number| number.to_string()).as_deref() != Ok(minor)) {
+            bail!("has {FORMAT} version {}, and this laranex reads 2.x; build it again", self.version);
+        }
+        Ok(())
     }
-    let minor = json["version"].as_str().and_then(|version| version.strip_prefix("2."));
-    if minor.is_none_or(|minor| minor.parse::<u32>().map(|number| number.to_string()).as_deref() != Ok(minor)) {
-        bail!("has {FORMAT} version {}, and this laranex reads 2.x; build it again", json["version"]);
-    }
-    json.sort_all_objects();
-    Ok(canonical::revision_of(&json))
 }

@@ -39,8 +39,9 @@ pub(crate) fn serve(mut session: Session, checks_comparisons: bool) -> Result<()
     }
     let session = Arc::new(Mutex::new(session));
     // The first question is nearly always about the primary dump, so it is read while the client says hello.
+    // On a thread of the pool, waiting for the lock could starve the call that holds it.
     let early = session.clone();
-    rayon::spawn(move || _ = lock(&early).document(Extent::Dump(None)));
+    std::thread::spawn(move || _ = lock(&early).document(Extent::Dump(None)));
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
     let runtime = runtime.map_err(|cause| error!("the server cannot start: {cause}"))?;
     let served = runtime.block_on(async {

@@ -6,22 +6,33 @@
 
 use std::borrow::Cow;
 
+use tree_sitter::Range;
+
 use super::strings::Opener;
 
 const LONGEST_WORD: usize = 200;
 const OPEN_BYTES: usize = 500;
 const OPEN_INTERPOLATIONS: usize = 50;
 
-pub(super) fn defuse(source: &str) -> Cow<'_, [u8]> {
+/// The parser sees only the `ranges`, if there are any, so a heredoc that is closed outside them stays open.
+pub(super) fn defuse<'a>(source: &'a str, ranges: &[Range]) -> Cow<'a, [u8]> {
     let mut defused = Cow::Borrowed(source.as_bytes());
     let Some(last) = memchr::memmem::rfind(source.as_bytes(), b"<<") else { return defused };
     // The heredoc being read is the last.
     let mut open: Vec<Opener> = Vec::new();
     let mut nesting = Nesting::default();
-    let mut start = 0;
+    let (mut end, mut ranges) = (0, ranges.iter().peekable());
     for line in source.split_inclusive('\n') {
+        let start = end;
+        end += line.len();
         if start > last {
             break;
+        }
+        ranges.next_if(|range| range.end_byte <= start);
+        if ranges.peek().is_some_and(|range| start < range.start_byte) {
+            nesting.advance(source.as_bytes(), start);
+            nesting.read = end;
+            continue;
         }
         open.pop_if(|innermost| innermost.is_closed_by(line));
         let before = open.len();
@@ -37,7 +48,6 @@ pub(super) fn defuse(source: &str) -> Cow<'_, [u8]> {
                 open.insert(before, opener);
             }
         }
-        start += line.len();
     }
     defused
 }

@@ -2,7 +2,9 @@
 
 mod guard;
 mod lower;
+mod pieces;
 mod repair;
+mod skim;
 mod strings;
 mod syntax;
 
@@ -10,7 +12,7 @@ use std::cell::RefCell;
 use std::ops::ControlFlow;
 use std::time::Instant;
 
-use tree_sitter::{ParseOptions, ParseState, Parser, Tree};
+use tree_sitter::{ParseOptions, ParseState, Parser, Range, Tree};
 
 pub(crate) use syntax::{Block, Call, Definition, Expr, Method, Node, Parameter, ParameterKind};
 
@@ -28,23 +30,36 @@ pub(crate) fn parse(source: &str) -> Result<Program> {
     parse_part(source, 1, |_| false)
 }
 
+/// Like [`parse`], and quicker for a long `schema.rb`.
+pub(crate) fn parse_schema(source: &str) -> Result<Program> {
+    pieces::parse(source, "  create_table ").map_or_else(|| parse(source), Ok)
+}
+
 /// Like [`parse`] for a file of classes: an error inside a method costs only that method.
 /// The arguments of calls to methods that are `irrelevant` are not read.
 pub(crate) fn parse_classes(source: &str, irrelevant: fn(&str) -> bool) -> Result<Program> {
+    let outside = skim::outside_bodies(source);
+    if outside.len() > 1 {
+        let skimmed = tree(source, &outside)?;
+        if skim::is_confirmed(&skimmed, &outside) {
+            return lower::program(&skimmed, source, 1, irrelevant);
+        }
+    }
     let program = parse_part(source, 1, irrelevant)?;
     if program.error.is_none() {
         return Ok(program);
     }
-    let parses = |method: &str| tree(method).is_ok_and(|tree| !tree.root_node().has_error());
+    let parses = |method: &str| tree(method, &[]).is_ok_and(|tree| !tree.root_node().has_error());
     parse_part(&repair::without_broken_methods(source, parses), 1, irrelevant)
 }
 
 /// Reads text that starts at `first_line` of its file.
 pub(crate) fn parse_part(source: &str, first_line: u32, irrelevant: fn(&str) -> bool) -> Result<Program> {
-    lower::program(&tree(source)?, source, first_line, irrelevant)
+    lower::program(&tree(source, &[])?, source, first_line, irrelevant)
 }
 
-fn tree(source: &str) -> Result<Tree> {
+/// Of some ranges of the source, or of all of it if there are none.
+fn tree(source: &str, ranges: &[Range]) -> Result<Tree> {
     thread_local! {
         static PARSER: RefCell<Parser> = RefCell::new({
             let mut parser = Parser::new();
@@ -52,12 +67,13 @@ fn tree(source: &str) -> Result<Tree> {
             parser
         });
     }
-    let bytes = guard::defuse(source);
+    let bytes = guard::defuse(source, ranges);
     let started = Instant::now();
     let mut on_time = |_: &ParseState| {
         if started.elapsed() < PARSE_TIME { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     };
     PARSER.with_borrow_mut(|parser| {
+        parser.set_included_ranges(ranges).expect("the ranges are in order");
         let options = ParseOptions::new().progress_callback(&mut on_time);
         let tree = parser.parse_with_options(&mut |at, _| bytes.get(at..).unwrap_or_default(), None, Some(options));
         tree.ok_or_else(|| {

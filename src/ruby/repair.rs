@@ -24,7 +24,7 @@ pub(super) fn without_broken_methods(source: &str, parses: impl Fn(&str) -> bool
     repaired
 }
 
-fn method_name(line: &str) -> Option<&str> {
+pub(super) fn method_name(line: &str) -> Option<&str> {
     let mut words =
         line.split_whitespace().skip_while(|w| matches!(*w, "private" | "protected" | "private_class_method"));
     words.next().filter(|word| *word == "def").and_then(|_| words.next()?.split(['(', ';']).next())

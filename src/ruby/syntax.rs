@@ -118,7 +118,8 @@ pub(crate) struct Method {
 impl Method {
     /// Few methods are ever needed, so each is read when it first is.
     pub(crate) fn code(&self) -> Option<Arc<Block>> {
-        let read = || super::lower::method(&super::tree(&self.source).ok()?, &self.source, self.line).map(Arc::new);
+        let read =
+            || super::lower::method(&super::tree(&self.source, &[]).ok()?, &self.source, self.line).map(Arc::new);
         self.code.get_or_init(read).clone()
     }
 }

@@ -35,7 +35,7 @@ struct Reader<'a> {
 type Understood<T = ()> = Result<T, String>;
 
 pub(super) fn read(text: &str, conflicts: &[Conflict], app: &App, configured: Option<&'static str>) -> Result<Catalog> {
-    let program = conflicts.is_empty().then(|| ruby::parse(text)).transpose()?;
+    let program = conflicts.is_empty().then(|| ruby::parse_schema(text)).transpose()?;
     let mut problems = Vec::new();
     let statements = match program {
         Some(program) if program.error.is_none() => program.statements,
