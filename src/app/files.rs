@@ -163,7 +163,7 @@ impl Files {
         found
     }
 
-    /// A file's text, without a byte order mark and with `\n` for `\r\n`. The error follows the path in a message.
+    /// A file's text, without a byte order mark and with `\n` for its line ends. The error follows the path in a message.
     pub(crate) fn read(&self, path: &str) -> Result<String> {
         let limit = if path.strip_suffix(".rb").is_none() && path.contains("db/") { SQL_BYTES } else { TEXT_BYTES };
         let read = |entry: &Entry| (entry.kind == Kind::File).then(|| self.store.read(path, entry, limit));
@@ -182,7 +182,8 @@ impl Files {
         if text.starts_with('\u{feff}') {
             text.remove(0);
         }
-        Ok(if memchr::memchr(b'\r', text.as_bytes()).is_some() { text.replace("\r\n", "\n") } else { text })
+        let line_end = if text.contains('\n') { "\r\n" } else { "\r" };
+        Ok(if text.contains('\r') { text.replace(line_end, "\n") } else { text })
     }
 
     /// What `parse` makes of a file. It runs again only when the text or the `context` is another.

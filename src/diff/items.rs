@@ -258,14 +258,8 @@ pub(super) fn models(document: &Document) -> Vec<Item<'_>> {
         let rails = model.rails();
         let mut enums: Vec<_> = rails.enums.iter().map(|found| (&found.column, &found.labels)).collect();
         let mut ignored: Vec<_> = rails.ignored_columns.iter().map(|found| &found.name).collect();
-        let mut kept: Vec<_> = rails
-            .associations
-            .iter()
-            .map(|a| crate::document::compact(&(&a.name, &a.r#type, &a.related_model, &a.details)))
-            .collect();
         enums.sort();
         ignored.sort();
-        kept.sort();
         let table =
             model.tables.first().map(|table| &**table).or(rails.view.as_deref()).or(rails.table_name.as_deref());
         let facts = vec![
@@ -274,23 +268,32 @@ pub(super) fn models(document: &Document) -> Vec<Item<'_>> {
             ("parent", Fact::text(rails.parent.as_ref())),
             ("enums", json(&enums)),
             ("ignored_columns", json(&ignored)),
-            ("associations", Fact::list(&kept)),
         ];
         Item::named(Object::Model, &model.class_name, facts)
+    });
+    let kept_on_models = document.models.iter().flat_map(|model| {
+        model.rails().associations.iter().map(|found| {
+            let facts = vec![
+                ("type", Fact::text(Some(&found.r#type))),
+                ("class", Fact::text(found.related_model.as_ref())),
+                ("options", json(&found.details)),
+            ];
+            Item::named(Object::Association, &format!("{}#{}", model.id, found.name), facts)
+        })
     });
     let relationships = document.relationships.iter().map(|found| {
         let facts = vec![
             ("type", Fact::Text(found.r#type.clone())),
             ("class", Fact::text(found.related_model.as_ref())),
+            ("options", json(found.rails())),
             ("keys", json(&found.keys)),
             ("join_table", json(&found.pivot)),
             ("polymorphic", json(&found.polymorphic)),
             ("through", json(&found.through)),
             ("scope", Fact::list(&found.constraints)),
             ("inverse", Fact::text(found.inverse.as_ref())),
-            ("options", json(found.rails())),
         ];
         Item::named(Object::Association, &found.id, facts)
     });
-    models.chain(relationships).collect()
+    models.chain(kept_on_models).chain(relationships).collect()
 }

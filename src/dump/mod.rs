@@ -77,6 +77,7 @@ fn parse(app: &App, database: &Database, dump: &Dump, text: &str) -> Result<Read
     for conflict in &conflicts {
         catalog.report(conflict.problem());
     }
+    problem::name_invisible_causes(&mut catalog.problems, &text);
     Ok(connection::build(catalog, app, database, &dump.path, format, &text))
 }
 

@@ -45,6 +45,19 @@ pub(super) struct Problem {
     pub message: String,
 }
 
+/// Text pasted from a web page can hold spaces that no parser takes and no editor shows.
+pub(super) fn name_invisible_causes(problems: &mut [Problem], text: &str) {
+    if problems.is_empty() || !text.contains('\u{a0}') {
+        return;
+    }
+    let lines: Vec<&str> = text.lines().collect();
+    for problem in problems {
+        if lines.get((problem.line as usize).saturating_sub(1)).is_some_and(|line| line.contains('\u{a0}')) {
+            problem.message += ". The line has a no-break space (U+00A0)";
+        }
+    }
+}
+
 impl Problem {
     pub(super) fn new(line: u32, loss: Loss, message: impl Into<String>) -> Self {
         let (kind, severity) = (Diagnostic::UNSUPPORTED, Severity::Warning);

@@ -8,6 +8,8 @@ pub(crate) struct Diagram<'a> {
     pub document: &'a Document,
     pub tables: Vec<(&'a Connection, &'a Table)>,
     pub links: Vec<&'a Link>,
+    /// In a neighbourhood, the tables that are shown only for their links to those nearer its centre.
+    pub(super) rim: FxHashSet<&'a str>,
     pub(super) all: Tables<'a>,
     pub(super) links_by_table: FxHashMap<&'a str, Vec<&'a Link>>,
 }
@@ -26,7 +28,8 @@ impl<'a> Diagram<'a> {
         let links_by_table = group(links.iter().flat_map(ends));
         let mut shown: FxHashSet<&str> = centres.iter().map(|table| &*table.id).collect();
         let mut edge: Vec<&str> = centres.iter().map(|table| &*table.id).collect();
-        for _ in 0..depth.min(links.len()) {
+        let depth = depth.min(links.len());
+        for _ in 0..depth {
             let near = edge.iter().filter_map(|table| links_by_table.get(table)).flatten();
             edge = near
                 .flat_map(|link| [&*link.from.table, &*link.to.table])
@@ -36,7 +39,8 @@ impl<'a> Diagram<'a> {
         let is_shown = |table: &str| centres.is_empty() || shown.contains(table);
         links.retain(|link| is_shown(&link.from.table) && is_shown(&link.to.table));
         let tables = document.tables().filter(|(_, table)| is_shown(&table.id)).collect();
-        Self { document, tables, links, all: document.tables_by_id(), links_by_table }
+        let rim = edge.into_iter().filter(|_| depth > 0).collect();
+        Self { document, tables, links, rim, all: document.tables_by_id(), links_by_table }
     }
 
     /// A table's name, after its database's outside the primary one.

@@ -9,8 +9,12 @@ const MOST_CHARACTERS: usize = 50_000;
 const MOST_EDGES: usize = 500;
 
 pub(crate) fn render(diagram: &Diagram) -> Result<String> {
-    let text = draw(diagram, diagram.tables.iter().map(|(_, table)| *table), &diagram.links);
-    let (characters, edges) = (text.encode_utf16().count(), diagram.links.len());
+    let is_inner = |table: &str| !diagram.rim.contains(table);
+    let mut links = diagram.links.clone();
+    links.retain(|link| is_inner(&link.from.table) || is_inner(&link.to.table));
+    let text =
+        draw(diagram, diagram.tables.iter().map(|(_, table)| *table).filter(|table| is_inner(&table.id)), &links);
+    let (characters, edges) = (text.encode_utf16().count(), links.len());
     if characters > MOST_CHARACTERS || edges > MOST_EDGES {
         bail!(
             "Mermaid would refuse this diagram: it has {characters} characters and {edges} links, and the limits are \

@@ -6,6 +6,9 @@ use tree_sitter::{Point, Range, Tree};
 
 use super::repair::method_name;
 
+/// tree-sitter searches its ranges from the first for each token.
+const MOST_RANGES: usize = 400;
+
 /// The stretches of the source that lie outside the bodies.
 pub(super) fn outside_bodies(source: &str) -> Vec<Range> {
     let lines: Vec<&str> = source.split_inclusive('\n').collect();
@@ -19,7 +22,7 @@ pub(super) fn outside_bodies(source: &str) -> Vec<Range> {
     while row < lines.len() {
         let body = &lines[row + 1..][..body_length(&lines[row..]).unwrap_or(0)];
         (byte, row) = (byte + lines[row].len(), row + 1);
-        if !body.is_empty() {
+        if !body.is_empty() && ranges.len() < MOST_RANGES {
             ranges.push(range(from, byte, row));
             (byte, row) = (byte + body.iter().map(|line| line.len()).sum::<usize>(), row + body.len());
             from = (byte, row);

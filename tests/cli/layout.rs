@@ -82,11 +82,20 @@ fn the_apps_prefix_and_inflections_name_tables_and_keys() {
 }
 
 #[test]
-fn a_byte_order_mark_and_windows_line_ends_change_nothing() {
+fn a_byte_order_mark_and_other_line_ends_change_nothing() {
     for (folder, dump) in [("examples/shop", "db/schema.rb"), ("fixtures/servers/postgresql", "db/structure.sql")] {
         let app = App::copy(folder);
-        let clean = app.document();
-        app.write(dump, format!("\u{feff}{}", app.read(dump).replace('\n', "\r\n")));
-        assert_eq!(app.document(), clean);
+        let (clean, text) = (app.document(), app.read(dump));
+        for line_end in ["\r\n", "\r"] {
+            app.write(dump, format!("\u{feff}{}", text.replace('\n', line_end)));
+            assert_eq!(app.document(), clean);
+        }
     }
+}
+
+#[test]
+fn a_pasted_no_break_space_is_named() {
+    App::ruby("create_table :a do |t|\n t.text\u{a0} \"b\",\u{a0} null: false\nend")
+        .run("schema")
+        .says(1, &["no-break space"]);
 }

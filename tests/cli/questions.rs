@@ -142,7 +142,10 @@ fn exports_tell_foreign_keys_from_associations() {
     app.run("export --format mermaid").says(0, &[r#""customers" ||--o{ "orders""#, r#""customers" |o..o{ "reviews""#]);
     app.run("export --format dbml").says(0, &[r#"> "orders"."id" [delete: cascade]"#, "// association only"]);
     app.run("export --format markdown").says(0, &["## line_items", "At the time of the order", "```mermaid"]);
-    assert!(!app.run("export --format mermaid --table orders").out.contains("products"));
+    let near = app.run("export --format mermaid --table orders").out;
+    assert!(
+        near.contains("customers") && near.contains("number") && !near.contains("email") && !near.contains("products")
+    );
     app.run("export --format mermaid --table orders --depth 2").says(0, &["products"]);
 }
 

@@ -11,6 +11,8 @@ const ROUTES: usize = 3;
 const VISITS: u8 = 6;
 
 const HOP: usize = 10;
+/// Each hop into many rows makes a route say less about the row that it started from.
+const FANNING_OUT: usize = 3;
 /// Up to a shared parent and down again, as from an order to the other things of its customer.
 const MEETING: usize = 12;
 const MEETING_AT_HUB: usize = 100;
@@ -38,7 +40,7 @@ fn cost(graph: &Graph, arriving: Option<Step>, step: Step) -> usize {
         Some(false) if graph.is_hub(here) => PASSING_HUB,
         _ => 0,
     };
-    HOP + doubt + passing
+    HOP + doubt + passing + if graph.multiplies(step) { FANNING_OUT } else { 0 }
 }
 
 pub(super) fn best_routes(graph: &Graph, from: usize, to: usize) -> Vec<Vec<Step>> {
