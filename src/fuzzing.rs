@@ -47,7 +47,7 @@ pub fn document(bytes: &[u8]) {
 #[cfg(test)]
 mod tests {
     #[test]
-    fn inputs_that_once_failed_no_longer_do() {
+    fn the_kept_inputs_end_well() {
         let targets = [
             ("structure_sql", super::structure_sql as fn(&[u8])),
             ("ruby", super::ruby),

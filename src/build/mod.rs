@@ -48,7 +48,10 @@ pub(crate) fn settings(files: &Files) -> Result<std::sync::Arc<Settings>> {
     let settings = Settings::read(files)?;
     let mut named = settings.lint.disable.iter().chain(settings.lint.ignore.keys());
     if let Some(unknown) = named.find(|name| !lint::names().any(|known| known == *name)) {
-        bail!("{SETTINGS_FILE} names the rule {unknown}; there are: {}", lint::names().collect::<Vec<_>>().join(", "));
+        bail!(
+            "{SETTINGS_FILE} names {unknown}, which is not a lint rule; there are: {}",
+            lint::names().collect::<Vec<_>>().join(", ")
+        );
     }
     Ok(settings)
 }

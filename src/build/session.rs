@@ -61,9 +61,8 @@ impl Session {
         let settings = self.settings()?;
         let hides = !super::hidden(&settings).is_empty();
         let extent = match extent {
-            _ if self.is_pinned() => Extent::Everything,
-            // What counts as giving a name away depends on all the names that stay visible.
-            Extent::Dump(_) if hides => Extent::Dumps,
+            // What counts as giving a name away depends on all other names, the models' too.
+            _ if self.is_pinned() || hides => Extent::Everything,
             // Linting is cheap beside reading the models, and one document then serves every tool.
             Extent::Facts => Extent::Everything,
             other => other,

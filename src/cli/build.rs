@@ -152,9 +152,10 @@ fn write(document: &Document, path: &Path) -> Result<bool> {
 fn check(document: &Document, path: &Path, exact: bool) -> Result<Outcome> {
     let (stored, name) = (output::keep(Snapshot::open(path)?), path.display());
     let diff = changes::between([&stored.document, document], [name.to_string(), "the app".into()], &[], true);
-    if !diff.damage.is_empty() || !diff.changes.is_empty() {
+    let is_unsure = !diff.damage.is_empty() || diff.undecided;
+    if is_unsure || !diff.changes.is_empty() {
         output::styled(&diff_text::render(&diff))?;
-        if !diff.damage.is_empty() {
+        if is_unsure {
             return Ok(Outcome::Failed);
         }
         output::note(&format!("{name} is out of date. Run `laranex build`."));

@@ -9,7 +9,7 @@ use super::{Outcome, output};
 use crate::app::{Files, Settings, git};
 use crate::build::{self, Extent};
 use crate::document::{Document, Snapshot};
-use crate::error::{Result, error};
+use crate::error::{Result, bail, error};
 use crate::query::changes;
 use crate::render::{diff_markdown, diff_text};
 
@@ -79,6 +79,11 @@ impl Sides<'_> {
         if path.join("db").is_dir() || (path.is_dir() && name.starts_with(['.', '/'])) {
             return self.folder(path, name);
         }
+        if path.is_file() && path.extension().is_some_and(|extension| extension == "rb" || extension == "sql") {
+            bail!(
+                "{name} is a dump; a side is a git revision, an app's folder or a document, as in `laranex diff main...`"
+            );
+        }
         if path.is_file() || path.extension().is_some_and(|extension| extension == "json") {
             let snapshot = Snapshot::open(path)?;
             return Ok(Side { identity: snapshot.revision().into(), document: snapshot.document, label: name.into() });
@@ -118,10 +123,11 @@ impl Diff {
         let is_checked_out =
             || names.1.is_none() && sides.root.as_ref().is_ok_and(|root| git::is_checked_out(root, &base.identity));
         if base.identity == target.identity || (diff.changes.is_empty() && is_checked_out()) {
-            diff.notes.push(
-                "Both sides are one and the same. To see what a branch changes, give its base: `laranex diff main...`"
-                    .into(),
-            );
+            let branch =
+                sides.root.as_ref().ok().filter(|_| self.base == "HEAD").and_then(|root| git::default_branch(root));
+            let hint = branch
+                .map(|branch| format!(" To see what a branch changes, give its base: `laranex diff {branch}...`"));
+            diff.notes.push(format!("Both sides are one and the same.{}", hint.unwrap_or_default()));
         }
         match self.format {
             Format::Text => output::styled(&diff_text::render(&diff)),
@@ -130,6 +136,7 @@ impl Diff {
         }?;
         Ok(match self.fail_on {
             _ if !diff.damage.is_empty() => Outcome::Failed,
+            Some(_) if diff.undecided => Outcome::Failed,
             Some(FailOn::Breaking) => Outcome::findings_if(diff.changes.iter().any(crate::diff::Change::breaks)),
             Some(FailOn::Any) => Outcome::findings_if(diff.changes.iter().any(|change| !change.accepted)),
             None => Outcome::Clean,

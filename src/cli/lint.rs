@@ -51,6 +51,7 @@ impl Lint {
         let root = self.input.snapshot.as_deref().map_or_else(|| self.input.root.find(), beside)?;
         let files = output::keep(Files::work_tree(&root));
         let settings = build::settings(files)?;
+        crate::query::offered(settings.tools.as_ref())?;
         let document = output::keep(match &self.input.snapshot {
             Some(path) => Snapshot::open(path)?.document,
             None => build::document(files, &settings, &Comparisons::default())?,

@@ -6,7 +6,7 @@ use super::facts::Entity;
 use super::matching::Difference;
 use super::{Action, Object};
 use crate::document::rails::Stored;
-use crate::document::{Capacity, Column, Connection, Document, Model, Table, group};
+use crate::document::{Capacity, Column, Connection, DefaultKind, Document, Model, Table, group};
 
 /// Why a change to something outside a table, or to a table as a whole, breaks.
 pub(super) fn of_object(difference: &Difference) -> Option<String> {
@@ -28,11 +28,11 @@ fn values_removed(before: &[String], after: &[String]) -> Option<String> {
     (!gone.is_empty()).then(|| format!("Running code that writes {} fails.", gone.join(", ")))
 }
 
-/// Why a change inside a table breaks. `table` and `models` are the base's.
+/// Why a change inside a table breaks. `models` are the base's.
 pub(super) fn in_table(
     difference: &Difference,
     connection: &Connection,
-    table: &Table,
+    [table, after]: [&Table; 2],
     models: &[&Model],
 ) -> Option<String> {
     let [base, target] = [&difference.base, &difference.target].map(|item| item.as_ref().map(|item| &item.entity));
@@ -43,7 +43,7 @@ pub(super) fn in_table(
                 .flat_map(|model| &model.rails().ignored_columns)
                 .any(|ignored| ignored.name == column.name);
             (!is_ignored).then(|| {
-                "Running code still reads and writes it. List it in ignored_columns first, and deploy that.".into()
+                "Running code still reads and writes it, until an earlier deploy lists it in ignored_columns.".into()
             })
         }
         (None, Some(Entity::Column(column))) => {
@@ -54,11 +54,17 @@ pub(super) fn in_table(
             let tightens =
                 |field: &str| matches!(field, "columns" | "unique" | "where" | "length" | "nulls_not_distinct");
             let is_new = difference.base.is_none() || difference.fields.iter().any(|field| tightens(field.field));
-            // Rows that were unique before still are, and so are those of a new column, which are all null.
+            // Rows that were unique before still are, and so are those of a new column, unless it gives them one value.
+            let counts_nulls = difference
+                .fields
+                .iter()
+                .any(|field| field.field == "nulls_not_distinct" && field.to.as_deref() == Some("true"));
             let was_unique = table.keys().any(|(.., old)| old.iter().all(|column| key.contains(column)));
-            let is_on_old =
-                key.iter().all(|part| table.columns.iter().any(|column| crate::text::mentions(part, &column.name)));
-            (is_new && is_on_old && !was_unique)
+            let is_constant =
+                |column: &&Column| column.default.as_ref().is_some_and(|d| d.kind == DefaultKind::Literal);
+            let filled = || table.columns.iter().chain(after.columns.iter().filter(is_constant));
+            let is_on_old = key.iter().all(|part| filled().any(|column| crate::text::mentions(part, &column.name)));
+            (is_new && is_on_old && (!was_unique || counts_nulls))
                 .then(|| "Existing rows, and writes by running code, may not be unique.".into())
         }
         (Some(_), None) if difference.item().object == Object::PrimaryKey => {
@@ -80,8 +86,17 @@ fn column(difference: &Difference, connection: &Connection, before: &Column, aft
     let [labels, new_labels] = [before, after].map(|column| &column.rails().labels);
     let relabelled: Vec<&str> =
         labels.iter().filter(|(label, value)| new_labels.get(*label) != Some(value)).map(|(l, _)| &**l).collect();
-    if is_retyped && !new.holds(old) && !is_same_family {
-        Some(format!("{} cannot hold every value of {}.", after.r#type, before.r#type))
+    let stays_enum = before.r#enum.is_some()
+        && after.r#enum.is_some()
+        && before.r#type.ends_with(']') == after.r#type.ends_with(']');
+    if is_retyped && !new.holds(old) && !is_same_family && !stays_enum {
+        Some(if old.is_comparable_with(new) {
+            format!("{} cannot hold every value of {}.", after.r#type, before.r#type)
+        } else {
+            format!("Running code reads and writes it as {}.", before.r#type)
+        })
+    } else if before.generated.is_none() && after.generated.is_some() {
+        Some("It is now generated, so running code that writes it fails.".into())
     } else if before.nullable && !after.nullable {
         Some("Existing nulls, and running code that writes null, fail.".into())
     } else if is_required(after) && !is_required(before) {
@@ -91,7 +106,7 @@ fn column(difference: &Difference, connection: &Connection, before: &Column, aft
     } else {
         let (old, new) = (before.r#enum.as_ref()?, after.r#enum.as_ref()?);
         values_removed(&old.values, &new.values)
-            .filter(|_| difference.fields.iter().any(|field| field.field == "values"))
+            .filter(|_| is_retyped || difference.fields.iter().any(|field| field.field == "values"))
     }
 }
 
@@ -139,6 +154,16 @@ impl Users {
                 relationship.related_model.as_ref().and_then(|id| models.get(&**id)?.rails().table_name.clone());
             let missing =
                 relationship.rails().missing.iter().map(|missing| (missing.table.clone(), missing.column.clone()));
+            if let Some((connection, table)) = relationship.related_table.as_ref().and_then(|id| tables.get(&**id)) {
+                names.extend(relationship.written_columns().filter(|(_, name)| table.column(name).is_none()).map(
+                    |(option, name)| {
+                        (
+                            (connection.name_of(table).into(), Some(name.clone())),
+                            format!("{} ({option})", relationship.id),
+                        )
+                    },
+                ));
+            }
             names.extend(
                 missing.chain(related.map(|table| (table, None))).map(|name| (name, relationship.id.to_string())),
             );

@@ -30,9 +30,9 @@ pub(super) fn compare(documents: [&Document; 2], options: &Options, diff: &mut D
         comparison.database = database;
         comparison.connections(connections);
     }
-    let is_whole = comparison.is_whole && unread.iter().all(Vec::is_empty);
+    let is_whole = comparison.is_whole && unread.iter().flatten().all(|problem| problem.rails().dangling);
     for (problems, label) in unread.iter().zip(&options.labels) {
-        diff.notes.extend(problems.iter().map(|problem| format!("Not compared, in {label}: {}", problem.message)));
+        diff.notes.extend(problems.iter().map(|problem| super::located(label, problem)));
     }
     if options.models {
         let found = differences(documents.map(items::models), &|a, b| a == b);
@@ -113,6 +113,14 @@ impl Comparison<'_> {
         }
     }
 
+    fn undecided(&mut self, object: Object, name: &str) {
+        self.diff.undecided = true;
+        self.note(format!(
+            "The {} {name} is not found, and may be in a statement that could not be read.",
+            object.noun()
+        ));
+    }
+
     fn migrations(&mut self, base: &Connection, target: &Connection, has_changed: bool) {
         let (version, dump) =
             (crate::document::rails::migration_version, target.rails().dump.as_deref().unwrap_or_default());
@@ -146,7 +154,7 @@ impl Comparison<'_> {
 
     /// Whether one side has a new problem that may hide something in a table or a database.
     fn may_hide(&self, side: usize, id: &str) -> bool {
-        self.unread[side].iter().any(|problem| problem.subject.id.as_deref() == Some(id))
+        self.unread[side].iter().any(|problem| !problem.rails().dangling && problem.subject.id.as_deref() == Some(id))
     }
 
     fn tables(&mut self, sides: [Side; 2]) {
@@ -163,7 +171,7 @@ impl Comparison<'_> {
         let ruby_schemas: Option<BTreeSet<_>> =
             sides[0].only_ruby().map(|ruby| ruby.tables.iter().map(|table| &table.schema).collect());
         for name in sides.iter().flat_map(|side| &side.connection.rails().unread) {
-            named.remove(name);
+            self.diff.undecided |= matches!(named.remove(name), Some([Some(_), None]));
             self.is_whole = false;
             self.note(format!("The table {name} could not be read, so it is not compared."));
         }
@@ -176,9 +184,7 @@ impl Comparison<'_> {
                     let is_unsaid =
                         only.schema.is_some() && ruby_schemas.as_ref().is_some_and(|said| !said.contains(&only.schema));
                     if lacking == 1 && self.may_hide(lacking, &sides[lacking].connection.id) {
-                        self.note(format!(
-                            "The table {name} is not found, and may be in a statement that could not be read."
-                        ));
+                        self.undecided(Object::Table, &name);
                     } else if !is_unsaid && !partitions.contains(&name) {
                         self.lone_table(sides[1 - lacking], only, lacking);
                     }
@@ -213,9 +219,10 @@ impl Comparison<'_> {
         let models = self.base_models.get(&*tables[0].id).cloned().unwrap_or_default();
         for difference in self.differences([0, 1].map(|n| items::contents(sides[n], tables[n])), connection) {
             if difference.action() == Action::Removed && tables[1].rails().partial && self.may_hide(1, &tables[1].id) {
+                self.undecided(difference.item().object, &format!("{name}.{}", difference.item().label()));
                 continue;
             }
-            let breaking = breaking::in_table(&difference, connection, tables[0], &models);
+            let breaking = breaking::in_table(&difference, connection, tables, &models);
             let used_by = self.users.of(&difference, Some(name));
             self.diff.changes.push(Change { breaking, used_by, ..difference.change(self.database, Some(name)) });
         }

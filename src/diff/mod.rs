@@ -42,6 +42,9 @@ pub(crate) struct Diff {
     /// Why the two cannot be compared. There are then no changes.
     #[serde(skip_serializing_if = "is_default")]
     pub damage: Vec<String>,
+    /// Something of the base's is not found, and may be in what could not be read.
+    #[serde(skip_serializing_if = "is_default")]
+    pub undecided: bool,
     /// The breaking ones first.
     pub changes: Vec<Change>,
     pub migrations: Vec<String>,
@@ -96,10 +99,7 @@ pub(crate) fn between(base: &Document, target: &Document, options: &Options) -> 
     let [base_label, target_label] = options.labels.clone();
     let mut diff = Diff { base: base_label, target: target_label, ..Diff::default() };
     for (document, label) in [base, target].into_iter().zip(&options.labels) {
-        for damage in document.damage() {
-            let place = damage.rails().locations.first().map(|place| format!(", {place}")).unwrap_or_default();
-            diff.damage.push(format!("In {label}{place}: {}", damage.message));
-        }
+        diff.damage.extend(document.damage().map(|damage| located(label, damage)));
     }
     let is_whole = diff.damage.is_empty() && databases::compare([base, target], options, &mut diff);
     for change in &mut diff.changes {
@@ -115,6 +115,11 @@ pub(crate) fn between(base: &Document, target: &Document, options: &Options) -> 
         (changes, breaking) => format!("{}, {breaking} breaking.", count(changes, "change")),
     };
     diff
+}
+
+fn located(label: &str, problem: &crate::document::Diagnostic) -> String {
+    let place = problem.rails().locations.first().map(|place| format!(", {place}")).unwrap_or_default();
+    format!("In {label}{place}: {}", problem.message)
 }
 
 impl Object {

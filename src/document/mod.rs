@@ -14,6 +14,7 @@ macro_rules! entities {
     )+};
 }
 
+mod associations;
 mod canonical;
 mod column_type;
 mod compare;
@@ -34,6 +35,7 @@ mod validate;
 
 use rustc_hash::FxHashMap;
 
+pub(crate) use associations::Associations;
 pub(crate) use canonical::compact;
 pub(crate) use column_type::Capacity;
 pub(crate) use compare::{Request, pair_up};
@@ -43,8 +45,8 @@ pub(crate) use extensions::{Extensions, is_default};
 pub(crate) use hide::Hidden;
 pub(crate) use ids::{ModelId, PartIds, RelationshipId, TableId, digest};
 pub(crate) use orm::{
-    Cardinality, DerivedLink, Endpoint, InferredAssociation, Keys, Link, Model, Pivot, Polymorphic, Relationship,
-    Source,
+    Cardinality, DerivedLink, Endpoint, InferredAssociation, Keys, Link, LinkState, Model, Models, Pivot, Polymorphic,
+    Relationship, Source,
 };
 pub(crate) use schema::{
     Action, Backing, BackingKind, Column, Connection, Constraint, ConstraintKind, Coverage, Coverages, DefaultKind,

@@ -164,9 +164,17 @@ impl Endpoint {
     }
 }
 
+/// By id.
+pub(crate) type Models<'a> = rustc_hash::FxHashMap<&'a str, &'a Model>;
+
 impl Model {
     pub(crate) fn rails(&self) -> &rails::Model {
         &self.extensions.rails
+    }
+
+    /// Itself and its superclasses, nearest first. A stored document may have a cycle of them.
+    pub(crate) fn lineage<'a>(&'a self, models: &Models<'a>) -> impl Iterator<Item = &'a Self> {
+        std::iter::successors(Some(self), |model| models.get(&**model.rails().parent.as_ref()?).copied()).take(100)
     }
 }
 
@@ -179,6 +187,13 @@ impl Relationship {
     pub(crate) fn tables(&self) -> impl Iterator<Item = &TableId> {
         let pivot = self.pivot.as_ref().map(|pivot| &pivot.table);
         std::iter::once(&self.table).chain(&self.related_table).chain(pivot).chain(self.through.iter().flatten())
+    }
+
+    /// The columns of the related table that a `belongs_to` writes, each with the option that makes it.
+    pub(crate) fn written_columns(&self) -> impl Iterator<Item = (&'static str, &String)> {
+        let options = [("counter_cache", &self.rails().counter_cache), ("touch", &self.rails().touch)];
+        let set = options.into_iter().filter_map(|(option, column)| Some((option, column.as_ref()?)));
+        set.filter(|_| self.cardinality == Cardinality::ManyToOne)
     }
 
     /// The table that holds its key: its own for `belongs_to`, else the related one.

@@ -204,6 +204,8 @@ sparse! {
         /// The nearest superclass that is a model.
         parent: Option<ModelId>,
         read_only: bool,
+        /// What its inheritance column holds, when that is not the class's name.
+        sti_name: Option<String>,
         /// Set when the model has no table.
         table_name: Option<String>,
         uniqueness: Vec<Uniqueness>,
@@ -259,6 +261,8 @@ sparse! {
         missing: Vec<Missing>,
         optional: Option<bool>,
         primary_key: Vec<String>,
+        /// With `through`, the association that leads on from there.
+        source: Option<String>,
         /// The association that it goes through.
         through: Option<String>,
         touch: Option<String>,
@@ -273,6 +277,8 @@ sparse! {
     }
 
     struct Diagnostic {
+        /// The statement was read, and names something that the dump does not have.
+        dangling: bool,
         fix: Option<String>,
         locations: Vec<Source>,
         /// The start of the statement that could not be read.

@@ -212,7 +212,18 @@ impl Catalog {
                 self.version =
                     versions.into_iter().chain(self.version.take()).max_by(|a, b| numeric(a).cmp(&numeric(b)));
             }
-            Statement::DropTables(names) => names.iter().for_each(|name| _ = self.positions.remove(&self.place(name))),
+            Statement::DropTables(names) => {
+                for name in &names {
+                    self.positions.remove(&self.place(name));
+                    self.views.remove(&self.place(name));
+                }
+            }
+            Statement::DropIndex { name, table } => {
+                let holder = || self.index_tables.get(&self.place(&name));
+                if let Some(&position) = table.map_or_else(holder, |table| self.positions.get(&self.find(&table))) {
+                    self.tables[position].indexes.retain(|(_, index)| index.name.as_ref() != Some(&name.name));
+                }
+            }
             Statement::Silent => {}
             Statement::Unreadable { table, reason } => {
                 self.lose(
@@ -242,7 +253,11 @@ impl Catalog {
                 }
                 (_, Some(_), _) | (.., Change::Drop(_) | Change::Default { sql: None, .. }) => Ok(()),
                 _ if self.unread.contains(&name) => Ok(()),
-                _ => Err(format!("A statement is about the table {name}, which the dump does not create")),
+                _ => {
+                    let message = format!("A statement is about the table {name}, which the dump does not create");
+                    self.report(Problem::dangling(line, Loss::Anything, message).on(Some(&name)));
+                    Ok(())
+                }
             };
             if let Err(message) = result {
                 self.report(Problem::new(line, Loss::Anything, message).on(Some(&name)));
@@ -310,7 +325,7 @@ impl Catalog {
             }
             Target::Column(table, column) => match self.table(table).map(|table| table.column(column)) {
                 Some(Ok(column)) => column.comment = text,
-                Some(Err(message)) => self.report(Problem::new(line, Loss::Comment, message).on(Some(table))),
+                Some(Err(message)) => self.report(Problem::dangling(line, Loss::Comment, message).on(Some(table))),
                 None => {}
             },
             Target::Index(name) => {

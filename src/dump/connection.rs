@@ -180,6 +180,7 @@ fn diagnostic(problem: &Problem, subject: Subject, path: &str, lines: &[&str]) -
     let mut diagnostic =
         Diagnostic::extraction(kind, subject, message).severity(*severity).at(Some(Source::new(path, *line)));
     let written = lines.get((*line as usize).saturating_sub(1)).map(|line| one_line(&clip(line.trim(), 120)));
+    diagnostic.extensions.rails.dangling = problem.dangling;
     diagnostic.extensions.rails.statement = written.filter(|line| !line.is_empty());
     diagnostic
 }

@@ -43,6 +43,8 @@ pub(super) struct Problem {
     pub table: Option<Name>,
     /// Without a full stop.
     pub message: String,
+    /// The statement was read, and names something that the dump does not have.
+    pub dangling: bool,
 }
 
 /// Text pasted from a web page can hold spaces that no parser takes and no editor shows.
@@ -61,7 +63,11 @@ pub(super) fn name_invisible_causes(problems: &mut [Problem], text: &str) {
 impl Problem {
     pub(super) fn new(line: u32, loss: Loss, message: impl Into<String>) -> Self {
         let (kind, severity) = (Diagnostic::UNSUPPORTED, Severity::Warning);
-        Self { kind, severity, line, loss, table: None, message: message.into() }
+        Self { kind, severity, line, loss, table: None, message: message.into(), dangling: false }
+    }
+
+    pub(super) fn dangling(line: u32, loss: Loss, message: String) -> Self {
+        Self { dangling: true, ..Self::new(line, loss, message) }
     }
 
     /// The file is not whole.

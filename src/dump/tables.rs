@@ -65,7 +65,8 @@ impl Builder<'_> {
             schema: name.schema.clone(),
         };
         let (mut ids, mut problems) = (PartIds::new(&id), Vec::new());
-        let mut report = |line, loss, message: String| problems.push(Problem::new(line, loss, message).on(Some(&name)));
+        let mut report =
+            |line, loss, message: String| problems.push(Problem::dangling(line, loss, message).on(Some(&name)));
         for (line, mut index) in indexes {
             match self.match_index(&table, &mut index) {
                 Ok(()) => table.indexes.push(self.index(index, line, &mut ids)),

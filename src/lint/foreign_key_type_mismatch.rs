@@ -2,7 +2,7 @@
 
 use super::context::{Context, Own};
 use super::finding;
-use crate::document::{Capacity, Column, Diagnostic, Subject};
+use crate::document::{Capacity, Column, Diagnostic, Relationship, Subject};
 use crate::text::ruby_symbol;
 
 pub(super) const NAME: &str = "foreign_key_type_mismatch";
@@ -27,6 +27,16 @@ pub(super) fn check(context: &Context) -> Vec<Diagnostic> {
                     continue;
                 };
                 let capacities = [from.capacity(own.connection.is_mysql()), to.capacity(connection.is_mysql())];
+                // A column of text that also holds other tables' names cannot become a number.
+                let holds_text_too = |other: &Relationship| {
+                    let keys = other.keys.as_ref().filter(|keys| keys.from.columns == *columns);
+                    let end =
+                        keys.and_then(|keys| context.tables.get(&*keys.to.table)?.1.column(keys.to.columns.first()?));
+                    end.is_some_and(|end| matches!(end.capacity(false), Capacity::Text { .. }))
+                };
+                if matches!(capacities[0], Capacity::Text { .. }) && context.keyed_in(own.table).any(holds_text_too) {
+                    continue;
+                }
                 let referenced = format!("{}.{}", connection.name_of(target), to.name);
                 if let Some(found) = mismatch(own, [from, to], capacities, &referenced, is_polymorphic) {
                     findings.push(found);

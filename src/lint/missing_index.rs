@@ -1,7 +1,7 @@
 //! A foreign key or a `belongs_to` whose columns no index starts with.
 
 use super::context::{Context, Own, foreign_key_on};
-use super::{finding, symbols};
+use super::{add_index, finding};
 use crate::document::{Cardinality, Diagnostic, Index, IndexPart, Relationship, Subject};
 use crate::text::words;
 
@@ -69,9 +69,5 @@ fn unindexed(own: Own, columns: &[String], type_column: Option<&String>, what: &
     let (lack, scans) = if is_partly { ("has only a partial index", "may scan") } else { ("has no index", "scans") };
     let message = format!("{what} {} {lack}. {why} {scans} the whole table.", own.columns(&columns));
     let found = finding(NAME, Subject::columns(table, &columns), message).certain(!is_partly && own.is_whole);
-    Some(found.at(own.at_column(&columns[columns.len() - 1])).fix(format!(
-        "add_index {}, {}",
-        own.symbol(),
-        symbols(&columns)
-    )))
+    Some(found.at(own.at_column(&columns[columns.len() - 1])).fix(add_index::plain(own, &columns)))
 }

@@ -1,7 +1,7 @@
 //! A uniqueness validation or a `has_one` that the database does not enforce.
 
 use super::context::{Context, Own};
-use super::{finding, symbols};
+use super::{add_index, finding};
 use crate::document::{Cardinality, Diagnostic, Index, Relationship, Subject};
 use crate::text::mentions;
 
@@ -15,7 +15,8 @@ pub(super) fn check(context: &Context) -> Vec<Diagnostic> {
             let what = format!("{} validates the uniqueness of", model.class_name);
             let is_plain = !validation.allow_blank && !model.rails().default_scope;
             findings.extend(
-                unenforced(own, &validation.columns, &what, is_plain).map(|found| found.at(validation.source.clone())),
+                unenforced(own, &validation.columns, &what, is_plain, validation.case_insensitive)
+                    .map(|found| found.at(validation.source.clone())),
             );
         }
     }
@@ -33,7 +34,14 @@ pub(super) fn check(context: &Context) -> Vec<Diagnostic> {
                 .any(|other| shares_key(other) && (other.collection || !other.constraints.is_empty()));
             let is_from_key =
                 context.tables.get(&*keys.to.table).is_some_and(|(_, table)| table.is_unique(&keys.to.columns));
-            if is_shared || !is_from_key || related.rails().inheritance_column.is_some() {
+            // Without `as:`, it reads an id that other tables' rows share.
+            let is_bare_id = relationship.polymorphic.is_none()
+                && context
+                    .keyed_in(own.table)
+                    .filter_map(|other| other.polymorphic.as_ref())
+                    .any(|by| keys.from.columns.contains(&by.id_column));
+            let mut ends = context.models.get(&*relationship.model).into_iter().chain([related]);
+            if is_shared || is_bare_id || !is_from_key || ends.any(|model| model.rails().inheritance_column.is_some()) {
                 continue;
             }
             let type_column = relationship.polymorphic.as_ref().map(|polymorphic| &polymorphic.type_column);
@@ -43,6 +51,7 @@ pub(super) fn check(context: &Context) -> Vec<Diagnostic> {
                 &columns,
                 &format!("{} is a has_one by", relationship.id),
                 !related.rails().default_scope,
+                false,
             );
             findings.extend(found.map(|found| found.at(relationship.source.clone())));
         }
@@ -50,7 +59,7 @@ pub(super) fn check(context: &Context) -> Vec<Diagnostic> {
     findings
 }
 
-fn unenforced(own: Own, columns: &[String], what: &str, is_sure: bool) -> Option<Diagnostic> {
+fn unenforced(own: Own, columns: &[String], what: &str, is_sure: bool, ignores_case: bool) -> Option<Diagnostic> {
     // `lower(email)` enforces more than `email`, and a partial index is how soft deletion keeps a value unique.
     let is_on_them = |text: &str| {
         own.table.columns.iter().all(|column| columns.contains(&column.name) || !mentions(text, &column.name))
@@ -71,6 +80,6 @@ fn unenforced(own: Own, columns: &[String], what: &str, is_sure: bool) -> Option
         "{what} {}, which has no unique index. Two requests at once can both write a row.",
         own.columns(columns)
     );
-    let fix = format!("add_index {}, {}, unique: true", own.symbol(), symbols(columns));
+    let fix = add_index::unique(own, columns, ignores_case);
     Some(finding(NAME, Subject::columns(own.table, columns), message).certain(is_sure && own.is_whole).fix(fix))
 }

@@ -3,6 +3,7 @@
 //! A finding is certain only when the files prove it, and a rule is silent where something that it rests on could
 //! not be read. Tables that Rails or a gem owns are not the user's to fix.
 
+mod add_index;
 mod context;
 mod duplicate_index;
 mod enum_mismatch;

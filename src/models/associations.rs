@@ -31,8 +31,11 @@ pub(super) enum Shape<'a> {
         table: Option<&'a Table>,
         sides: [(Vec<String>, Vec<String>); 2],
     },
-    /// Nothing stands for what is not a table of a dump.
-    Through(Vec<Option<&'a Table>>),
+    Through {
+        /// Nothing stands for what is not a table of a dump.
+        tables: Vec<Option<&'a Table>>,
+        source: String,
+    },
 }
 
 /// `Shop::LineItem` to `line_item_id`.
@@ -234,7 +237,7 @@ impl<'a> Resolver<'a> {
         let between = |shape: Shape<'a>| match shape {
             Shape::Keys { .. } => Vec::new(),
             Shape::Pivot { table, .. } => vec![table],
-            Shape::Through(tables) => tables,
+            Shape::Through { tables, .. } => tables,
         };
         let any = |kinds: [Cardinality; 2]| kinds.contains(&first.cardinality) || kinds.contains(&second.cardinality);
         let cardinality = match (declared.kind.is_collection(), any([Cardinality::ManyToOne, Cardinality::ManyToMany]))
@@ -245,7 +248,11 @@ impl<'a> Resolver<'a> {
             (false, false) => Cardinality::OneToOne,
         };
         let tables = [between(first.shape), vec![self.places.all[middle].table()], between(second.shape)].concat();
-        Ok(Resolution { related: Some(related), cardinality, shape: Shape::Through(tables) })
+        Ok(Resolution {
+            related: Some(related),
+            cardinality,
+            shape: Shape::Through { tables, source: source.name.clone() },
+        })
     }
 
     /// The association that leads back: the one named, or the one that Rails finds by the class's name.

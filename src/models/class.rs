@@ -73,6 +73,7 @@ pub(super) struct Class {
     /// These are computed once every body has run.
     pub table_name: Option<String>,
     pub polymorphic_name: Option<String>,
+    pub sti_name: Option<String>,
     pub primary_key: Option<Value>,
 }
 

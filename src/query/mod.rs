@@ -27,7 +27,7 @@ mod tools;
 pub(crate) use arguments::Arguments;
 pub(crate) use tools::{Tool, offered};
 
-use crate::document::compact;
+use crate::document::{Category, Connection, Diagnostic, Document, Severity, compact};
 
 /// What a tool gives: compact JSON, or for the laranex tools' errors, plain text.
 #[derive(Debug)]
@@ -69,4 +69,16 @@ impl From<Failure> for Answer {
     fn from(failure: Failure) -> Self {
         Self { is_error: true, ..Self::of(&failure) }
     }
+}
+
+/// Why an answer from a database's dump may be short of something.
+fn doubt(document: &Document, connection: &Connection) -> Option<&'static str> {
+    let dump = connection.rails().dump.as_deref();
+    let is_unread = |found: &Diagnostic| {
+        found.category == Category::Extraction
+            && found.severity != Severity::Info
+            && found.rails().locations.first().is_some_and(|place| Some(&*place.file) == dump)
+    };
+    let warning = "Not all of the dump could be read, so keys and other parts may be missing; see the diagnostics.";
+    document.diagnostics.iter().any(is_unread).then_some(warning)
 }

@@ -38,7 +38,8 @@ impl<'a> Diagram<'a> {
         }
         let is_shown = |table: &str| centres.is_empty() || shown.contains(table);
         links.retain(|link| is_shown(&link.from.table) && is_shown(&link.to.table));
-        let tables = document.tables().filter(|(_, table)| is_shown(&table.id)).collect();
+        let mut tables: Vec<_> = document.tables().filter(|(_, table)| is_shown(&table.id)).collect();
+        tables.sort_by_key(|(connection, _)| !connection.rails().primary);
         let rim = edge.into_iter().filter(|_| depth > 0).collect();
         Self { document, tables, links, rim, all: document.tables_by_id(), links_by_table }
     }

@@ -19,7 +19,7 @@ pub(crate) fn render(mut impact: Impact) -> String {
         });
         screen.table(&(key[..1].to_uppercase() + &key[1..].replace('_', " ")), rows);
     }
-    screen.line(PLAIN, if is_alone { "Nothing in the schema or the models' declarations depends on it." } else { "" });
+    screen.line(PLAIN, if is_alone { "Nothing in the schema, and no association or enum, depends on it." } else { "" });
     impact.warning.into_iter().for_each(|warning| screen.line(YELLOW, warning));
     screen.line(DIM, impact.note);
     screen.0

@@ -5,6 +5,7 @@ use crate::query::join_path::Paths;
 
 pub(crate) fn render(paths: &Paths) -> String {
     let mut screen = Screen::default();
+    paths.warning.iter().for_each(|warning| screen.line(YELLOW, warning));
     paths.message.iter().for_each(|message| screen.line(PLAIN, message));
     for (number, route) in (1..).zip(&paths.routes) {
         let tables: Vec<&str> = std::iter::once(&*paths.from).chain(route.hops.iter().map(|hop| &*hop.to)).collect();

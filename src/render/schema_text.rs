@@ -24,7 +24,7 @@ fn start(screen: &mut Screen, origin: &Origin, what: Option<String>, warnings: &
         screen.line(YELLOW, &format!("warning: {place}{}", warning.message));
     }
     if !missing.is_empty() {
-        screen.line(YELLOW, &format!("not found: {}", missing.join(", ")));
+        screen.line(YELLOW, &format!("warning: not found: {}", missing.join(", ")));
     }
 }
 

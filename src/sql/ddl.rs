@@ -60,7 +60,12 @@ pub(crate) enum Statement {
     SearchPath(Vec<String>),
     /// The rows of `schema_migrations`.
     Versions(Vec<String>),
+    /// Tables or views.
     DropTables(Vec<Name>),
+    DropIndex {
+        name: Name,
+        table: Option<Name>,
+    },
     /// Says nothing that we keep.
     Silent,
     Unreadable {

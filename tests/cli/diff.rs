@@ -181,3 +181,50 @@ fn the_example_jobs_commands_run() {
         assert!(app.read(report).contains("`reviews.title` **added**") && app.path("schema-viewer.json").exists());
     }
 }
+
+#[test]
+fn a_leftover_reference_does_not_hide_a_drop_and_an_unread_statement_does_not_pass_for_none() {
+    let keys = "\nadd_foreign_key :b, :a\nadd_foreign_key :c, :a";
+    let base = App::ruby(&format!(
+        "create_table :a\ncreate_table(:b) {{ |t| t.bigint :a_id }}\ncreate_table(:c) {{ |t| t.bigint :a_id }}{keys}"
+    ));
+    let command = format!("diff {} --fail-on breaking", base.root().display());
+    App::ruby(&format!("create_table :a\ncreate_table :b{keys}"))
+        .run(&command)
+        .says(1, &["- column b.a_id", "- table c"]);
+    let unread =
+        App::ruby("create_table :a\ncreate_table(:b) { |t| t.bigint name }\ncreate_table(:c) { |t| t.bigint :a_id }");
+    unread.run(&command).says(2, &["b.a_id is not found"]);
+}
+
+#[test]
+fn changes_that_break_writes_are_told_from_those_that_look_so() {
+    let sql = |name: &str, columns: &str| {
+        App::sql(&format!("CREATE TYPE {name} AS ENUM ('a'); CREATE TABLE t (e {name}, {columns});"))
+    };
+    let base = sql("old", "a int, b int, CONSTRAINT k UNIQUE (a)");
+    let target = sql(
+        "new",
+        "a int, b int GENERATED ALWAYS AS (a) STORED, c text DEFAULT '', d text, CONSTRAINT k UNIQUE NULLS NOT DISTINCT (a),
+         CONSTRAINT on_c UNIQUE (c), CONSTRAINT on_d UNIQUE (d)",
+    );
+    assert_eq!(breaking(&between(&base, &target)), ["t.b", "t.k", "t.on_c"]);
+}
+
+#[test]
+fn a_removed_enum_and_a_counter_that_is_still_written_are_reported() {
+    let app = |columns: &str, more: &str| {
+        App::ruby(&format!(
+            "create_table(:users) {{ |t| t.integer {columns} }}\ncreate_table(:writings) {{ |t| t.bigint :user_id }}"
+        ))
+        .models(&format!(
+            "class User < ApplicationRecord; {more}; end
+             class Post < ApplicationRecord; self.table_name = 'writings'; belongs_to :user, counter_cache: true; end"
+        ))
+    };
+    let diff = between(&app(":state, :posts_count", "enum :state, %i[on off]"), &app(":state", ""));
+    assert_eq!(
+        rows(&diff["changes"], "name used_by/0 fields/0/field"),
+        ["users.posts_count Post#user (counter_cache)", "users.state model_enum"]
+    );
+}

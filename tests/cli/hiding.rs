@@ -73,3 +73,13 @@ fn a_pattern_that_hides_nothing_is_reported() {
         .run("lint")
         .says(1, &["hide lists customers.emial"]);
 }
+
+#[test]
+fn a_models_class_may_stand_for_its_table_and_its_singular_is_hidden_too() {
+    let app = App::shop()
+        .with(".laranex.yml", "hide: {tables: [Review], columns: [Customer.email]}")
+        .with("db/migrate/20990101000000_add_title_to_review.rb", "");
+    let overview = app.run("schema").out + &app.run("schema customers").out;
+    assert!(overview.contains("orders") && !overview.contains("review") && !overview.contains("email"), "{overview}");
+    assert!(!app.run("lint").out.contains("hides nothing"));
+}

@@ -97,5 +97,5 @@ fn a_byte_order_mark_and_other_line_ends_change_nothing() {
 fn a_pasted_no_break_space_is_named() {
     App::ruby("create_table :a do |t|\n t.text\u{a0} \"b\",\u{a0} null: false\nend")
         .run("schema")
-        .says(1, &["no-break space"]);
+        .says(0, &["no-break space"]);
 }

@@ -233,5 +233,55 @@ fn settings_and_since_leave_only_what_is_new() {
     app.edit(".laranex.yml", "line_*", "line_*, ghosts");
     app.run("lint").says(1, &["lists ghosts, which matches no finding"]);
     app.edit(".laranex.yml", "missing_index", "mising_index");
-    app.run("lint").says(2, &["names the rule mising_index"]);
+    app.run("lint").says(2, &["mising_index, which is not a lint rule"]);
+}
+
+#[test]
+fn a_has_one_on_a_shared_id_or_of_a_subclass_needs_no_unique_index() {
+    let app = App::ruby("create_table(:users) { |t| t.string :type }\ncreate_table(:notes) { |t| t.references :user; t.references :item, polymorphic: true }")
+        .models(&(model("User", "has_one :note, foreign_key: :item_id") + &model("Note", "belongs_to :item, polymorphic: true")
+            + "class Admin < User\nhas_one :memo, class_name: 'Note', foreign_key: :user_id\nend"));
+    assert_eq!(found(&app, "missing_unique_index"), NONE);
+}
+
+#[test]
+fn a_suggested_index_can_be_added_and_enforces_the_rule() {
+    let long = "a".repeat(60);
+    let app = App::ruby(&format!(
+        "create_table(:users) {{ |t| t.string :email; t.references :{long}, foreign_key: {{ to_table: :users }}, index: false }}
+         create_table(:profiles) {{ |t| t.references :user }}"
+    ))
+    .models(&(model("User", "has_one :profile\nvalidates :email, uniqueness: { case_sensitive: false }") + &model("Profile", "")));
+    app.run("lint").says(
+        1,
+        &[
+            ":user_id, unique: true, name: :index_profiles_on_user_id_unique",
+            r#"add_index :users, 'lower("email")', unique: true, name: :index_users_on_email_unique"#,
+            &format!("_id, name: :index_users_on_{}_", &long[..37]),
+        ],
+    );
+}
+
+#[test]
+fn a_name_that_holds_for_several_tables_is_no_type_mismatch() {
+    let app = App::ruby("create_table(:tags) { |t| t.string :name }\ncreate_table(:links) { |t| t.string :target }")
+        .models(
+            &(model("Tag", "")
+                + &model(
+                    "Link",
+                    "belongs_to :tag, foreign_key: :target, primary_key: :name\nbelongs_to :link, foreign_key: :target",
+                )),
+        );
+    assert_eq!(found(&app, "foreign_key_type_mismatch"), NONE);
+}
+
+#[test]
+fn an_unread_inflection_makes_a_missing_table_only_likely() {
+    let app = App::ruby("create_table :staff")
+        .with(
+            "config/initializers/inflections.rb",
+            "ActiveSupport::Inflector.inflections { |inflect| inflect.uncountable WORDS }",
+        )
+        .models(&model("Staff", ""));
+    assert_eq!(found(&app, "model_without_table"), ["Staff likely"]);
 }

@@ -10,6 +10,7 @@ mod layout;
 mod lint;
 mod mcp;
 mod models;
+mod paths;
 mod properties;
 mod questions;
 mod schema_rb;

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::app::{App, list, rows, text};
+use crate::app::{App, list, rows};
 
 #[test]
 fn a_table_comes_with_its_models_associations_and_enum() {
@@ -53,58 +53,6 @@ fn a_large_schema_is_paged_and_never_over_the_limit() {
         (offset, seen) = (page["next_offset"].clone(), seen + list(&page["tables"]).len());
     }
     assert_eq!(seen, 2500);
-}
-
-#[test]
-fn a_route_has_its_hops_its_sql_and_its_joins() {
-    let routes = App::shop().call("rails_join_path", &json!({"from": "Customer", "to": "line_items"}));
-    assert_eq!(
-        rows(&routes["routes"][0]["hops"], "on multiplies_rows"),
-        ["orders.customer_id = customers.id true", "line_items.order_id = orders.id true"]
-    );
-    assert_eq!(routes["routes"][0]["active_record"], "Customer.joins(orders: :line_items)");
-    assert!(
-        text(&routes["routes"][0]["sql"])
-            .starts_with(r#"FROM "customers" JOIN "orders" ON "orders"."customer_id" = "customers"."id" JOIN"#)
-    );
-}
-
-#[test]
-fn a_route_that_only_meets_at_a_hub_ranks_last() {
-    let table = |name: &str, more: &str| {
-        format!("create_table(:{name}) {{ |t| t.references :org, {more} foreign_key: true }}\n")
-    };
-    let app = App::ruby(
-        &["create_table :orgs\n".into(), table("as", ":b,"), table("bs", ":c,"), table("cs", ":d,"), table("ds", "")]
-            .concat(),
-    );
-    let routes = app.call("rails_join_path", &json!({"from": "as", "to": "ds"}));
-    assert_eq!(rows(&routes["routes"][0]["hops"], "to"), ["bs", "cs", "ds"]);
-    assert!(text(&routes["routes"][1]["warning"]).contains("orgs"));
-}
-
-#[test]
-fn a_polymorphic_hop_has_its_type_and_databases_are_not_joined() {
-    let app = App::ruby("create_table :posts\ncreate_table(:notes) { |t| t.string :about_type, :about_id }")
-        .with("db/logs_schema.rb", &crate::app::schema_rb("create_table :lines"))
-        .models(
-            "class Note < ApplicationRecord; end\nclass Post < ApplicationRecord\n has_many :notes, as: :about\nend",
-        );
-    app.run("path notes posts").says(
-        0,
-        &[r#"CAST("notes"."about_id" AS text) = CAST("posts"."id" AS text) AND "notes"."about_type" = 'Post'"#],
-    );
-    app.run("path posts lines").says(2, &["cannot join across databases"]);
-}
-
-#[test]
-fn two_owners_of_one_polymorphic_key_are_not_joined_through_it() {
-    let owner = |name: &str| format!("class {name} < ApplicationRecord\n has_many :notes, as: :about\nend\n");
-    let app = App::ruby(
-        "create_table :posts\ncreate_table :users\ncreate_table(:notes) { |t| t.references :about, polymorphic: true }",
-    )
-    .models(&["class Note < ApplicationRecord; end\n".into(), owner("Post"), owner("User")].concat());
-    assert_eq!(app.call("rails_join_path", &json!({"from": "posts", "to": "users"}))["routes"], json!([]));
 }
 
 #[test]

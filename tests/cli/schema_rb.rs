@@ -137,3 +137,14 @@ fn a_syntax_error_or_a_cut_costs_only_its_statement() {
     app.run("build").says(1, &["stops before its end"]);
     assert_eq!(table_ids(&app.document()), ["primary:a", "primary:b"]);
 }
+
+#[test]
+fn later_statements_drop_an_index_and_leave_an_existing_table_alone() {
+    let app = App::ruby(
+        "create_table(:a) { |t| t.text :kept; t.index :kept, name: 'gone' }
+         create_table(:a, if_not_exists: true) { |t| t.text :other }\nexecute 'DROP INDEX gone'",
+    );
+    let document = app.document();
+    assert_eq!(rows(&table(&document, "a")["columns"], "name"), ["id", "kept"]);
+    assert!(!document.to_string().contains("gone"));
+}

@@ -18,7 +18,7 @@ pub(super) struct Setup {
     /// The program that will start the server
     #[arg(value_enum)]
     client: Client,
-    /// Merge it into the client's file, keeping all else there
+    /// Set laranex's command and arguments in the client's file, keeping all else there
     #[arg(long)]
     write: bool,
     #[command(flatten)]

@@ -49,8 +49,11 @@ pub(super) fn try_server(launch: &Launch, root: &Path) -> Result<String> {
     let Some(tools) = tools else { bail!("`{name}` started, but did not answer as an MCP server. It said: {said}") };
     let overview: Option<Value> =
         overview.and_then(|answer| serde_json::from_str(answer["result"]["content"][0]["text"].as_str()?).ok());
-    let detail = match overview.as_ref().map(|overview| (&overview["table_count"], &overview["error"])) {
-        Some((Value::Number(tables), _)) => format!(", and tables in the primary database: {tables}"),
+    let detail = match overview
+        .as_ref()
+        .map(|overview| (overview["table_count"].as_u64().and_then(|n| n.try_into().ok()), &overview["error"]))
+    {
+        Some((Some(tables), _)) => format!(", and sees {}", count(tables, "table")),
         Some((_, Value::String(problem))) => format!(", but {problem}"),
         _ => String::new(),
     };

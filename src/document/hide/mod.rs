@@ -53,7 +53,8 @@ impl Hidden<'_> {
             .chain(self.tables.iter().map(|pattern| (pattern, Hidden { tables: one(pattern), ..none })))
             .chain(self.columns.iter().map(|pattern| (pattern, Hidden { columns: one(pattern), ..none })));
         let hides_nothing = |hidden: &Hidden| {
-            let mut names = Vec::new();
+            let (mut names, (tables, columns)) = (Vec::new(), hidden.by_table_names(document));
+            let hidden = &Hidden { tables: &tables, columns: &columns, ..*hidden };
             document
                 .connections
                 .iter()
@@ -61,6 +62,24 @@ impl Hidden<'_> {
             names.is_empty()
         };
         singles.filter(|(_, hidden)| hides_nothing(hidden)).map(|(pattern, _)| pattern.clone()).collect()
+    }
+
+    /// The patterns for tables and for columns. One that names a model's class is repeated for the model's table.
+    fn by_table_names(&self, document: &Document) -> (Vec<String>, Vec<String>) {
+        let tables = document.tables_by_id();
+        let table_of = |class: &str| {
+            let model = document.models.iter().find(|model| model.class_name == class)?;
+            let own = model.tables.first().and_then(|id| tables.get(&**id));
+            own.map(|(connection, table)| format!("{}:{}", connection.name, connection.name_of(table)))
+                .or(model.rails().view.clone())
+        };
+        let column_of = |pattern: &String| {
+            pattern.rsplit_once('.').and_then(|(class, column)| Some(format!("{}.{column}", table_of(class)?)))
+        };
+        (
+            self.tables.iter().filter_map(|class| table_of(class)).chain(self.tables.to_vec()).collect(),
+            self.columns.iter().filter_map(column_of).chain(self.columns.to_vec()).collect(),
+        )
     }
 
     fn database(&self, name: &str) -> bool {
@@ -194,6 +213,8 @@ impl Secrets {
 impl Document {
     /// The document must be finished afterwards, since its links are now out of date.
     pub(crate) fn hide(&mut self, hidden: &Hidden) {
+        let (tables, columns) = hidden.by_table_names(self);
+        let hidden = &Hidden { tables: &tables, columns: &columns, ..*hidden };
         let secrets = Secrets::new(self, hidden);
         self.connections.retain(|connection| !hidden.database(&connection.name));
         scrub::document(self, &secrets, hidden);

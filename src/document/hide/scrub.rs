@@ -169,6 +169,7 @@ fn labels(labels: &mut rails::Labels, told: &impl Fn(&str) -> bool) {
 fn told_by_details(details: &mut rails::Relationship, secrets: &Secrets, told: &impl Fn(&str) -> bool) -> bool {
     details.types.retain(|class| !secrets.models.contains(class));
     details.counter_cache.take_if(|column| told(column));
+    details.source.take_if(|name| told(name));
     details.touch.take_if(|column| told(column));
     let missing = details.missing.iter().flat_map(|missing| missing.column.iter().chain([&missing.table]));
     details.foreign_key.iter().chain(&details.primary_key).chain(&details.through).chain(missing).any(|t| told(t))
@@ -177,6 +178,7 @@ fn told_by_details(details: &mut rails::Relationship, secrets: &Secrets, told: &
 fn model(model: &mut Model, secrets: &Secrets, connections: &[Connection], hidden: &Hidden) {
     let table = model.tables.first();
     let rails = &mut model.extensions.rails;
+    rails.sti_name.take_if(|name| secrets.told_in(None, name));
     // A model may name columns that its table no longer has, or be on a view; the patterns still apply to those.
     let home = |connection: &Connection| {
         let own = || connection.tables.iter().find(|t| Some(&t.id) == table).map(|t| connection.name_of(t).into());

@@ -14,6 +14,9 @@ impl Reader<'_> {
         let table = match &*call.method {
             "change_table" => self.table_name(written),
             "create_join_table" => self.join_table([written, name_at(arguments, 1)?], &mut options, line)?,
+            _ if options.is("if_not_exists")? && self.catalog.table(&self.table_name(written)).is_some() => {
+                return Ok(());
+            }
             _ => {
                 let (table, table_options) = (self.table_name(written), self.table_options(&mut options)?);
                 self.catalog.create_table(&table, table_options, line);

@@ -80,6 +80,7 @@ impl<'a> Assembly<'a> {
             inheritance_column: self.inheritance_column(class),
             parent: self.parent(class).map(|parent| self.ids[parent].clone()),
             read_only: classes.has_instance_method(class, "readonly?"),
+            sti_name: own.sti_name.clone().filter(|name| **name != *own.name),
             ..rails::Model::default()
         };
         for giver in &givers {

@@ -8,17 +8,18 @@ use crate::models::class::{Declared, Macro};
 use crate::models::value::Value;
 use crate::text::Vocabulary;
 
-fn details(declared: &Declared) -> rails::Relationship {
+/// `counter` gives the column that `counter_cache: true` stands for.
+fn details(declared: &Declared, counter: impl Fn() -> String) -> rails::Relationship {
     let word = |key| declared.option(key).text().filter(|word| !matches!(&**word, "" | "false"));
     let flag = |key| if let Value::Bool(flag) = declared.option(key) { Some(*flag) } else { None };
     rails::Relationship {
         conditional: declared.conditional,
-        counter_cache: word("counter_cache"),
+        counter_cache: word("counter_cache").map(|set| if set == "true" { counter() } else { set }),
         dependent: word("dependent"),
         r#macro: declared.gem_macro.as_deref().map(Into::into),
         optional: flag("optional").or(flag("required").map(|required| !required)),
         through: word("through"),
-        touch: word("touch"),
+        touch: word("touch").map(|set| if set == "true" { "updated_at".into() } else { set }),
         types: declared.option("types").names().unwrap_or_default(),
         ..rails::Relationship::default()
     }
@@ -33,7 +34,11 @@ impl Assembly<'_> {
         let related = resolution.as_ref().ok().and_then(|resolution| resolution.related);
         let related_model = related.map(|related| self.ids[related].clone());
         let related_table = related.and_then(|related| self.resolver.places.all[related].table());
-        let mut details = details(declared);
+        let mut details = details(declared, || {
+            let (class, inflector) = (&self.resolver.classes.all[declared.class].name, self.resolver.inflector);
+            let counted = inflector.pluralize(&inflector.underscore(class.rsplit("::").next().unwrap_or(class)));
+            format!("{}_count", if declared.kind == Macro::BelongsTo { &counted } else { &declared.name })
+        });
         if let Err(why) = &resolution {
             let subject = if table.is_some() { Subject::relationship(&id) } else { Subject::model(&self.ids[class]) };
             let unresolved = Diagnostic::extraction(
@@ -148,7 +153,8 @@ impl Assembly<'_> {
                     relationship.pivot = Some(pivot.into());
                 }
             }
-            Shape::Through(tables) => {
+            Shape::Through { tables, source } => {
+                details.source = Some(source);
                 // Rails writes only through one `has_many` to a `belongs_to`.
                 relationship.read_only = tables.len() > 1 || relationship.cardinality == Cardinality::OneToMany;
                 relationship.through = tables.into_iter().map(|table| Some(table?.id.clone())).collect();

@@ -72,7 +72,28 @@ impl Evaluator<'_> {
     }
 
     fn send_to_value(&mut self, call: &Call, receiver: Value, mut message: Message, frame: &mut Frame) -> Value {
-        const CHANGING: [&str; 9] = ["<<", "[]=", "[]||=", "delete", "push", "concat", "update", "shift", "pop"];
+        const CHANGING: &[&str] = &[
+            "<<",
+            "[]=",
+            "[]||=",
+            "append",
+            "clear",
+            "concat",
+            "delete",
+            "delete_at",
+            "delete_if",
+            "fill",
+            "insert",
+            "keep_if",
+            "pop",
+            "prepend",
+            "push",
+            "replace",
+            "shift",
+            "store",
+            "unshift",
+            "update",
+        ];
         let changes = (message.method.ends_with('!') && message.method != "!") || CHANGING.contains(&message.method);
         let Some(target) = call.receiver.as_ref().map(|node| &node.expr).filter(|_| changes) else {
             return self.value_method(receiver, &mut message, frame);

@@ -157,7 +157,8 @@ impl Evaluator<'_> {
         frame: &mut Frame,
     ) -> (Value, Value) {
         let changed = match (receiver, message.method, &message.arguments[..]) {
-            (Value::Array(items), "<<" | "push", more) => Value::Array([&items[..], more].concat()),
+            (Value::Array(items), "<<" | "push" | "append", more) => Value::Array([&items[..], more].concat()),
+            (Value::Array(items), "unshift" | "prepend", more) => Value::Array([more, &items].concat()),
             (Value::Array(items), "concat", [Value::Array(more)]) => Value::Array([&items[..], more].concat()),
             (Value::Array(mut items), "extract_options!", []) if items.last().is_none_or(Value::is_known) => {
                 let options = items.pop_if(|last| matches!(last, Value::Hash(_)));

@@ -206,8 +206,14 @@ impl Evaluator<'_> {
         self.classes.all[class].table_name =
             self.table_name(class).name().filter(|name| !name.is_empty()).map(Into::into);
         let base = self.classes.all[self.classes.base(class)].name.clone();
-        let polymorphic_name = self.class_method(&name, "polymorphic_name").unwrap_or(Value::Str(base));
-        self.classes.all[class].polymorphic_name = polymorphic_name.name().map(Into::into);
+        let mut stored_name = |method: &str, full: &str, settings: &[&str]| {
+            let is_short = settings.iter().any(|setting| self.attribute(class, setting) == Some(Value::Bool(false)));
+            let usual = Value::string(full.rsplit("::").next().filter(|_| is_short).unwrap_or(full));
+            self.class_method(&name, method).unwrap_or(usual).name().map(Into::into)
+        };
+        let polymorphic_name = stored_name("polymorphic_name", &base, &["store_full_class_name"]);
+        let sti_name = stored_name("sti_name", &name, &["store_full_class_name", "store_full_sti_class"]);
+        (self.classes.all[class].polymorphic_name, self.classes.all[class].sti_name) = (polymorphic_name, sti_name);
         self.classes.all[class].primary_key = self.attribute(class, "primary_key");
         let inflector = &self.config.inflector;
         let associations = &self.classes.all[class].associations;

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::{Dependent, Impact, Target};
-use crate::document::{Cardinality, Document, Relationship, rails};
+use crate::document::{Document, Relationship, rails};
 use crate::text::mentions;
 
 pub(super) fn models_on_view(document: &Document, view: &str) -> Vec<Dependent> {
@@ -23,6 +23,9 @@ pub(super) fn add(target: Target, impact: &mut Impact) {
         } else {
             if model.primary_key.iter().any(is_it) && rails.parent.is_none() {
                 uses("its primary key", &model.source);
+            }
+            if rails.default_scope && rails.parent.is_none() {
+                uses("has a default_scope, which may use it", &model.source);
             }
             if rails.inheritance_column.as_ref().is_some_and(is_it) {
                 uses("its inheritance column", &model.source);
@@ -57,27 +60,39 @@ fn associations(target: Target, impact: &mut Impact) {
         let options = options.into_iter().filter_map(|(name, value)| Some(format!(", {name}: :{}", value.as_ref()?)));
         Dependent::new(id, format!("{type}{}", options.collect::<String>()), at.clone())
     };
-    let touching: Vec<&Relationship> =
-        document.relationships.iter().filter(|found| found.tables().any(|id| *id == table.id)).collect();
+    let own: Vec<&String> = document
+        .models
+        .iter()
+        .filter(|model| model.tables.contains(&table.id))
+        .map(|model| &model.class_name)
+        .collect();
+    let touches = |found: &&Relationship| {
+        found.tables().any(|id| *id == table.id) || found.rails().types.iter().any(|class| own.contains(&class))
+    };
+    let touching: Vec<&Relationship> = document.relationships.iter().filter(touches).collect();
+    let writes = |found: &Relationship| {
+        let mut written = found.written_columns().filter(|_| found.related_table.as_ref() == Some(&table.id));
+        written.find(|(_, name)| column.is_some_and(|column| column.name == **name)).map(|(option, _)| option)
+    };
     let joins_on_it = |found: &Relationship| {
-        column.is_none_or(|column| {
-            found.columns().contains(&(&table.id, &column.name)) || counts_in(found, table, &column.name)
-        })
+        column.is_none_or(|column| found.columns().contains(&(&table.id, &column.name)) || writes(found).is_some())
     };
     let direct: FxHashSet<(&str, &str)> =
         touching.iter().filter(|found| joins_on_it(found)).map(|found| (&*found.table, &*found.name)).collect();
     for found in touching {
-        let goes_through =
-            found.rails().through.as_ref().is_some_and(|through| direct.contains(&(&found.table, through)));
+        let (details, last) = (found.rails(), found.through.as_ref().and_then(|tables| tables.last()));
+        let parts = [details.through.as_ref().zip(Some(&found.table)), details.source.as_ref().zip(last)];
+        let goes_through = parts.into_iter().flatten().any(|(name, table)| direct.contains(&(table, name)));
         let is_sure = direct.contains(&(&found.table, &found.name)) || goes_through;
         let in_scope = column.is_some_and(|c| {
             found.related_table.as_ref() == Some(&table.id)
                 && found.constraints.iter().any(|scope| mentions(scope, &c.name))
         });
         if is_sure || in_scope {
+            let how = writes(found).map_or(found.r#type.clone(), |option| format!("{}, {option}", found.r#type));
             impact.associations.push(Dependent {
                 likely: !is_sure,
-                ..describe(found.id.to_string(), &found.r#type, found.rails(), &found.source)
+                ..describe(found.id.to_string(), &how, found.rails(), &found.source)
             });
         }
     }
@@ -97,15 +112,4 @@ fn associations(target: Target, impact: &mut Impact) {
             }
         }
     }
-}
-
-/// Whether a `belongs_to` keeps its counter, or its time of touching, in a column.
-fn counts_in(found: &Relationship, table: &crate::document::Table, column: &str) -> bool {
-    let rails = found.rails();
-    let names = |option: &Option<String>, default: &str| {
-        option.as_deref().is_some_and(|set| if set == "true" { default } else { set } == column)
-    };
-    found.cardinality == Cardinality::ManyToOne
-        && found.related_table.as_ref() == Some(&table.id)
-        && (names(&rails.counter_cache, &format!("{}_count", found.table.name())) || names(&rails.touch, "updated_at"))
 }

@@ -7,10 +7,10 @@ mod structure;
 use super::bounds::{Omitted, bounded};
 use super::lookup::{Lookup, Named, Relation};
 use super::{Answer, Failure};
-use crate::document::{Column, Connection, Document, Source, Table};
+use crate::document::{Column, Connection, Document, Feature, Source, Table};
 use crate::text::clip;
 
-const NOTE: &str = "Other application code (queries, scopes, serializers, templates, jobs) is not searched. Search it for the name too.";
+const NOTE: &str = "Other application code (validations, callbacks, scopes, queries, templates, jobs) is not searched. Search it for the name too.";
 
 answers! {
     struct Impact {
@@ -122,11 +122,15 @@ pub(crate) fn impact(document: &Document, table: &str, column: Option<&str>) -> 
     };
     let target = Target { document, connection, table, column: column.map(find).transpose()? };
     let column = target.column.map(|column| column.name.clone());
-    let is_whole = connection.coverage().is_some_and(|coverage| coverage.complete);
+
     let mut impact = Impact {
         at: target.at(target.column.map_or(table.rails().line, |column| column.rails().line)).map(|at| at.to_string()),
         views: sql_users::views(connection, &name, column.as_deref()),
-        warning: (!is_whole).then_some("Not all of the dump and the models could be read, so there may be more."),
+        warning: super::doubt(document, connection).or_else(|| {
+            let is_whole = [Feature::Models, Feature::Relationships].into_iter().all(|part| connection.covers(part));
+            (!is_whole)
+                .then_some("Not every model's declarations are known, so there may be more; see the diagnostics.")
+        }),
         table: name,
         note: NOTE,
         column,

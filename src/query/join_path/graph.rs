@@ -2,7 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::document::{Connection, Document, Link, Relationship, Table};
+use super::polymorphic::Typed;
+use crate::document::{Connection, Document, Endpoint, Link, Relationship, Table};
 
 /// A join. Its `from` table holds the key.
 pub(super) struct Edge<'a> {
@@ -33,7 +34,7 @@ pub(super) struct Graph<'a> {
 }
 
 impl<'a> Graph<'a> {
-    pub(super) fn new(document: &'a Document, connection: &'a Connection) -> Self {
+    pub(super) fn new(document: &'a Document, connection: &'a Connection, unlinked: &'a [Typed<'a>]) -> Self {
         let tables: Vec<&Table> = connection.tables.iter().map(|table| &**table).collect();
         let nodes: FxHashMap<&str, usize> = tables.iter().enumerate().map(|(node, table)| (&*table.id, node)).collect();
         let by_id: FxHashMap<&str, &Relationship> =
@@ -65,6 +66,14 @@ impl<'a> Graph<'a> {
                 edges.push(Edge { link, ends: [from, to], typed: wanted, relationships });
             }
         }
+        let mut known: FxHashSet<_> = edges.iter().map(|edge| (&edge.link.from, edge.ends[1])).collect();
+        for Typed { link, typed } in unlinked {
+            let (Some(&from), Some(&to)) = (nodes.get(&*link.from.table), nodes.get(&*link.to.table)) else { continue };
+            let exists = tables[from].has_columns(&link.from.columns) && tables[to].has_columns(&link.to.columns);
+            if exists && known.insert((&link.from, to)) {
+                edges.push(Edge { link, ends: [from, to], typed: Some(*typed), relationships: Vec::new() });
+            }
+        }
         edges.sort_by_key(|edge| (edge.ends, &edge.link.from.columns));
         let (mut steps, mut referrers, mut seen) =
             (vec![Vec::new(); tables.len()], vec![0; tables.len()], FxHashSet::default());
@@ -85,6 +94,12 @@ impl<'a> Graph<'a> {
     pub(super) fn ends(&self, step: Step) -> [usize; 2] {
         let [from, to] = self.edges[step.edge].ends;
         if step.upward { [from, to] } else { [to, from] }
+    }
+
+    /// What a step compares, which is the same for two tables that each belong to the other by one pair of columns.
+    pub(super) fn sides(&self, step: Step) -> ([&'a Endpoint; 2], Option<(&'a str, &'a str)>) {
+        let Edge { link, typed, .. } = self.edges[step.edge];
+        (if step.upward { [&link.from, &link.to] } else { [&link.to, &link.from] }, typed)
     }
 
     /// Whether so much belongs to a table that two rows which share one of its rows have little else in common.

@@ -1,6 +1,8 @@
 //! `rails_join_path`: the best ways to join two tables.
 
+mod declared;
 mod graph;
+mod polymorphic;
 mod search;
 mod statements;
 
@@ -16,6 +18,7 @@ answers! {
         routes: Vec<Route>,
         ?
         message: Option<String>,
+        warning: Option<&'static str>,
         omitted: Omitted,
     }
 
@@ -56,18 +59,25 @@ pub(crate) fn paths(document: &Document, from: &str, to: &str) -> Result<Paths, 
             }
         }
     }
-    let (connection, graph) = (start.0, graph::Graph::new(document, start.0));
-    let found = search::best_routes(&graph, graph.node(start.1), graph.node(end.1));
+    let unlinked = polymorphic::links(document);
+    let (connection, graph) = (start.0, graph::Graph::new(document, start.0, &unlinked));
+    let (from, to) = (graph.node(start.1), graph.node(end.1));
+    let declared = declared::routes(document, &graph, from, to);
+    let found = search::best_routes(&graph, from, to, &declared);
     let writer = statements::Writer::new(document, connection, &graph);
-    let routes: Vec<Route> = found.iter().map(|steps| writer.route(steps, [start.2, end.2])).collect();
+    let routes: Vec<Route> = found.iter().map(|steps| writer.route(steps, [start.2, end.2], &declared)).collect();
     let message = routes.is_empty().then(|| {
-        format!("No foreign keys or associations lead from one to the other within {} hops.", search::MOST_HOPS)
+        format!(
+            "No route of up to {} hops was found. A polymorphic key that only a scope types is not followed.",
+            search::MOST_HOPS
+        )
     });
     Ok(Paths {
         from: connection.name_of(start.1).into(),
         to: connection.name_of(end.1).into(),
         routes,
         message,
+        warning: super::doubt(document, connection),
         omitted: Omitted::default(),
     })
 }

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use super::declared::Declared;
 use super::graph::{Graph, Step};
 
 pub(super) const MOST_HOPS: usize = 8;
@@ -43,14 +44,29 @@ fn cost(graph: &Graph, arriving: Option<Step>, step: Step) -> usize {
     HOP + doubt + passing + if graph.multiplies(step) { FANNING_OUT } else { 0 }
 }
 
-pub(super) fn best_routes(graph: &Graph, from: usize, to: usize) -> Vec<Vec<Step>> {
-    let (mut routes, mut visits) = (Vec::new(), vec![[0_u8; 2]; graph.tables.len()]);
-    let mut waiting: BinaryHeap<Reverse<(usize, Vec<Step>)>> = BinaryHeap::from([Reverse((0, Vec::new()))]);
+/// What the app has a name for is far likelier to be meant, most of all by its usual name: `posts`, not `approved_posts`.
+fn declared_cost(graph: &Graph, route: &Declared) -> usize {
+    let (name, table) = (&route.association.name, route.association.related_table.as_ref());
+    let stem = name.strip_suffix('y').unwrap_or(name);
+    let is_usual = table.is_some_and(|table| table.name().starts_with(stem));
+    let at_hub =
+        route.steps.windows(2).any(|pair| meets(graph, pair[0], pair[1]) && graph.is_hub(graph.ends(pair[0])[1]));
+    let doubts = [(!route.is_plain, 3), (route.is_reversed, 2), (!is_usual, 3), (at_hub, MEETING_AT_HUB)];
+    2 * route.steps.len() + doubts.into_iter().filter(|(holds, _)| *holds).map(|(_, cost)| cost).sum::<usize>()
+}
+
+pub(super) fn best_routes(graph: &Graph, from: usize, to: usize, declared: &[Declared]) -> Vec<Vec<Step>> {
+    let (mut routes, mut visits) = (Vec::<Vec<Step>>::new(), vec![[0_u8; 2]; graph.tables.len()]);
+    let named = declared.iter().map(|route| (declared_cost(graph, route), route.steps.clone()));
+    let mut waiting: BinaryHeap<Reverse<(usize, Vec<Step>)>> = named.chain([(0, Vec::new())]).map(Reverse).collect();
     while let Some(Reverse((so_far, route))) = waiting.pop().filter(|_| routes.len() < ROUTES) {
         let last = route.last().copied();
         let here = last.map_or(from, |step| graph.ends(step)[1]);
         if here == to && last.is_some() {
-            routes.push(route);
+            let sides = |route: &[Step]| route.iter().map(|step| graph.sides(*step)).collect::<Vec<_>>();
+            if routes.iter().all(|known| sides(known) != sides(&route)) {
+                routes.push(route);
+            }
             continue;
         }
         let visited = &mut visits[here][usize::from(last.is_some_and(|step| step.upward))];

@@ -1,11 +1,10 @@
 //! Writes a route as SQL and as Active Record.
 
-use rustc_hash::FxHashMap;
-
+use super::declared::Declared;
 use super::graph::{Graph, Step};
 use super::search::meets;
 use super::{Hop, Route};
-use crate::document::{Cardinality, Connection, Document, Model, Relationship, Table};
+use crate::document::{Associations, Cardinality, Connection, Document, Model, Relationship, Table};
 use crate::query::rails_schema::condition;
 use crate::sql::{Dialect, quote_string};
 use crate::text::ruby_symbol;
@@ -15,17 +14,17 @@ pub(super) struct Writer<'a> {
     connection: &'a Connection,
     graph: &'a Graph<'a>,
     dialect: Dialect,
-    models: FxHashMap<&'a str, &'a Model>,
+    associations: Associations<'a>,
 }
 
 impl<'a> Writer<'a> {
     pub(super) fn new(document: &'a Document, connection: &'a Connection, graph: &'a Graph<'a>) -> Self {
         let dialect = Dialect::of_driver(connection.driver.as_deref()).unwrap_or(Dialect::Postgres);
-        Self { document, connection, graph, dialect, models: document.models_by_id() }
+        Self { document, connection, graph, dialect, associations: document.associations() }
     }
 
     /// `named` are the models by which the two ends were named.
-    pub(super) fn route(&self, steps: &[Step], named: [Option<&Model>; 2]) -> Route {
+    pub(super) fn route(&self, steps: &[Step], named: [Option<&Model>; 2], declared: &[Declared]) -> Route {
         let (graph, quote) = (self.graph, |name: &str| self.dialect.quote(name));
         let nodes = std::iter::once(graph.ends(steps[0])[0]).chain(steps.iter().map(|step| graph.ends(*step)[1]));
         let tables: Vec<&Table> = nodes.map(|node| graph.tables[node]).collect();
@@ -88,8 +87,34 @@ impl<'a> Writer<'a> {
             .filter(|pair| meets(graph, pair[0], pair[1]))
             .map(|pair| graph.ends(pair[0])[1])
             .max_by_key(|node| graph.referrers[*node]);
-        let warning = meeting.map(|node| format!("Pairs all rows that share a row of {}.", graph.tables[node].name));
-        Route { hops, sql, active_record: self.joins(steps, named), warning }
+        let own: Vec<&Declared> = declared.iter().filter(|found| found.steps == steps).collect();
+        let active_record = own.iter().find_map(|found| self.join(found, named)).or_else(|| self.joins(steps, named));
+        let pairing = meeting.map(|node| format!("Pairs all rows that share a row of {}.", graph.tables[node].name));
+        let narrower = own
+            .first()
+            .filter(|_| own.iter().all(|found| !found.is_plain))
+            .map(|found| format!("{} joins fewer rows, by a scope or a subclass.", found.association.id));
+        let warnings: Vec<String> = pairing.into_iter().chain(narrower).chain(self.default_scopes(&tables)).collect();
+        Route { hops, sql, active_record, warning: Some(warnings.join(" ")).filter(|text| !text.is_empty()) }
+    }
+
+    fn default_scopes(&self, tables: &[&Table]) -> Option<String> {
+        let is_scoped = |model: &&Model| {
+            model.rails().default_scope
+                && model.rails().inheritance_column.is_none()
+                && tables.iter().any(|table| model.tables.contains(&table.id))
+        };
+        let names: Vec<&str> = self.document.models.iter().filter(is_scoped).map(|model| &*model.class_name).collect();
+        (!names.is_empty()).then(|| format!("The SQL leaves out the default_scope of {}.", names.join(", ")))
+    }
+
+    /// `Story.joins(:tags)`, if that one association makes exactly the route's joins.
+    fn join(&self, route: &Declared, named: [Option<&Model>; 2]) -> Option<String> {
+        let owner = self.associations.models.get(&*route.association.model)?;
+        let is_whole = named.iter().flatten().chain([owner]).all(|model| model.rails().inheritance_column.is_none());
+        let is_named = named[0].is_none_or(|model| model.id == owner.id);
+        (route.is_plain && !route.is_reversed && is_whole && is_named)
+            .then(|| format!("{}.joins({})", owner.class_name, ruby_symbol(&route.association.name)))
     }
 
     /// PostgreSQL refuses to compare, say, a polymorphic key of text with an integer.
@@ -101,21 +126,15 @@ impl<'a> Writer<'a> {
         written.map(|column| if needs_cast { format!("CAST({column} AS text)") } else { column }).join(" = ")
     }
 
-    /// A model and its superclasses, nearest first.
-    fn lineage(&self, model: &'a Model) -> impl Iterator<Item = &'a Model> {
-        std::iter::successors(Some(model), |model| self.models.get(&**model.rails().parent.as_ref()?).copied())
-            .take(100)
-    }
-
     /// The rows of a subclass are those of its own type and its descendants'.
     fn subclass_condition(&self, model: &Model, alias: &str) -> Option<String> {
         let column = model.rails().inheritance_column.as_ref()?;
-        let family = self
-            .document
-            .models
-            .iter()
-            .filter(|other| other.tables == model.tables && self.lineage(other).any(|m| m.id == model.id));
-        let names: Vec<String> = family.map(|member| quote_string(&member.class_name, self.dialect)).collect();
+        let family = self.document.models.iter().filter(|other| {
+            other.tables == model.tables && other.lineage(&self.associations.models).any(|m| m.id == model.id)
+        });
+        let names: Vec<String> = family
+            .map(|member| quote_string(member.rails().sti_name.as_ref().unwrap_or(&member.class_name), self.dialect))
+            .collect();
         Some(format!("{}.{} IN ({})", self.dialect.quote(alias), self.dialect.quote(column), names.join(", ")))
     }
 
@@ -123,12 +142,12 @@ impl<'a> Writer<'a> {
     fn joins(&self, mut steps: &[Step], [mut current, last]: [Option<&'a Model>; 2]) -> Option<String> {
         let (mut start, mut names) = (current, Vec::new());
         while let [step, rest @ ..] = steps {
-            let model = |id: &str| self.models.get(id).copied();
+            let model = |id: &str| self.associations.models.get(id).copied();
             let is_subclass =
                 |found: Option<&Model>| found.is_none_or(|found| found.rails().inheritance_column.is_some());
             let leads = |found: &&&Relationship| {
                 let is_own = current.map_or(!is_subclass(model(&found.model)), |current| {
-                    self.lineage(current).any(|m| m.id == found.model)
+                    self.associations.of(&current.id, &found.name).is_some_and(|nearest| nearest.id == found.id)
                 });
                 let is_onward = match &found.pivot {
                     Some(pivot) => {

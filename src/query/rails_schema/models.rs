@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Json;
 use super::columns::labels;
-use crate::document::{self, Connection, Document, Relationship, Table, Tables, rails};
+use crate::document::{self, Cardinality, Connection, Document, Relationship, Table, Tables, rails};
 use crate::sql::{Dialect, quote_string};
 use crate::text::clip;
 
@@ -113,14 +113,20 @@ impl<'a> Describer<'a> {
 
     fn association(&self, found: &Relationship) -> Association {
         let details = found.rails();
-        let mut on = found.keys.as_ref().map(|keys| {
-            condition(
-                (&self.name(&keys.from.table), &keys.from.columns),
-                (&self.name(&keys.to.table), &keys.to.columns),
-            )
-        });
-        if let (Some(pivot), Some(related)) = (&found.pivot, &found.related_table) {
-            let (join, own, related) = (self.name(&pivot.table), self.name(&found.table), self.name(related));
+        // The related side of a table's join with itself has the alias that a route would give it.
+        let own = self.name(&found.table).to_string();
+        let related = found
+            .related_table
+            .as_ref()
+            .map(|table| format!("{}{}", self.name(table), if *table == found.table { "_2" } else { "" }));
+        let [holder, target] = match [own.clone(), related.clone().unwrap_or_default()] {
+            ends if found.cardinality == Cardinality::ManyToOne => ends,
+            [own, related] => [related, own],
+        };
+        let mut on =
+            found.keys.as_ref().map(|keys| condition((&holder, &keys.from.columns), (&target, &keys.to.columns)));
+        if let (Some(pivot), Some(related)) = (&found.pivot, related) {
+            let join = self.name(&pivot.table);
             let first = condition((&join, &pivot.parent_pivot_columns), (&own, &pivot.parent_columns));
             on = Some(format!(
                 "{first} AND {}",
@@ -129,11 +135,9 @@ impl<'a> Describer<'a> {
         }
         let mut polymorphic = None;
         match (&found.polymorphic, &mut on, &found.keys) {
-            (Some(by), Some(on), Some(keys)) => {
+            (Some(by), Some(on), Some(_)) => {
                 let class = by.type_value.iter().map(|class| quote_string(class, Dialect::Postgres));
-                on.extend(
-                    class.map(|class| format!(" AND {}.{} = {class}", self.name(&keys.from.table), by.type_column)),
-                );
+                on.extend(class.map(|class| format!(" AND {holder}.{} = {class}", by.type_column)));
             }
             (Some(by), ..) => polymorphic = Some(format!("{}, {}", by.type_column, by.id_column)),
             _ => {}

@@ -108,7 +108,23 @@ fn statement(cursor: &mut Cursor) -> Parsed<Statement> {
     if cursor.is_empty() || cursor.at_any(SILENT) {
         return Ok(Statement::Silent);
     }
-    match cursor.eat_any(&["CREATE", "COMMENT ON", "SET", "SELECT", "INSERT", "DROP TABLE", "DROP", "ALTER"]) {
+    if cursor.eat("DROP INDEX") {
+        while cursor.eat_any(&["CONCURRENTLY", "IF EXISTS"]).is_some() {}
+        let name = cursor.name()?;
+        return Ok(Statement::DropIndex { name, table: cursor.eat("ON").then(|| cursor.name()).transpose()? });
+    }
+    match cursor.eat_any(&[
+        "CREATE",
+        "COMMENT ON",
+        "SET",
+        "SELECT",
+        "INSERT",
+        "DROP TABLE",
+        "DROP VIEW",
+        "DROP MATERIALIZED VIEW",
+        "DROP",
+        "ALTER",
+    ]) {
         Some("CREATE") => objects::create(cursor),
         Some("COMMENT ON") => comment(cursor),
         Some("SET") if cursor.eat("search_path") => {
@@ -117,7 +133,7 @@ fn statement(cursor: &mut Cursor) -> Parsed<Statement> {
             Ok(Statement::SearchPath(schemas.filter(|s| !matches!(&**s, "" | "$user" | "pg_catalog")).collect()))
         }
         Some("INSERT") => versions(cursor),
-        Some("DROP TABLE") => {
+        Some("DROP TABLE" | "DROP VIEW" | "DROP MATERIALIZED VIEW") => {
             cursor.eat("IF EXISTS");
             cursor.items().map(|mut item| item.name()).collect::<Parsed<_>>().map(Statement::DropTables)
         }
