@@ -3,12 +3,10 @@
 use std::path::{Path, PathBuf};
 
 /// Rails' type and PostgreSQL's.
-const COLUMNS: [(&str, &str, &str); 7] = [
+const COLUMNS: [(&str, &str, &str); 5] = [
     ("name", "string", "character varying"),
     ("code", "string", "character varying"),
-    ("notes", "text", "text"),
     ("status", "integer", "integer"),
-    ("active", "boolean", "boolean"),
     ("created_at", "datetime", "timestamp(6) without time zone"),
     ("updated_at", "datetime", "timestamp(6) without time zone"),
 ];

@@ -128,6 +128,8 @@ impl Subject {
         };
         let (document, root) = (self.file("document.json"), ["--root", &*self.root]);
         let (build_command, is_sql) = (["build", "--output", &*document], self.dumps[0].strip_suffix(".sql").is_some());
+        // If this app's document is past the limit, the last app's must not stand in for it.
+        let _ = std::fs::remove_file(&document);
         self.command(&build_command);
         let (bytes, files) =
             (std::fs::metadata(&document).map_or(0, |file| file.len()), [&self.dumps[..], &self.models].concat());
