@@ -114,7 +114,7 @@ impl<'a> Describer<'a> {
     fn association(&self, found: &Relationship) -> Association {
         let details = found.rails();
         // The related side of a table's join with itself has the alias that a route would give it.
-        let own = self.name(&found.table).to_string();
+        let own = self.name(&found.table);
         let related = found
             .related_table
             .as_ref()
