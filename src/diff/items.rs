@@ -3,8 +3,7 @@
 use super::Object;
 use super::facts::{Entity, Fact, Item, Side};
 use crate::document::{
-    Column, Constraint, ConstraintKind, DefaultKind, Document, Feature, ForeignKey, Index, IndexPart, Order, Table,
-    rails,
+    Column, Constraint, ConstraintKind, DefaultKind, Document, ForeignKey, Index, IndexPart, Order, Table, rails,
 };
 
 /// A name unless it is one that Rails makes up, which `schema.rb` leaves out.
@@ -101,7 +100,7 @@ fn column<'a>(side: Side, column: &'a Column) -> Item<'a> {
         column.r#enum.as_ref().filter(|found| found.name.is_none() || side.connection.rails().enums.is_empty());
     let labels: Vec<String> =
         rails::by_value(&rails.labels).iter().map(|(label, value)| format!("{label}: {value}")).collect();
-    let knows_enums = [Feature::Models, Feature::Relationships].into_iter().all(|part| side.connection.covers(part));
+
     let facts = vec![
         ("type", Fact::Text(column_type(side, column))),
         ("not_null", Fact::flag(!column.nullable)),
@@ -113,7 +112,7 @@ fn column<'a>(side: Side, column: &'a Column) -> Item<'a> {
         ("collation", charset(column.collation.as_ref()).unless(side.predates([5, 0]))),
         ("values", values.map_or(Fact::Absent, |found| quoted(&found.values))),
         ("comment", Fact::text(column.comment.as_ref()).unless(side.predates([5, 0]))),
-        ("model_enum", Fact::list(&labels).unless(labels.is_empty() && !knows_enums)),
+        ("model_enum", Fact::list(&labels).unless(labels.is_empty() && !side.connection.covers_declarations())),
     ];
     Item::named(Object::Column, &column.name, facts).with(Entity::Column(column))
 }

@@ -21,4 +21,10 @@ impl<'a> Associations<'a> {
         let mut lineage = self.models.get(model)?.lineage(&self.models);
         lineage.find_map(|model| self.by_name.get(&(&*model.id, name)).copied())
     }
+
+    /// The association that a `through` goes through, and the one that leads on from there.
+    pub(crate) fn halves(&self, found: &Relationship) -> Option<[&'a Relationship; 2]> {
+        let first = self.of(&found.model, found.rails().through.as_ref()?)?;
+        Some([first, self.of(first.related_model.as_ref()?, found.rails().source.as_ref()?)?])
+    }
 }

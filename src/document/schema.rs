@@ -289,6 +289,11 @@ impl Connection {
         self.coverage().and_then(|coverage| coverage.features.get(&feature)).is_some_and(|state| state.is_whole())
     }
 
+    /// Whether every model was found, and all that each declares was read.
+    pub(crate) fn covers_declarations(&self) -> bool {
+        self.covers(Feature::Models) && self.covers(Feature::Relationships)
+    }
+
     pub(crate) fn set_coverage(&mut self, feature: Feature, state: State) {
         if let Some(coverage) = &mut self.coverage.declared {
             coverage.features.insert(feature, state);

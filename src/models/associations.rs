@@ -38,9 +38,14 @@ pub(super) enum Shape<'a> {
     },
 }
 
+/// `Shop::LineItem` to `LineItem`.
+pub(super) fn demodulize(class_name: &str) -> &str {
+    class_name.rsplit("::").next().unwrap_or(class_name)
+}
+
 /// `Shop::LineItem` to `line_item_id`.
 pub(super) fn foreign_key_of(class_name: &str, inflector: &Inflector) -> String {
-    inflector.underscore(class_name.rsplit("::").next().unwrap_or(class_name)) + "_id"
+    inflector.underscore(demodulize(class_name)) + "_id"
 }
 
 /// The class that an association names itself.

@@ -3,7 +3,7 @@
 use super::Assembly;
 use crate::document::rails::{self, Missing};
 use crate::document::{Cardinality, Diagnostic, Endpoint, Keys, Pivot, Relationship, RelationshipId, Subject, Table};
-use crate::models::associations::Shape;
+use crate::models::associations::{Shape, demodulize};
 use crate::models::class::{Declared, Macro};
 use crate::models::value::Value;
 use crate::text::Vocabulary;
@@ -36,7 +36,7 @@ impl Assembly<'_> {
         let related_table = related.and_then(|related| self.resolver.places.all[related].table());
         let mut details = details(declared, || {
             let (class, inflector) = (&self.resolver.classes.all[declared.class].name, self.resolver.inflector);
-            let counted = inflector.pluralize(&inflector.underscore(class.rsplit("::").next().unwrap_or(class)));
+            let counted = inflector.pluralize(&inflector.underscore(demodulize(class)));
             format!("{}_count", if declared.kind == Macro::BelongsTo { &counted } else { &declared.name })
         });
         if let Err(why) = &resolution {

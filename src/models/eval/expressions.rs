@@ -120,7 +120,7 @@ impl Evaluator<'_> {
     fn constant(&mut self, written: &str, frame: &Frame) -> Value {
         let Some(name) = self.constant_name(written, frame) else {
             // A class of a gem is still good for its name.
-            let is_class = written.rsplit("::").next().is_some_and(|last| last.contains(char::is_lowercase));
+            let is_class = crate::models::associations::demodulize(written).contains(char::is_lowercase);
             return if is_class { Value::Module(written.trim_start_matches("::").into()) } else { Value::Unknown };
         };
         let Some((node, scope)) = self.registry.constant(&name) else { return Value::Module(name) };

@@ -208,7 +208,7 @@ impl Evaluator<'_> {
         let base = self.classes.all[self.classes.base(class)].name.clone();
         let mut stored_name = |method: &str, full: &str, settings: &[&str]| {
             let is_short = settings.iter().any(|setting| self.attribute(class, setting) == Some(Value::Bool(false)));
-            let usual = Value::string(full.rsplit("::").next().filter(|_| is_short).unwrap_or(full));
+            let usual = Value::string(if is_short { super::associations::demodulize(full) } else { full });
             self.class_method(&name, method).unwrap_or(usual).name().map(Into::into)
         };
         let polymorphic_name = stored_name("polymorphic_name", &base, &["store_full_class_name"]);
@@ -231,7 +231,7 @@ impl Evaluator<'_> {
     fn look_up(&mut self, from: &str, written: &str) -> Option<usize> {
         let ends = std::iter::once(from.len()).chain(from.rmatch_indices("::").map(|(at, _)| at));
         let mut candidates: Vec<String> = ends.map(|end| [&from[..end], "::", written].concat()).collect();
-        let top_first = from.rsplit("::").next() == Some(written) && self.registry.rails_is_at_least(7, 2);
+        let top_first = super::associations::demodulize(from) == written && self.registry.rails_is_at_least(7, 2);
         candidates.retain(|_| !written.starts_with("::"));
         candidates.insert(if top_first { 0 } else { candidates.len() }, written.trim_start_matches("::").into());
         let is_evaluated = |name: &String| *self.classes.by_name.get(&**name)?;

@@ -2,7 +2,7 @@
 
 use super::calls::Message;
 use super::{Evaluator, Frame};
-use crate::models::associations::foreign_key_of;
+use crate::models::associations::{demodulize, foreign_key_of};
 use crate::models::value::Value;
 
 impl Evaluator<'_> {
@@ -56,12 +56,12 @@ impl Evaluator<'_> {
             ("classify", []) => inflector.camelize(&inflector.singularize(text.rsplit('.').next()?)),
             ("tableize", []) => inflector.pluralize(&inflector.underscore(text)),
             // `model_name` is taken for the class's name, and these are its forms.
-            ("element", []) => inflector.underscore(text.rsplit("::").next()?),
+            ("element", []) => inflector.underscore(demodulize(text)),
             ("singular", []) => inflector.underscore(text).replace('/', "_"),
             ("plural", []) => inflector.pluralize(&inflector.underscore(text).replace('/', "_")),
             ("foreign_key", []) => foreign_key_of(text, inflector),
             ("dasherize", []) => text.replace('_', "-"),
-            ("demodulize", []) => text.rsplit("::").next()?.into(),
+            ("demodulize", []) => demodulize(text).into(),
             ("deconstantize", []) => text.rsplit_once("::").map_or("", |(outer, _)| outer).into(),
             ("delete_prefix", [prefix]) => text.strip_prefix(prefix).unwrap_or(text).into(),
             ("delete_suffix" | "chomp", [suffix]) => text.strip_suffix(suffix).unwrap_or(text).into(),

@@ -7,7 +7,7 @@ mod structure;
 use super::bounds::{Omitted, bounded};
 use super::lookup::{Lookup, Named, Relation};
 use super::{Answer, Failure};
-use crate::document::{Column, Connection, Document, Feature, Source, Table};
+use crate::document::{Column, Connection, Document, Source, Table};
 use crate::text::clip;
 
 const NOTE: &str = "Other application code (validations, callbacks, scopes, queries, templates, jobs) is not searched. Search it for the name too.";
@@ -127,8 +127,7 @@ pub(crate) fn impact(document: &Document, table: &str, column: Option<&str>) -> 
         at: target.at(target.column.map_or(table.rails().line, |column| column.rails().line)).map(|at| at.to_string()),
         views: sql_users::views(connection, &name, column.as_deref()),
         warning: super::doubt(document, connection).or_else(|| {
-            let is_whole = [Feature::Models, Feature::Relationships].into_iter().all(|part| connection.covers(part));
-            (!is_whole)
+            (!connection.covers_declarations())
                 .then_some("Not every model's declarations are known, so there may be more; see the diagnostics.")
         }),
         table: name,

@@ -15,8 +15,14 @@ pub(super) struct Declared<'a> {
     pub is_plain: bool,
 }
 
-pub(super) fn routes<'a>(document: &'a Document, graph: &Graph<'a>, from: usize, to: usize) -> Vec<Declared<'a>> {
-    let tracer = Tracer { graph, associations: document.associations() };
+pub(super) fn routes<'a>(
+    document: &'a Document,
+    associations: &Associations<'a>,
+    graph: &Graph<'a>,
+    from: usize,
+    to: usize,
+) -> Vec<Declared<'a>> {
+    let tracer = Tracer { graph, associations };
     let [from, to] = [from, to].map(|node| &graph.tables[node].id);
     let route = |association: &'a Relationship| {
         let ends = (&association.table, association.related_table.as_ref()?);
@@ -36,7 +42,7 @@ pub(super) fn routes<'a>(document: &'a Document, graph: &Graph<'a>, from: usize,
 
 struct Tracer<'a, 'g> {
     graph: &'g Graph<'a>,
-    associations: Associations<'a>,
+    associations: &'g Associations<'a>,
 }
 
 impl Tracer<'_, '_> {
@@ -46,10 +52,10 @@ impl Tracer<'_, '_> {
         route.is_plain &= found.constraints.is_empty()
             && !found.rails().conditional
             && related.is_none_or(|model| model.rails().inheritance_column.is_none());
-        if let (Some(through), Some(source)) = (&found.rails().through, &found.rails().source) {
-            let (first, depth) = (self.associations.of(&found.model, through)?, depth.checked_sub(1)?);
+        if found.rails().source.is_some() {
+            let ([first, source], depth) = (self.associations.halves(found)?, depth.checked_sub(1)?);
             self.trace(first, first.related_table.as_ref()?, depth, route)?;
-            return self.trace(self.associations.of(first.related_model.as_ref()?, source)?, end, depth, route);
+            return self.trace(source, end, depth, route);
         }
         let edges = &self.graph.edges;
         let step = |upward: bool, is_it: &dyn Fn(usize) -> bool| {

@@ -59,12 +59,13 @@ pub(crate) fn paths(document: &Document, from: &str, to: &str) -> Result<Paths, 
             }
         }
     }
-    let unlinked = polymorphic::links(document);
+    let associations = document.associations();
+    let unlinked = polymorphic::links(document, &associations);
     let (connection, graph) = (start.0, graph::Graph::new(document, start.0, &unlinked));
     let (from, to) = (graph.node(start.1), graph.node(end.1));
-    let declared = declared::routes(document, &graph, from, to);
+    let declared = declared::routes(document, &associations, &graph, from, to);
     let found = search::best_routes(&graph, from, to, &declared);
-    let writer = statements::Writer::new(document, connection, &graph);
+    let writer = statements::Writer::new(document, &associations, connection, &graph);
     let routes: Vec<Route> = found.iter().map(|steps| writer.route(steps, [start.2, end.2], &declared)).collect();
     let message = routes.is_empty().then(|| {
         format!(

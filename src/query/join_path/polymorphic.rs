@@ -1,6 +1,6 @@
 //! The joins of a polymorphic `belongs_to` that the document has no link for, since no `has_many … as:` leads back.
 
-use crate::document::{Document, Endpoint, Link, LinkState, Model, Relationship};
+use crate::document::{Associations, Document, Endpoint, Link, LinkState, Model, Relationship};
 
 /// A link, with its type column and the class that this must hold.
 pub(super) struct Typed<'a> {
@@ -9,15 +9,13 @@ pub(super) struct Typed<'a> {
 }
 
 /// One for each class that `delegated_type` lists, or that a `source_type` names.
-pub(super) fn links(document: &Document) -> Vec<Typed<'_>> {
-    let associations = document.associations();
+pub(super) fn links<'a>(document: &'a Document, associations: &Associations<'a>) -> Vec<Typed<'a>> {
     let model = |id: &str| associations.models.get(id).copied();
     let mut named: Vec<(&Relationship, &Model)> = Vec::new();
     for found in &document.relationships {
         named.extend(found.rails().types.iter().filter_map(|class| Some((found, model(class)?))));
         let by_source_type = || {
-            let first = associations.of(&found.model, found.rails().through.as_ref()?)?;
-            let source = associations.of(first.related_model.as_ref()?, found.rails().source.as_ref()?)?;
+            let [_, source] = associations.halves(found)?;
             Some((source, model(found.related_model.as_ref()?)?))
         };
         named.extend(by_source_type().filter(|(source, _)| source.related_model.is_none()));

@@ -20,8 +20,13 @@ const MEETING_AT_HUB: usize = 100;
 const PASSING_HUB: usize = 30;
 
 /// Whether a route comes up to a table and leaves it downward into many rows.
-pub(super) fn meets(graph: &Graph, arriving: Step, leaving: Step) -> bool {
+fn meets(graph: &Graph, arriving: Step, leaving: Step) -> bool {
     arriving.upward && !leaving.upward && graph.multiplies(leaving)
+}
+
+/// The nodes at which a route does that.
+pub(super) fn meetings(graph: &Graph, steps: &[Step]) -> impl Iterator<Item = usize> {
+    steps.windows(2).filter(|pair| meets(graph, pair[0], pair[1])).map(|pair| graph.ends(pair[0])[1])
 }
 
 /// Whether a route leaves a table by the key that it came in on. That finds the rows that it came from, or takes one
@@ -49,8 +54,7 @@ fn declared_cost(graph: &Graph, route: &Declared) -> usize {
     let (name, table) = (&route.association.name, route.association.related_table.as_ref());
     let stem = name.strip_suffix('y').unwrap_or(name);
     let is_usual = table.is_some_and(|table| table.name().starts_with(stem));
-    let at_hub =
-        route.steps.windows(2).any(|pair| meets(graph, pair[0], pair[1]) && graph.is_hub(graph.ends(pair[0])[1]));
+    let at_hub = meetings(graph, &route.steps).any(|node| graph.is_hub(node));
     let doubts = [(!route.is_plain, 3), (route.is_reversed, 2), (!is_usual, 3), (at_hub, MEETING_AT_HUB)];
     2 * route.steps.len() + doubts.into_iter().filter(|(holds, _)| *holds).map(|(_, cost)| cost).sum::<usize>()
 }

@@ -2,7 +2,7 @@
 
 use super::declared::Declared;
 use super::graph::{Graph, Step};
-use super::search::meets;
+use super::search::meetings;
 use super::{Hop, Route};
 use crate::document::{Associations, Cardinality, Connection, Document, Model, Relationship, Table};
 use crate::query::rails_schema::condition;
@@ -14,13 +14,18 @@ pub(super) struct Writer<'a> {
     connection: &'a Connection,
     graph: &'a Graph<'a>,
     dialect: Dialect,
-    associations: Associations<'a>,
+    associations: &'a Associations<'a>,
 }
 
 impl<'a> Writer<'a> {
-    pub(super) fn new(document: &'a Document, connection: &'a Connection, graph: &'a Graph<'a>) -> Self {
+    pub(super) fn new(
+        document: &'a Document,
+        associations: &'a Associations<'a>,
+        connection: &'a Connection,
+        graph: &'a Graph<'a>,
+    ) -> Self {
         let dialect = Dialect::of_driver(connection.driver.as_deref()).unwrap_or(Dialect::Postgres);
-        Self { document, connection, graph, dialect, associations: document.associations() }
+        Self { document, connection, graph, dialect, associations }
     }
 
     /// `named` are the models by which the two ends were named.
@@ -82,11 +87,7 @@ impl<'a> Writer<'a> {
         if !narrowed.is_empty() {
             sql += &format!(" WHERE {}", narrowed.join(" AND "));
         }
-        let meeting = steps
-            .windows(2)
-            .filter(|pair| meets(graph, pair[0], pair[1]))
-            .map(|pair| graph.ends(pair[0])[1])
-            .max_by_key(|node| graph.referrers[*node]);
+        let meeting = meetings(graph, steps).max_by_key(|node| graph.referrers[*node]);
         let own: Vec<&Declared> = declared.iter().filter(|found| found.steps == steps).collect();
         let active_record = own.iter().find_map(|found| self.join(found, named)).or_else(|| self.joins(steps, named));
         let pairing = meeting.map(|node| format!("Pairs all rows that share a row of {}.", graph.tables[node].name));
