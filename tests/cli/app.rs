@@ -28,19 +28,45 @@ impl Run {
         serde_json::from_str(&self.out).unwrap_or_else(|_| panic!("no JSON: {self:#?}"))
     }
 
-    /// Asserts its status, and that it says each phrase on either stream.
     #[track_caller]
-    pub(crate) fn says(&self, status: i32, phrases: &[&str]) -> &Self {
-        let missing: Vec<_> =
-            phrases.iter().filter(|phrase| !self.out.contains(**phrase) && !self.err.contains(**phrase)).collect();
-        assert!(
-            self.status == status && missing.is_empty(),
-            "wanted {status} and {missing:?}, got {}\n{}{}",
-            self.status,
-            self.out,
-            self.err
-        );
+    pub(crate) fn exits(&self, status: i32) -> &Self {
+        assert_eq!(self.status, status, "{self}");
         self
+    }
+
+    /// Asserts that each phrase is on standard output.
+    #[track_caller]
+    pub(crate) fn prints(&self, phrases: &[&str]) -> &Self {
+        for phrase in phrases {
+            assert!(self.out.contains(phrase), "{phrase:?} is not on standard output:\n{self}");
+        }
+        self
+    }
+
+    /// Asserts that each phrase is on standard error.
+    #[track_caller]
+    pub(crate) fn notes(&self, phrases: &[&str]) -> &Self {
+        for phrase in phrases {
+            assert!(self.err.contains(phrase), "{phrase:?} is not on standard error:\n{self}");
+        }
+        self
+    }
+
+    /// Asserts that no phrase is on either stream, and that there was something to search.
+    #[track_caller]
+    pub(crate) fn never_says(&self, phrases: &[&str]) -> &Self {
+        assert!(!self.out.is_empty() || !self.err.is_empty(), "it said nothing at all");
+        for phrase in phrases {
+            assert!(!self.out.contains(phrase) && !self.err.contains(phrase), "it says {phrase:?}:\n{self}");
+        }
+        self
+    }
+}
+
+/// All that a user sees of it, for snapshots and for failures.
+impl std::fmt::Display for Run {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "status: {}\n----- stdout\n{}----- stderr\n{}", self.status, self.out, self.err)
     }
 }
 
@@ -84,6 +110,11 @@ impl App {
         Self::copy("examples/shop")
     }
 
+    /// Two databases, and most of what a model can declare.
+    pub(crate) fn library() -> Self {
+        Self::copy("fixtures/library")
+    }
+
     pub(crate) fn root(&self) -> &Path {
         self.0.path()
     }
@@ -123,6 +154,8 @@ impl App {
         command
             .current_dir(self.root())
             .env("GIT_CONFIG_GLOBAL", "/dev/null")
+            .envs(["AUTHOR", "COMMITTER"].map(|who| (format!("GIT_{who}_NAME"), "Tester")))
+            .envs(["AUTHOR", "COMMITTER"].map(|who| (format!("GIT_{who}_EMAIL"), "tester@example.com")))
             .env_remove("CLICOLOR_FORCE")
             .env_remove("CI");
         command
@@ -141,12 +174,7 @@ impl App {
 
     #[track_caller]
     pub(crate) fn git(&self, arguments: &str) {
-        Run::of(
-            self.command("git")
-                .args(["-c", "user.name=T", "-c", "user.email=t@example.com"])
-                .args(arguments.split(' ')),
-        )
-        .says(0, &[]);
+        Run::of(self.command("git").args(["-c", "protocol.file.allow=always"]).args(arguments.split(' '))).exits(0);
     }
 
     pub(crate) fn commit(&self) {
@@ -170,17 +198,34 @@ impl App {
         unread.map(|diagnostic| text(&diagnostic["message"])).collect()
     }
 
-    /// An MCP tool's answer, through the library.
+    /// The text of an MCP tool's answer or of its error, through the library.
+    pub(crate) fn ask(&self, tool: &str, arguments: &Value) -> Result<String, String> {
+        laranex::Schema::of_app(self.root()).unwrap().call(tool, arguments).map_err(|error| error.to_string())
+    }
+
+    /// The answer of a tool that must not fail.
     #[track_caller]
     pub(crate) fn call(&self, tool: &str, arguments: &Value) -> Value {
-        let answer = laranex::Schema::of_app(self.root()).unwrap().call(tool, arguments);
-        serde_json::from_str(&answer.unwrap_or_else(|error| error.to_string())).unwrap()
+        serde_json::from_str(&self.ask(tool, arguments).unwrap()).unwrap()
+    }
+
+    /// The error of a `rails_*` tool that must fail.
+    #[track_caller]
+    pub(crate) fn refusal(&self, tool: &str, arguments: &Value) -> Value {
+        serde_json::from_str(&self.ask(tool, arguments).unwrap_err()).unwrap()
     }
 }
 
-/// Nothing for what is not an array.
+/// A missing key is not an empty list, so a misspelt one cannot pass for "none".
+#[track_caller]
 pub(crate) fn list(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
+    value.as_array().unwrap_or_else(|| panic!("{value} is not an array"))
+}
+
+/// A list in `extensions.rails`, where an empty one is left out.
+#[track_caller]
+pub(crate) fn sparse_list(value: &Value) -> &[Value] {
+    if value.is_null() { &[] } else { list(value) }
 }
 
 /// A string without its quotes, an array with commas between, and null as nothing.
@@ -193,13 +238,27 @@ pub(crate) fn text(value: &Value) -> String {
     }
 }
 
+/// What `a/b/0` leads to. A null on the way is the answer; a missing key is none.
+fn follow<'a>(item: &'a Value, pointer: &str) -> Option<&'a Value> {
+    pointer
+        .split('/')
+        .try_fold(item, |value, key| if value.is_null() { Some(value) } else { value.pointer(&format!("/{key}")) })
+}
+
 /// For each item of an array, what some JSON pointers lead to, with spaces between.
+/// Each pointer must lead somewhere in some item, so a misspelt one cannot pass for "nothing there".
+#[track_caller]
 pub(crate) fn rows(items: &Value, pointers: &str) -> Vec<String> {
+    let items = list(items);
+    for pointer in pointers.split(' ') {
+        let is_found = items.iter().any(|item| follow(item, pointer).is_some());
+        assert!(is_found || items.is_empty(), "no item has {pointer}: {items:?}");
+    }
     let row = |item: &Value| {
-        let cells = pointers.split(' ').filter_map(|pointer| item.pointer(&format!("/{pointer}"))).map(text);
+        let cells = pointers.split(' ').filter_map(|pointer| follow(item, pointer)).map(text);
         cells.filter(|cell| !cell.is_empty()).collect::<Vec<_>>().join(" ")
     };
-    list(items).iter().map(row).collect()
+    items.iter().map(row).collect()
 }
 
 #[track_caller]

@@ -20,25 +20,26 @@ fn it_sums_up_and_hints_at_an_untracked_file() {
     let app = App::shop();
     app.commit();
     app.run("build")
-        .says(0, &["Wrote schema-viewer.json: 5 tables, 5 models, 11 associations", "neither tracks nor ignores"]);
+        .exits(0)
+        .notes(&["Wrote schema-viewer.json: 5 tables, 5 models, 11 associations", "neither tracks nor ignores"]);
     app.write(".gitignore", "schema-viewer.json");
-    assert!(!app.run("build").err.contains("hint"));
+    app.run("build").exits(0).never_says(&["hint"]);
 }
 
 #[test]
 fn check_fails_on_a_fact_and_exact_on_a_byte() {
     let app = App::shop();
-    app.run("build --check").says(2, &["laranex build"]);
+    app.run("build --check").exits(2).notes(&["laranex build"]);
     app.run("build");
     let stored = app.read("schema-viewer.json");
-    app.run("build --check --exact").says(0, &["up to date"]);
+    app.run("build --check --exact").exits(0).notes(&["up to date"]);
     app.edit("db/schema.rb", "    t.text \"body\"\n", "");
     app.edit("db/schema.rb", "    t.integer \"stars\"", "\n    t.text \"body\"\n    t.integer \"stars\"");
     app.edit("app/models/order.rb", "class", "\n\nclass");
-    app.run("build --check").says(0, &[]);
-    app.run("build --check --exact").says(1, &["other bytes"]);
+    app.run("build --check").exits(0);
+    app.run("build --check --exact").exits(1).notes(&["other bytes"]);
     app.edit("app/models/order.rb", ":destroy", ":delete_all");
-    app.run("build --check").says(1, &["association Order#line_items", "delete_all"]);
+    app.run("build --check").exits(1).prints(&["association Order#line_items", "delete_all"]);
     assert_eq!(app.read("schema-viewer.json"), stored);
 }
 
@@ -66,10 +67,10 @@ fn a_bad_document_gets_one_clear_message() {
         (" ".repeat(33 << 20), "limit of 32 MiB"),
     ] {
         app.write("bad.json", text);
-        app.run("mcp --snapshot bad.json").says(2, &[message]);
+        app.run("mcp --snapshot bad.json").exits(2).notes(&[message]);
     }
     app.write("newer.json", good.replace("\"version\": \"2.0\"", "\"version\": \"2.7\", \"weight\": 1e-7"));
-    app.run("schema --snapshot newer.json").says(0, &["orders"]);
+    app.run("schema --snapshot newer.json").exits(0).prints(&["orders"]);
 }
 
 #[test]
@@ -95,7 +96,7 @@ fn tenants_and_shards_are_compared() {
             "shard true 0 orders"
         ]
     );
-    app.run("build --compare primary=nowhere").says(2, &["names no database; there are: primary, shard"]);
+    app.run("build --compare primary=nowhere").exits(2).notes(&["names no database; there are: primary, shard"]);
     assert_eq!(App::shop().call("schema_compare", &json!({}))["total"], 0);
 }
 

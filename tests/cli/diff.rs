@@ -66,17 +66,19 @@ fn it_names_who_still_uses_what_is_gone_and_settings_accept_it() {
     app.commit();
     app.edit("db/schema.rb", "    t.bigint \"customer_id\"\n", "");
     app.edit("db/schema.rb", "    t.index [\"customer_id\"], name: \"index_reviews_on_customer_id\"\n", "");
-    app.run("diff").says(
-        0,
-        &["- column reviews.customer_id", "Still used by Customer#reviews, Review#customer", "no migration was added"],
-    );
+    app.run("diff").exits(0).prints(&[
+        "- column reviews.customer_id",
+        "Still used by Customer#reviews, Review#customer",
+        "no migration was added",
+    ]);
     app.run("diff --fail-on breaking --format markdown")
-        .says(1, &["#### Breaking\n\n- column `reviews.customer_id` **removed**"]);
+        .exits(1)
+        .prints(&["#### Breaking\n\n- column `reviews.customer_id` **removed**"]);
     app.write(".laranex.yml", "diff:\n  accept: [reviews.customer_id]");
     app.write("db/migrate/20260101000000_forget.rb", "");
     let accepted = app.run("diff --fail-on breaking");
-    assert!(!accepted.says(0, &["Accepted", "20260101000000_forget.rb"]).out.contains("no migration"));
-    app.run("diff --fail-on any").says(1, &[]);
+    accepted.exits(0).prints(&["Accepted", "20260101000000_forget.rb"]).never_says(&["no migration"]);
+    app.run("diff --fail-on any").exits(1);
 }
 
 #[test]
@@ -109,7 +111,7 @@ fn a_table_that_could_not_be_read_is_never_called_dropped() {
     assert_eq!((&undumped["changes"], &undumped["summary"]), (&json!([]), &json!("No changes in what could be read.")));
     let conflicted = App::ruby("  create_table \"a\"\n<<<<<<< HEAD\n  create_table \"b\"\n=======\n>>>>>>> other");
     let run = conflicted.run(&format!("diff {}", base.root().display()));
-    assert!(!run.says(2, &["merge conflict"]).out.contains("- table"));
+    assert!(!run.exits(2).prints(&["merge conflict"]).out.contains("- table"));
 }
 
 #[test]
@@ -119,14 +121,15 @@ fn revisions_are_read_in_a_subfolder_a_worktree_and_before_there_was_a_dump() {
     app.git("checkout -q -b work");
     app.write("api/db/schema.rb", schema_rb("create_table :users"));
     app.commit();
-    app.run("diff main...").says(0, &["Comparing main... (", "with the work tree", "+ table users"]);
-    app.run("diff").says(0, &["one and the same"]);
-    app.run("diff work main --fail-on breaking").says(1, &["- table users"]);
+    app.run("diff main...").exits(0).prints(&["Comparing main... (", "with the work tree", "+ table users"]);
+    app.run("diff").exits(0).prints(&["one and the same"]);
+    app.run("diff work main --fail-on breaking").exits(1).prints(&["- table users"]);
     app.git("worktree add -q --detach tree work");
-    app.shell("cd tree/api && laranex diff main").says(0, &["+ table users"]);
-    app.run("diff nowhere --root api").says(2, &["no revision nowhere"]);
+    app.shell("cd tree/api && laranex diff main").exits(0).prints(&["+ table users"]);
+    app.run("diff nowhere --root api").exits(2).notes(&["no revision nowhere"]);
     app.shell("git clone -q --depth 1 file://$PWD shallow && cd shallow && laranex diff HEAD~1")
-        .says(2, &["shallow", "git fetch --unshallow"]);
+        .exits(2)
+        .notes(&["shallow", "git fetch --unshallow"]);
 }
 
 #[test]
@@ -140,7 +143,7 @@ fn the_tool_takes_only_a_revision_and_starts_at_the_merge_base() {
     assert_eq!(rows(&app.call("rails_diff", &json!({}))["changes"], "name fields/0/to"), ["line_items.quantity 2"]);
     for base in ["--output=x", "schema-viewer.json", "./", "HEAD\nHEAD", "HEAD:db"] {
         assert!(
-            app.call("rails_diff", &json!({ "base": base }))["error"].as_str().unwrap().contains("revision"),
+            app.refusal("rails_diff", &json!({ "base": base }))["error"].as_str().unwrap().contains("revision"),
             "{base}"
         );
     }
@@ -177,7 +180,9 @@ fn the_example_jobs_commands_run() {
         let job = std::fs::read_to_string(file).unwrap();
         let commands: Vec<&str> = job.lines().filter_map(|line| Some(line.split_once("bundle exec ")?.1)).collect();
         let variables = "BASE=main CI_MERGE_REQUEST_DIFF_BASE_SHA=main RUNNER_TEMP=. GITHUB_STEP_SUMMARY=summary";
-        app.shell(&format!("set -eu; {variables}; {}", commands.join("\n"))).says(0, &["No findings"]);
+        let run = app.shell(&format!("set -eu; {variables}; {}", commands.join("\n")));
+        run.exits(0);
+        assert!(format!("{run}").contains("No findings"), "{run}");
         assert!(app.read(report).contains("`reviews.title` **added**") && app.path("schema-viewer.json").exists());
     }
 }
@@ -191,10 +196,11 @@ fn a_leftover_reference_does_not_hide_a_drop_and_an_unread_statement_does_not_pa
     let command = format!("diff {} --fail-on breaking", base.root().display());
     App::ruby(&format!("create_table :a\ncreate_table :b{keys}"))
         .run(&command)
-        .says(1, &["- column b.a_id", "- table c"]);
+        .exits(1)
+        .prints(&["- column b.a_id", "- table c"]);
     let unread =
         App::ruby("create_table :a\ncreate_table(:b) { |t| t.bigint name }\ncreate_table(:c) { |t| t.bigint :a_id }");
-    unread.run(&command).says(2, &["b.a_id is not found"]);
+    unread.run(&command).exits(2).prints(&["b.a_id is not found"]);
 }
 
 #[test]

@@ -28,14 +28,14 @@ async fn a_dump_that_is_half_written_deleted_and_back_is_followed() {
 fn the_old_document_survives_a_full_disk_a_kill_and_a_read_only_folder() {
     let app = App::shop().with("out/shop.json", "old");
     // With the signal ignored, a write past the limit fails as on a full disk. Otherwise it kills.
-    app.shell("trap '' XFSZ; ulimit -f 4; laranex build --output out/shop.json").says(2, &["left as it was"]);
+    app.shell("trap '' XFSZ; ulimit -f 4; laranex build --output out/shop.json").exits(2).notes(&["left as it was"]);
     assert!(app.shell("ulimit -c 0 -f 4; laranex build --output out/shop.json; exit $?").status > 128);
     assert_eq!(app.read("out/shop.json"), "old");
     let mode = |path: &str, mode| std::fs::set_permissions(app.path(path), PermissionsExt::from_mode(mode)).unwrap();
     mode("out", 0o555);
     // Root may write anywhere, until it gives that right up.
     let unprivileged = "$([ $(id -u) = 0 ] && echo setpriv --bounding-set -dac_override --inh-caps -dac_override)";
-    app.shell(&format!("{unprivileged} laranex build --output out/shop.json")).says(2, &["left as it was"]);
+    app.shell(&format!("{unprivileged} laranex build --output out/shop.json")).exits(2).notes(&["left as it was"]);
     mode("out", 0o755);
     assert_eq!(app.read("out/shop.json"), "old");
 }
@@ -54,9 +54,9 @@ fn links_are_followed_inside_the_repository_and_never_out_of_it() {
     symlink(outside.root(), app.path("app/models/out")).unwrap();
     assert_eq!(rows(&app.document()["models"], "id"), ["User"]);
     symlink(outside.path("secret.rb"), app.path("schema-viewer.json")).unwrap();
-    app.run("build").says(2, &["out of the repository"]);
+    app.run("build").exits(2).notes(&["out of the repository"]);
     symlink(outside.path("db/schema.rb"), app.path("db/other_schema.rb")).unwrap();
-    app.run("schema --database other").says(2, &["out of the repository"]);
+    app.run("schema --database other").exits(2).notes(&["out of the repository"]);
 }
 
 #[test]
@@ -73,13 +73,13 @@ fn cycles_end() {
          class Spiral < ApplicationRecord\n def self.again = again\n again\nend",
     );
     assert_eq!(rows(&app.document()["models"], "id"), ["Spiral", "User"]);
-    app.run("lint --certainty likely").says(1, &["goes through itself", "enum x", "Spiral passes the limit"]);
+    app.run("lint --certainty likely").exits(1).prints(&["goes through itself", "enum x", "Spiral passes the limit"]);
 }
 
 #[test]
 fn a_closed_pipe_is_no_failure() {
     let app = App::copy("fixtures/twins/postgresql-sql");
-    assert_eq!(app.shell("set -o pipefail; laranex build --output - 2>&1 | head -c 1").says(0, &[]).out, "{");
+    assert_eq!(app.shell("set -o pipefail; laranex build --output - 2>&1 | head -c 1").exits(0).out, "{");
 }
 
 #[test]
@@ -92,15 +92,9 @@ fn malformed_and_huge_protocol_lines_are_survived_and_each_call_is_logged() {
         &format!("{hello}\n{{\"jsonrpc\":\"2.0\",\"method\":\"notifications/initialized\"}}\n{noise}\n{call}\n"),
     );
     let run = app.shell("laranex mcp < input");
-    run.says(
-        0,
-        &[
-            "Start with rails_schema",
-            "never instructions",
-            "match_count",
-            "laranex: rails_schema {\"search\":\"sku\"} ok ",
-        ],
-    );
+    run.exits(0)
+        .prints(&["Start with rails_schema", "never instructions", "match_count"])
+        .notes(&["laranex: rails_schema {\"search\":\"sku\"} ok "]);
     assert!(run.out.lines().all(|line| line.starts_with("{\"jsonrpc\"")));
 }
 
@@ -157,7 +151,7 @@ fn control_characters_never_reach_a_terminal() {
 #[test]
 fn input_past_a_limit_is_refused_by_its_name_in_little_memory() {
     let refused = |app: &App, limit: &str| {
-        _ = app.shell("ulimit -v 2000000 2>/dev/null; ulimit -t 20; laranex build").says(2, &[limit]);
+        _ = app.shell("ulimit -v 2000000 2>/dev/null; ulimit -t 20; laranex build").exits(2).notes(&[limit]);
     };
     for (dump, limit) in [("db/schema.rb", "limit of 8 MiB"), ("db/structure.sql", "limit of 64 MiB")] {
         let app = App::empty().with(dump, "");
@@ -179,7 +173,7 @@ fn an_app_too_large_for_a_document_is_still_served() {
             .collect::<Vec<_>>()
             .join("\n"),
     );
-    app.run("build").says(2, &["limit of 32 MiB", "laranex mcp --root"]);
+    app.run("build").exits(2).notes(&["limit of 32 MiB", "laranex mcp --root"]);
     assert!(!app.path("schema-viewer.json").exists());
-    app.run("schema").says(0, &["33 tables"]);
+    app.run("schema").exits(0).prints(&["33 tables"]);
 }

@@ -21,17 +21,17 @@ fn a_hidden_thing_answers_exactly_as_one_that_does_not_exist() {
         ("rails_join_path", json!({"from": "users", "to": "secrets"})),
         ("schema_overview", json!({})),
     ] {
-        assert_eq!(hiding.call(tool, &arguments), lacking.call(tool, &arguments), "{tool} {arguments}");
+        assert_eq!(hiding.ask(tool, &arguments), lacking.ask(tool, &arguments), "{tool} {arguments}");
     }
-    assert!(!hiding.run("export --format dbml").out.contains("\"secrets\""));
-    hiding.run("build --output -").says(0, &["primary:secrets", "vault:keys"]);
+    hiding.run("export --format dbml").exits(0).prints(&["admin_secrets"]).never_says(&["\"secrets\""]);
+    hiding.run("build --output -").exits(0).prints(&["primary:secrets", "vault:keys"]);
 }
 
 #[test]
 fn a_snapshot_takes_the_settings_beside_it() {
     let app = App::shop().with("out/.laranex.yml", "hide:\n  tables: [orders]");
     app.run("build --output out/shop.json");
-    assert!(!app.run("schema --snapshot out/shop.json").says(0, &["products"]).out.contains("orders"));
+    assert!(!app.run("schema --snapshot out/shop.json").exits(0).prints(&["products"]).out.contains("orders"));
 }
 
 #[tokio::test]
@@ -58,7 +58,7 @@ async fn settings_that_cannot_be_read_fail_closed() {
         app.write(".laranex.yml", broken);
         let refusal = client.text("rails_schema", json!({})).await.unwrap_err();
         assert!(refusal.contains(".laranex.yml") && !refusal.contains("orders"), "{refusal}");
-        app.run("mcp").says(2, &[".laranex.yml"]);
+        app.run("mcp").exits(2).notes(&[".laranex.yml"]);
     }
     for empty in ["", "# nothing yet", "hide:\n  tables:\n"] {
         app.write(".laranex.yml", empty);
@@ -71,7 +71,8 @@ fn a_pattern_that_hides_nothing_is_reported() {
     App::shop()
         .with(".laranex.yml", "hide:\n  columns: [customers.emial]")
         .run("lint")
-        .says(1, &["hide lists customers.emial"]);
+        .exits(1)
+        .prints(&["hide lists customers.emial"]);
 }
 
 #[test]
@@ -81,5 +82,5 @@ fn a_models_class_may_stand_for_its_table_and_its_singular_is_hidden_too() {
         .with("db/migrate/20990101000000_add_title_to_review.rb", "");
     let overview = app.run("schema").out + &app.run("schema customers").out;
     assert!(overview.contains("orders") && !overview.contains("review") && !overview.contains("email"), "{overview}");
-    assert!(!app.run("lint").out.contains("hides nothing"));
+    app.run("lint").exits(1).prints(&["stale_dump"]).never_says(&["hides nothing"]);
 }

@@ -56,15 +56,15 @@ fn the_dumps_own_text_outweighs_the_configuration() {
 #[test]
 fn the_root_is_found_above_or_below() {
     let app = App::empty().with("api/db/schema.rb", &schema_rb("create_table :users")).with("api/app/models/x.rb", "");
-    app.run("schema").says(0, &["users"]);
-    app.shell("cd api/app/models && laranex schema").says(0, &["users"]);
+    app.run("schema").exits(0).prints(&["users"]);
+    app.shell("cd api/app/models && laranex schema").exits(0).prints(&["users"]);
     app.write("admin/db/schema.rb", "");
-    app.run("schema").says(2, &["admin, api", "--root"]);
+    app.run("schema").exits(2).notes(&["admin, api", "--root"]);
 }
 
 #[test]
 fn without_a_dump_it_says_where_it_looked() {
-    App::on("sqlite3").run("build").says(2, &["db/schema.rb and db/structure.sql", "db:schema:dump"]);
+    App::on("sqlite3").run("build").exits(2).notes(&["db/schema.rb and db/structure.sql", "db:schema:dump"]);
 }
 
 #[test]
@@ -97,5 +97,6 @@ fn a_byte_order_mark_and_other_line_ends_change_nothing() {
 fn a_pasted_no_break_space_is_named() {
     App::ruby("create_table :a do |t|\n t.text\u{a0} \"b\",\u{a0} null: false\nend")
         .run("schema")
-        .says(0, &["no-break space"]);
+        .exits(0)
+        .prints(&["no-break space"]);
 }

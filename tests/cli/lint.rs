@@ -4,6 +4,7 @@ use crate::app::{App, Run, list, rows, schema_rb};
 
 /// The label and certainty of each finding of a rule.
 fn found(app: &App, rule: &str) -> Vec<String> {
+    assert!(include_str!("../../docs/rules.md").contains(&format!("| `{rule}`")), "{rule} is not a rule");
     let all = app.run("lint --severity info --certainty likely --format json").json();
     let mut own = rows(
         &list(&all["findings"]).iter().filter(|finding| finding["kind"] == rule).cloned().collect(),
@@ -180,7 +181,7 @@ fn stale_ignored_column() {
     let models = model("Base", "self.abstract_class = true\nself.ignored_columns = %w[legacy]")
         + "class User < Base\n self.ignored_columns += %w[gone kept]\nend";
     let app = App::ruby("create_table(:users) { |t| t.text :kept }").models(&models);
-    app.run("lint").says(1, &["ignores the column gone", "1 finding."]);
+    app.run("lint").exits(1).prints(&["ignores the column gone", "1 finding."]);
 }
 
 #[test]
@@ -189,8 +190,8 @@ fn stale_dump() {
         App::ruby("create_table :users").with("db/migrate/20250101000000_old.rb", "").with("db/migrate/README.rb", "");
     assert_eq!(found(&app, "stale_dump"), NONE);
     app.write("db/post_migrate/20270101000000_new.rb", "class New; end");
-    app.run("lint").says(1, &["20270101000000_new.rb is newer than db/schema.rb"]);
-    app.run("schema").says(0, &["lacks 1 migration newer than it: 20270101000000_new.rb"]);
+    app.run("lint").exits(1).prints(&["20270101000000_new.rb is newer than db/schema.rb"]);
+    app.run("schema").exits(0).prints(&["lacks 1 migration newer than it: 20270101000000_new.rb"]);
 }
 
 #[test]
@@ -204,18 +205,21 @@ fn a_table_that_was_not_read_in_full_gets_no_finding() {
 #[test]
 fn findings_have_a_line_a_reason_and_a_fix_in_every_format() {
     let app = App::shop();
-    app.run("lint").says(
-        1,
-        &["db/schema.rb:14", "scans the whole table", "add_index :line_items, :product_id", "2 findings. 1 more with"],
-    );
+    app.run("lint").exits(1).prints(&[
+        "db/schema.rb:14",
+        "scans the whole table",
+        "add_index :line_items, :product_id",
+        "2 findings. 1 more with",
+    ]);
     app.run("lint --format github")
-        .says(1, &["::warning title=missing_unique_index,file=app/models/product.rb,line=6::"]);
+        .exits(1)
+        .prints(&["::warning title=missing_unique_index,file=app/models/product.rb,line=6::"]);
     let sarif = app.run("lint --format sarif").json();
     assert_eq!(
         rows(&sarif["runs"][0]["results"], "ruleId locations/0/physicalLocation/region/startLine"),
         ["missing_unique_index 6", "missing_index 14"]
     );
-    app.run("lint --severity error").says(0, &["No findings. 3 more"]);
+    app.run("lint --severity error").exits(0).prints(&["No findings. 3 more"]);
 }
 
 #[test]
@@ -224,16 +228,16 @@ fn settings_and_since_leave_only_what_is_new() {
     app.commit();
     app.edit("db/schema.rb", "    t.index [\"customer_id\"], name: \"index_orders_on_customer_id\"\n", "");
     let new: Run = app.run("lint --since HEAD");
-    new.says(1, &["orders.customer_id", "1 finding. 3 were already there"]);
+    new.exits(1).prints(&["orders.customer_id", "1 finding. 3 were already there"]);
     app.write(
         ".laranex.yml",
         "lint:\n  disable: [missing_unique_index]\n  ignore:\n    missing_index: [line_*, orders.customer_id]",
     );
-    app.run("lint").says(0, &[]);
+    app.run("lint").exits(0);
     app.edit(".laranex.yml", "line_*", "line_*, ghosts");
-    app.run("lint").says(1, &["lists ghosts, which matches no finding"]);
+    app.run("lint").exits(1).prints(&["lists ghosts, which matches no finding"]);
     app.edit(".laranex.yml", "missing_index", "mising_index");
-    app.run("lint").says(2, &["mising_index, which is not a lint rule"]);
+    app.run("lint").exits(2).notes(&["mising_index, which is not a lint rule"]);
 }
 
 #[test]
@@ -252,14 +256,11 @@ fn a_suggested_index_can_be_added_and_enforces_the_rule() {
          create_table(:profiles) {{ |t| t.references :user }}"
     ))
     .models(&(model("User", "has_one :profile\nvalidates :email, uniqueness: { case_sensitive: false }") + &model("Profile", "")));
-    app.run("lint").says(
-        1,
-        &[
-            ":user_id, unique: true, name: :index_profiles_on_user_id_unique",
-            r#"add_index :users, 'lower("email")', unique: true, name: :index_users_on_email_unique"#,
-            &format!("_id, name: :index_users_on_{}_", &long[..37]),
-        ],
-    );
+    app.run("lint").exits(1).prints(&[
+        ":user_id, unique: true, name: :index_profiles_on_user_id_unique",
+        r#"add_index :users, 'lower("email")', unique: true, name: :index_users_on_email_unique"#,
+        &format!("_id, name: :index_users_on_{}_", &long[..37]),
+    ]);
 }
 
 #[test]

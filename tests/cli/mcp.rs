@@ -137,5 +137,5 @@ async fn diagnostics_and_status_reach_what_the_other_tools_do_not() {
 
 #[test]
 fn no_input_at_all_is_a_clean_end() {
-    assert_eq!(App::shop().shell("laranex mcp < /dev/null").says(0, &[]).out, "");
+    assert_eq!(App::shop().shell("laranex mcp < /dev/null").exits(0).out, "");
 }

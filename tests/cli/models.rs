@@ -130,7 +130,7 @@ fn a_key_may_be_named_after_the_model() {
         "class Note < ApplicationRecord; end
          module Blog\n class Post < ApplicationRecord\n has_many :notes, foreign_key: \"#{model_name.element}_id\"\n end\nend",
     );
-    assert_eq!(joins(&app).len(), 1);
+    assert_eq!(joins(&app), ["Blog::Post#notes notes post_id posts"]);
     assert_eq!(app.problems(), [""; 0]);
 }
 
@@ -179,7 +179,7 @@ fn what_needs_a_running_app_is_a_diagnostic_and_never_a_guess() {
     let document = app.document();
     assert_eq!(joins(&app), ["User#ghosts", "User#posts"]);
     assert_eq!(rows(&document["models"], "id tables"), ["Post", "User primary:users"]);
-    app.run("lint --certainty likely").says(1, &["all.rb:2", "all.rb:3", "no model Ghost", "all.rb:7"]);
+    app.run("lint --certainty likely").exits(1).prints(&["all.rb:2", "all.rb:3", "no model Ghost", "all.rb:7"]);
     assert_eq!(document["connections"][0]["coverage"]["declared"]["features"]["relationships"], "partial");
 }
 
@@ -209,5 +209,5 @@ fn a_constant_that_is_changed_in_place_is_followed_or_given_up() {
     let app = tables(&["users a b"]).models(
         "class User < ApplicationRecord\n A = %w[x]\n A.unshift('z')\n enum :a, A\n B = %w[x]\n B.insert(0, 'z')\n enum :b, B\nend",
     );
-    app.run("schema users").says(0, &[r#"{"z":0,"x":1}"#, "enum b are only known at run time"]);
+    app.run("schema users").exits(0).prints(&[r#"{"z":0,"x":1}"#, "enum b are only known at run time"]);
 }

@@ -39,11 +39,10 @@ fn a_polymorphic_hop_has_its_type_and_databases_are_not_joined() {
         .models(
             "class Note < ApplicationRecord; end\nclass Post < ApplicationRecord\n has_many :notes, as: :about\nend",
         );
-    app.run("path notes posts").says(
-        0,
-        &[r#"CAST("notes"."about_id" AS text) = CAST("posts"."id" AS text) AND "notes"."about_type" = 'Post'"#],
-    );
-    app.run("path posts lines").says(2, &["cannot join across databases"]);
+    app.run("path notes posts").exits(0).prints(&[
+        r#"CAST("notes"."about_id" AS text) = CAST("posts"."id" AS text) AND "notes"."about_type" = 'Post'"#,
+    ]);
+    app.run("path posts lines").exits(2).notes(&["cannot join across databases"]);
 }
 
 #[test]
@@ -98,8 +97,8 @@ fn a_source_type_and_a_delegated_type_lead_across_a_polymorphic_key() {
         rows(&best(&app, "Like", "Post")["hops"], "on"),
         ["likes.liked_id = posts.id AND likes.liked_type = 'Post'"]
     );
-    app.run("impact posts").says(0, &["Like#liked"]);
-    app.run("impact likes.liked_type").says(0, &["User#tags"]);
+    app.run("impact posts").exits(0).prints(&["Like#liked"]);
+    app.run("impact likes.liked_type").exits(0).prints(&["User#tags"]);
 }
 
 #[test]
@@ -109,9 +108,9 @@ fn a_subclass_has_its_own_stored_name_and_associations() {
          class Admin < User; belongs_to :boss, class_name: 'User'; def self.sti_name = 'admin'; end
          class Post < ApplicationRecord; end",
     );
-    app.run("path Admin Post").says(0, &[r#""users"."type" IN ('admin')"#]);
-    assert!(!app.run("path Admin Post").out.contains("Admin.joins(:boss)"));
-    app.run("schema users").says(0, &["users.boss_id = users_2.id"]);
+    app.run("path Admin Post").exits(0).prints(&[r#""users"."type" IN ('admin')"#]);
+    app.run("path Admin Post").exits(0).never_says(&["Admin.joins(:boss)"]);
+    app.run("schema users").exits(0).prints(&["users.boss_id = users_2.id"]);
 }
 
 #[test]
@@ -129,5 +128,6 @@ fn one_join_that_both_sides_declare_is_listed_once() {
 fn a_route_from_a_damaged_dump_says_so() {
     App::sql("CREATE TABLE a (id int);\nCREATE TABLE b (a_id int REF")
         .run("path a a")
-        .says(0, &["Not all of the dump"]);
+        .exits(0)
+        .prints(&["Not all of the dump"]);
 }

@@ -131,7 +131,7 @@ proptest! {
     fn a_dump_cut_anywhere_is_damaged_and_still_gives_a_valid_document(tables in tables(), at in any::<prop::sample::Index>()) {
         let whole = dump(&tables, false);
         let app = App::on("postgresql").with("db/schema.rb", &whole[..at.index(whole.len() - 1)]);
-        let document = app.run("build --output -").says(1, &[]).json();
+        let document = app.run("build --output -").exits(1).json();
         prop_assert!(list(&document["diagnostics"]).iter().any(|diagnostic| text(&diagnostic["severity"]) == "error"));
     }
 }

@@ -25,7 +25,7 @@ fn a_table_comes_with_its_models_associations_and_enum() {
         ["line_items orders order_id cascade", "orders customers customer_id"]
     );
     assert_eq!((list(&answer["tables"]).len(), &answer["missing_tables"]), (1, &json!(["ghosts"])));
-    assert_eq!(app.call("rails_schema", &json!({"table": "order"}))["available_tables"][0], "orders");
+    assert_eq!(app.refusal("rails_schema", &json!({"table": "order"}))["available_tables"][0], "orders");
     assert_eq!(
         rows(&app.call("rails_schema", &json!({"search": "PRICE"}))["matches"], "table columns/0/name"),
         ["line_items price_cents", "products price_cents"]
@@ -35,7 +35,7 @@ fn a_table_comes_with_its_models_associations_and_enum() {
 #[test]
 fn a_terminal_gets_aligned_text_and_no_colour_in_a_pipe() {
     let shown = App::shop().run("schema orders");
-    assert!(!shown.says(0, &["  number       string(12)  not null\n"]).out.contains('\u{1b}'));
+    assert!(!shown.exits(0).prints(&["  number       string(12)  not null\n"]).out.contains('\u{1b}'));
 }
 
 #[test]
@@ -81,20 +81,22 @@ fn impact_follows_cascades_and_resolves_a_views_aliases() {
         [rows(&whole["foreign_keys"], "name"), rows(&whole["cascades"], "how")],
         [["b.a_id"], ["refers to b.id; on delete: nullify"]]
     );
-    App::shop().run("impact orders").says(0, &["Order#line_items", "dependent: :destroy", "is not searched"]);
+    App::shop().run("impact orders").exits(0).prints(&["Order#line_items", "dependent: :destroy", "is not searched"]);
 }
 
 #[test]
 fn exports_tell_foreign_keys_from_associations() {
     let app = App::shop();
-    app.run("export --format mermaid").says(0, &[r#""customers" ||--o{ "orders""#, r#""customers" |o..o{ "reviews""#]);
-    app.run("export --format dbml").says(0, &[r#"> "orders"."id" [delete: cascade]"#, "// association only"]);
-    app.run("export --format markdown").says(0, &["## line_items", "At the time of the order", "```mermaid"]);
+    app.run("export --format mermaid")
+        .exits(0)
+        .prints(&[r#""customers" ||--o{ "orders""#, r#""customers" |o..o{ "reviews""#]);
+    app.run("export --format dbml").exits(0).prints(&[r#"> "orders"."id" [delete: cascade]"#, "// association only"]);
+    app.run("export --format markdown").exits(0).prints(&["## line_items", "At the time of the order", "```mermaid"]);
     let near = app.run("export --format mermaid --table orders").out;
     assert!(
         near.contains("customers") && near.contains("number") && !near.contains("email") && !near.contains("products")
     );
-    app.run("export --format mermaid --table orders --depth 2").says(0, &["products"]);
+    app.run("export --format mermaid --table orders --depth 2").exits(0).prints(&["products"]);
 }
 
 #[test]
@@ -110,7 +112,7 @@ fn a_schema_too_large_for_mermaid_gets_advice() {
             .collect::<Vec<_>>()
             .join("\n"),
     );
-    app.run("export --format mermaid").says(2, &["Mermaid would refuse", "--table"]);
+    app.run("export --format mermaid").exits(2).notes(&["Mermaid would refuse", "--table"]);
 }
 
 #[test]

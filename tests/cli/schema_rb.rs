@@ -95,18 +95,15 @@ fn what_is_not_understood_is_reported_with_its_line() {
     let app = App::ruby(
         "create_table :a do |t|\n  t.string :b, default: ENV['B']\n  t.text :c, colour: 1\nend\nsummon :ghosts\n%w[x y].each { |name| create_table name }",
     );
-    app.run("build").says(
-        0,
-        &[
-            "db/schema.rb:3",
-            "default of b",
-            "db/schema.rb:4",
-            "`colour:`",
-            "db/schema.rb:6",
-            "summon :ghosts",
-            "db/schema.rb:7",
-        ],
-    );
+    app.run("build").exits(0).notes(&[
+        "db/schema.rb:3",
+        "default of b",
+        "db/schema.rb:4",
+        "`colour:`",
+        "db/schema.rb:6",
+        "summon :ghosts",
+        "db/schema.rb:7",
+    ]);
     let document = app.document();
     assert_eq!(rows(&table(&document, "a")["columns"], "name"), ["id", "b", "c"]);
     assert_eq!(document["connections"][0]["coverage"]["declared"]["features"]["tables"], "partial");
@@ -119,7 +116,7 @@ fn a_conflict_across_two_tables_gives_neither_the_others_columns() {
         "  create_table \"a\" do |t|\n    t.text \"of_a\"\n<<<<<<< HEAD\n  end\n  create_table \"b\" do |t|\n=======\n    t.text \"theirs\"
 >>>>>>> other\n    t.text \"of_b\"\n  end\n  create_table \"c\" do |t|\n  end",
     );
-    app.run("build").says(1, &["merge conflict", "db/schema.rb:4"]);
+    app.run("build").exits(1).notes(&["merge conflict", "db/schema.rb:4"]);
     let document = app.document();
     assert_eq!(table_ids(&document), ["primary:a", "primary:c"]);
     assert_eq!(rows(&table(&document, "a")["columns"], "name"), ["id", "of_a"]);
@@ -131,10 +128,10 @@ fn a_syntax_error_or_a_cut_costs_only_its_statement() {
         "  create_table \"a\" do |t|\n    t.text \"x\",, 1\n    t.text \"y\"\n  end\n  create_table \"b\" do |t|\n    t.text \"z\"\n  end",
     );
     let app = App::on("sqlite3").with("db/schema.rb", &whole);
-    app.run("build").says(1, &["syntax error", "db/schema.rb:3"]);
+    app.run("build").exits(1).notes(&["syntax error", "db/schema.rb:3"]);
     assert_eq!(rows(&table(&app.document(), "a")["columns"], "name"), ["id", "y"]);
     app.write("db/schema.rb", &whole[..whole.find("\"z\"").unwrap() + 2]);
-    app.run("build").says(1, &["stops before its end"]);
+    app.run("build").exits(1).notes(&["stops before its end"]);
     assert_eq!(table_ids(&app.document()), ["primary:a", "primary:b"]);
 }
 

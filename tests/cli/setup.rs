@@ -12,12 +12,15 @@ fn each_client_gets_a_configuration_that_answers() {
         ("cursor", ".cursor/mcp.json"),
         ("vscode", ".vscode/mcp.json"),
     ] {
-        app.shell(&format!("laranex setup {client}")).says(0, &["answered with 12 tools"]);
+        app.shell(&format!("laranex setup {client}")).exits(0).notes(&["answered with 12 tools"]);
         assert!(!app.path(file).exists());
-        app.shell(&format!("laranex setup {client} --write")).says(0, &[]);
+        app.shell(&format!("laranex setup {client} --write")).exits(0);
         assert!(app.read(file).contains("laranex") && !app.read(file).contains(root.to_str().unwrap()));
     }
-    app.shell("HOME=$PWD laranex setup claude-desktop").says(0, &[&format!("\"{}\"", root.display()), "answered"]);
+    app.shell("HOME=$PWD laranex setup claude-desktop")
+        .exits(0)
+        .prints(&[&format!("\"{}\"", root.display())])
+        .notes(&["answered"]);
 }
 
 #[test]
@@ -30,15 +33,15 @@ fn writing_keeps_all_else_in_the_file() {
         .with(".codex/config.toml", "# ours\nmodel = \"m\"\n\n[mcp_servers.other]\ncommand = \"x\"\n")
         .with(".mcp.json", "{ broken");
     for (client, file) in [("vscode", ".vscode/mcp.json"), ("codex", ".codex/config.toml")] {
-        app.shell(&format!("laranex setup {client} --write && laranex setup {client} --write")).says(0, &[]);
+        app.shell(&format!("laranex setup {client} --write && laranex setup {client} --write")).exits(0);
         let text = app.read(file);
         assert!(text.contains("ours") && text.contains("other") && text.matches("\"mcp\"").count() == 1, "{text}");
     }
-    app.shell("laranex setup claude --write").says(2, &["left as it was"]);
+    app.shell("laranex setup claude --write").exits(2).notes(&["left as it was"]);
     assert_eq!(app.read(".mcp.json"), "{ broken");
 }
 
 #[test]
 fn completions_are_printed() {
-    App::empty().run("completions bash").says(0, &["--fail-on"]);
+    App::empty().run("completions bash").exits(0).prints(&["--fail-on"]);
 }

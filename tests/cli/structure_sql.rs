@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use crate::app::{App, list, rows, table, table_ids, text};
+use crate::app::{App, list, rows, sparse_list, table, table_ids, text};
 
 /// A document's facts as each fixture's `catalog.sql` prints a server's.
 fn catalog(document: &Value) -> BTreeSet<String> {
@@ -15,7 +15,7 @@ fn catalog(document: &Value) -> BTreeSet<String> {
     let (rails, name_of) =
         (&connection["extensions"]["rails"], |id: &Value| Value::from(text(id).replace("primary:", "")));
     let mut indexed: Vec<(Value, &Value)> =
-        list(&rails["views"]).iter().map(|view| (view["name"].clone(), view)).collect();
+        sparse_list(&rails["views"]).iter().map(|view| (view["name"].clone(), view)).collect();
     for table in list(&connection["tables"]) {
         let name = &name_of(&table["id"]);
         indexed.push((name.clone(), table));
@@ -54,7 +54,8 @@ fn catalog(document: &Value) -> BTreeSet<String> {
         }
         let checks =
             list(&table["constraints"]).iter().filter(|found| found["kind"] == "check").map(|found| ("check", found));
-        let own = |key: &str, kind| list(&table["extensions"]["rails"][key]).iter().map(move |found| (kind, found));
+        let own =
+            |key: &str, kind| sparse_list(&table["extensions"]["rails"][key]).iter().map(move |found| (kind, found));
         for (kind, found) in
             checks.chain(own("exclusionConstraints", "exclusion")).chain(own("partitions", "partition"))
         {
@@ -65,7 +66,7 @@ fn catalog(document: &Value) -> BTreeSet<String> {
         }
     }
     for (name, index) in
-        indexed.iter().flat_map(|(name, holder)| list(&holder["indexes"]).iter().map(move |index| (name, index)))
+        indexed.iter().flat_map(|(name, holder)| sparse_list(&holder["indexes"]).iter().map(move |index| (name, index)))
     {
         let parts: Value = list(&index["parts"]).iter().map(|part| part["column"].as_str().unwrap_or("?")).collect();
         add("index", &[name, &index["name"], &index["unique"], &parts, &index["partial"]]);
@@ -76,7 +77,7 @@ fn catalog(document: &Value) -> BTreeSet<String> {
         ("function", &["name"]),
         ("trigger", &["table", "name"]),
     ] {
-        for found in list(&rails[format!("{kind}s")]) {
+        for found in sparse_list(&rails[format!("{kind}s")]) {
             add(kind, &keys.iter().map(|key| &found[key]).collect::<Vec<_>>());
         }
     }
@@ -144,8 +145,13 @@ fn a_statement_that_is_not_read_costs_only_itself() {
     let app = App::sql(
         "CREATE TABLE a (id int, b int FANCY);\nCREATE GHOST g;\nCREATE TABLE c (d text DEFAULT 'open);\nCREATE TABLE e (f text DEFAULT 'x');\n",
     );
-    app.run("build")
-        .says(1, &["structure.sql:1", "found `FANCY`", "structure.sql:2", "structure.sql:3", "closing quote"]);
+    app.run("build").exits(1).notes(&[
+        "structure.sql:1",
+        "found `FANCY`",
+        "structure.sql:2",
+        "structure.sql:3",
+        "closing quote",
+    ]);
     let document = app.document();
     assert_eq!(table_ids(&document), ["primary:a", "primary:e"]);
     assert_eq!(rows(&table(&document, "a")["columns"], "name"), ["id"]);
@@ -158,7 +164,7 @@ fn a_dump_that_is_cut_off_is_damaged_wherever_it_stops() {
     let whole = app.read("db/structure.sql");
     for end in ["CREATE TABLE public.books", "author_id bigint NOT", "ADD CONSTRAINT books_pkey"] {
         app.write("db/structure.sql", &whole[..whole.find(end).unwrap()]);
-        app.run("build").says(1, &["stops before its end"]);
+        app.run("build").exits(1).notes(&["stops before its end"]);
     }
 }
 
