@@ -15,4 +15,5 @@ mod properties;
 mod questions;
 mod schema_rb;
 mod setup;
+mod snapshots;
 mod structure_sql;
