@@ -1,87 +1,44 @@
 //! An app's files, in the work tree or at a git revision, and what was made of each.
 
 use std::any::{Any, TypeId};
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashMap;
 
 use super::git::Revision;
+use super::store::{Entry, Kind, Store, fingerprint, is_root_or_above, join, lock, split};
 use super::work_tree::WorkTree;
 use crate::error::{Result, bail, error};
 use crate::limits::{MIB, NESTING, SQL_BYTES, TEXT_BYTES};
 use crate::text::newlines;
 
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum Kind {
-    File,
-    Folder,
-    /// A link that leads nowhere or out of the repository, or what is not a plain file.
-    Barred,
-}
-
-#[derive(Debug, PartialEq)]
-pub(super) struct Entry {
-    pub name: String,
-    pub kind: Kind,
-    pub is_link: bool,
-    /// Its id in git.
-    pub object: Option<String>,
-}
-
-/// Paths are relative to the app's root, with `/` between their parts.
-pub(super) trait Store: Send + Sync {
-    /// In any order. `entry` is the folder's own, except for the root and the folders above it.
-    fn list(&self, folder: &str, entry: Option<&Entry>) -> Vec<Entry>;
-
-    /// Nothing if the file is over `limit` bytes.
-    fn read(&self, path: &str, entry: &Entry, limit: u64) -> std::io::Result<Option<Vec<u8>>>;
-
-    /// The paths whose contents are no longer what `list` and `read` gave.
-    fn changed(&mut self) -> Vec<String>;
-}
-
 /// By path and type: the fingerprint of the text and the context that it was made from, and what was made.
 type Memo = FxHashMap<(String, TypeId), (u64, Arc<dyn Any + Send + Sync>)>;
 
 pub(crate) struct Files {
-    store: Box<dyn Store>,
+    store: Arc<dyn Store>,
     listings: Mutex<FxHashMap<String, Arc<[Entry]>>>,
     fingerprints: Mutex<FxHashMap<String, u64>>,
     memo: Arc<Mutex<Memo>>,
 }
 
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-pub(crate) fn fingerprint(value: &impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish()
-}
-
-pub(crate) fn join(folder: &str, name: &str) -> String {
-    if folder.is_empty() { name.into() } else { [folder, "/", name].concat() }
-}
-
 impl Files {
     pub(crate) fn work_tree(root: &Path) -> Self {
-        Self::new(Box::new(WorkTree::new(root)), Arc::default())
+        Self::new(Arc::new(WorkTree::new(root)), Arc::default())
     }
 
     /// The same app at a revision. A file that is the same in both is parsed once.
-    pub(crate) fn at(&self, revision: Revision) -> Self {
-        Self::new(Box::new(revision), self.memo.clone())
+    pub(crate) fn at(&self, revision: Arc<Revision>) -> Self {
+        Self::new(revision, self.memo.clone())
     }
 
     #[cfg(any(test, fuzzing))]
     pub(crate) fn in_memory(files: &[(&str, &[u8])]) -> Self {
-        Self::new(Box::new(super::memory::Memory::new(files)), Arc::default())
+        Self::new(Arc::new(super::memory::Memory::new(files)), Arc::default())
     }
 
-    fn new(store: Box<dyn Store>, memo: Arc<Mutex<Memo>>) -> Self {
+    fn new(store: Arc<dyn Store>, memo: Arc<Mutex<Memo>>) -> Self {
         Self { store, listings: Mutex::default(), fingerprints: Mutex::default(), memo }
     }
 
@@ -103,13 +60,10 @@ impl Files {
         if let Some(listing) = lock(&self.listings).get(folder) {
             return listing.clone();
         }
-        let mut entries = if folder.split('/').all(|part| matches!(part, "" | "..")) {
-            self.store.list(folder, None)
-        } else {
-            let inside = |entry: &Entry| (entry.kind == Kind::Folder).then(|| self.store.list(folder, Some(entry)));
-            let Some(entries) = self.with_entry(folder, inside).flatten() else { return Arc::new([]) };
-            entries
-        };
+        if !is_root_or_above(folder) && !self.is_folder(folder) {
+            return Arc::new([]);
+        }
+        let mut entries = self.store.list(folder);
         entries.retain(|entry| !entry.name.starts_with('.') || entry.name.starts_with(".laranex."));
         entries.sort_unstable_by(|a, b| a.name.cmp(&b.name));
         let listing: Arc<[Entry]> = entries.into();
@@ -117,19 +71,24 @@ impl Files {
         listing
     }
 
-    fn with_entry<T>(&self, path: &str, use_entry: impl FnOnce(&Entry) -> T) -> Option<T> {
-        let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
+    fn kind(&self, path: &str) -> Option<Kind> {
+        let (folder, name) = split(path);
         let listing = self.list(folder);
-        listing.binary_search_by(|entry| entry.name.as_str().cmp(name)).ok().map(|at| use_entry(&listing[at]))
+        listing.binary_search_by(|entry| entry.name.as_str().cmp(name)).ok().map(|at| listing[at].kind)
     }
 
     /// Whether something other than a folder has this path, even if it cannot be read.
     pub(crate) fn exists(&self, path: &str) -> bool {
-        self.with_entry(path, |entry| entry.kind != Kind::Folder) == Some(true)
+        matches!(self.kind(path), Some(Kind::File | Kind::Barred))
     }
 
     pub(crate) fn is_folder(&self, path: &str) -> bool {
-        self.with_entry(path, |entry| entry.kind == Kind::Folder) == Some(true)
+        self.kind(path) == Some(Kind::Folder)
+    }
+
+    /// Whether the file with this real path on disk has been read, under any name.
+    pub(crate) fn has_read(&self, real_path: &Path) -> bool {
+        self.store.has_read(real_path)
     }
 
     fn names(&self, folder: &str, wanted: impl Fn(&Entry) -> bool) -> Vec<String> {
@@ -166,14 +125,13 @@ impl Files {
     /// A file's text, without a byte order mark and with `\n` for its line ends. The error follows the path in a message.
     pub(crate) fn read(&self, path: &str) -> Result<String> {
         let limit = if path.strip_suffix(".rb").is_none() && path.contains("db/") { SQL_BYTES } else { TEXT_BYTES };
-        let read = |entry: &Entry| (entry.kind == Kind::File).then(|| self.store.read(path, entry, limit));
-        let bytes = match self.with_entry(path, read) {
+        match self.kind(path) {
+            Some(Kind::File) => {}
+            Some(_) => bail!("is a link that leads nowhere or out of the repository, or is not a plain file"),
             None => bail!("does not exist"),
-            Some(None) => bail!("is a link that leads nowhere or out of the repository, or is not a plain file"),
-            Some(Some(Err(cause))) => bail!("cannot be read: {cause}"),
-            Some(Some(Ok(None))) => bail!("is over the limit of {} MiB", limit / MIB),
-            Some(Some(Ok(Some(bytes)))) => bytes,
-        };
+        }
+        let bytes = self.store.read(path, limit).map_err(|cause| error!("cannot be read: {cause}"))?;
+        let bytes = bytes.ok_or_else(|| error!("is over the limit of {} MiB", limit / MIB))?;
         let not_text = |before: &[u8]| error!("is not UTF-8 text at line {}; save it as UTF-8", newlines(before) + 1);
         let mut text = String::from_utf8(bytes).map_err(|e| not_text(&e.as_bytes()[..e.utf8_error().valid_up_to()]))?;
         if let Some(at) = memchr::memchr(0, text.as_bytes()) {

@@ -5,10 +5,9 @@ use std::path::Path;
 use std::process::{Child, ChildStdout, Command, Stdio};
 use std::sync::Mutex;
 
-use super::files::{Entry, Kind, Store, join, lock};
+use super::store::{Entry, Kind, Store, join, lock};
 use super::work_tree::repository_top;
 use crate::error::{Error, Result, bail, error};
-use crate::text::hex;
 
 fn git(folder: &Path) -> Command {
     let mut command = Command::new("git");
@@ -24,7 +23,10 @@ fn ask(folder: &Path, arguments: &[&str]) -> Option<String> {
 }
 
 /// Whether a file is in a repository that neither tracks nor ignores it.
-pub(crate) fn is_untracked(folder: &Path, name: &str) -> bool {
+pub(crate) fn is_untracked(file: &Path) -> bool {
+    let (Some(folder), Some(name)) = (file.parent(), file.file_name().and_then(|name| name.to_str())) else {
+        return false;
+    };
     let arguments = ["--literal-pathspecs", "ls-files", "--others", "--exclude-standard", "--", name];
     repository_top(folder).is_some() && ask(folder, &arguments).is_some_and(|listed| !listed.is_empty())
 }
@@ -135,20 +137,20 @@ impl Revision {
         Ok(Self { commit, depth: root.components().count() - top.components().count(), batch: Mutex::new(batch) })
     }
 
-    fn get(&self, path: &str, entry: Option<&Entry>, limit: u64) -> io::Result<Option<Object>> {
+    fn get(&self, path: &str, limit: u64) -> io::Result<Option<Object>> {
         let by_path = || format!("{}:./{path}", self.commit);
-        lock(&self.batch).get(&entry.and_then(|entry| entry.object.clone()).unwrap_or_else(by_path), limit)
+        lock(&self.batch).get(&by_path(), limit)
     }
 
-    fn entry(&self, folder: &str, mode: &str, name: &str, id: &[u8]) -> Entry {
+    fn entry(&self, folder: &str, mode: &str, name: &str) -> Entry {
         let is_link = mode == "120000";
-        let target = || self.get(&join(folder, name), None, 0).ok().flatten().map(|object| object.kind);
+        let target = || self.get(&join(folder, name), 0).ok().flatten().map(|object| object.kind);
         let kind = match (mode, is_link.then(target).flatten().as_deref()) {
             ("40000", _) | (_, Some("tree")) => Kind::Folder,
             ("100644" | "100755", _) | (_, Some("blob")) => Kind::File,
             _ => Kind::Barred,
         };
-        Entry { name: name.into(), kind, is_link, object: (!is_link).then(|| hex(id)) }
+        Entry { name: name.into(), kind, is_link }
     }
 }
 
@@ -163,29 +165,24 @@ fn missing(root: &Path, problem: &str) -> Error {
 }
 
 impl Store for Revision {
-    fn list(&self, folder: &str, entry: Option<&Entry>) -> Vec<Entry> {
+    fn list(&self, folder: &str) -> Vec<Entry> {
         let inside = folder.split('/').filter(|part| *part == "..").count() <= self.depth;
-        let tree = inside.then(|| self.get(folder, entry, u64::MAX - 1).ok().flatten()).flatten();
+        let tree = inside.then(|| self.get(folder, u64::MAX - 1).ok().flatten()).flatten();
         let bytes = tree.filter(|tree| tree.kind == "tree").and_then(|tree| tree.bytes).unwrap_or_default();
         // Each entry is its mode, a space, its name, a zero and its id.
         let (mut rest, mut entries) = (&bytes[..], Vec::new());
         while let Some(end) = memchr::memchr(0, rest)
-            && let Some((id, after)) = rest[end + 1..].split_at_checked(self.commit.len() / 2)
+            && let Some((_, after)) = rest[end + 1..].split_at_checked(self.commit.len() / 2)
         {
             let label = std::str::from_utf8(&rest[..end]).ok().filter(|label| !label.contains(['\n', '\r']));
-            entries
-                .extend(label.and_then(|l| l.split_once(' ')).map(|(mode, name)| self.entry(folder, mode, name, id)));
+            entries.extend(label.and_then(|l| l.split_once(' ')).map(|(mode, name)| self.entry(folder, mode, name)));
             rest = after;
         }
         entries
     }
 
-    fn read(&self, path: &str, entry: &Entry, limit: u64) -> io::Result<Option<Vec<u8>>> {
-        let object = self.get(path, Some(entry), limit)?;
+    fn read(&self, path: &str, limit: u64) -> io::Result<Option<Vec<u8>>> {
+        let object = self.get(path, limit)?;
         object.map(|object| object.bytes).ok_or_else(|| io::Error::other("git does not have its contents"))
-    }
-
-    fn changed(&mut self) -> Vec<String> {
-        Vec::new()
     }
 }

@@ -1,8 +1,8 @@
-//! An app that is only in memory, for the fuzzer.
+//! An app that is only in memory, for the tests and the fuzzer.
 
 use std::collections::BTreeMap;
 
-use super::files::{Entry, Kind, Store};
+use super::store::{Entry, Kind, Store};
 
 pub(super) struct Memory(BTreeMap<String, Vec<u8>>);
 
@@ -13,22 +13,18 @@ impl Memory {
 }
 
 impl Store for Memory {
-    fn list(&self, folder: &str, _: Option<&Entry>) -> Vec<Entry> {
+    fn list(&self, folder: &str) -> Vec<Entry> {
         let inside = format!("/{folder}/").replace("//", "/");
         let entry = |rest: &str| {
             let (name, kind) = rest.split_once('/').map_or((rest, Kind::File), |(name, _)| (name, Kind::Folder));
-            Entry { name: name.into(), kind, is_link: false, object: None }
+            Entry { name: name.into(), kind, is_link: false }
         };
         let mut entries: Vec<Entry> = self.0.keys().filter_map(|path| path.strip_prefix(&inside)).map(entry).collect();
         entries.dedup();
         entries
     }
 
-    fn read(&self, path: &str, _: &Entry, _: u64) -> std::io::Result<Option<Vec<u8>>> {
+    fn read(&self, path: &str, _: u64) -> std::io::Result<Option<Vec<u8>>> {
         Ok(self.0.get(&format!("/{path}")).cloned())
-    }
-
-    fn changed(&mut self) -> Vec<String> {
-        Vec::new()
     }
 }

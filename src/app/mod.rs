@@ -10,17 +10,20 @@ mod inflector;
 mod memory;
 mod root;
 mod settings;
+mod store;
 mod work_tree;
 
 use std::sync::Arc;
 
 pub(crate) use config::Config;
 pub(crate) use databases::{Database, Dump, DumpFormat};
-pub(crate) use files::{Files, fingerprint, join};
+pub(crate) use files::Files;
 pub(crate) use gems::{Gems, Version};
 pub(crate) use inflector::{Inflector, join_table_name};
-pub(crate) use root::{confined, find_root, repository_prefix};
+pub(crate) use root::{find_root, repository_prefix};
 pub(crate) use settings::{SETTINGS_FILE, Settings};
+pub(crate) use store::{fingerprint, join, lock};
+pub(crate) use work_tree::repository_top;
 
 /// A file that would have told us something, and why it did not.
 #[derive(Debug, Clone)]

@@ -18,16 +18,6 @@ pub(crate) fn repository_prefix(root: &Path) -> String {
     below.iter().map(|part| part.to_string_lossy() + "/").collect()
 }
 
-/// A path in the app that we mean to write, unless a link on the way leads out of its repository.
-pub(crate) fn confined(root: &Path, path: &str) -> Result<PathBuf> {
-    let full = root.join(path);
-    let real = full.ancestors().find_map(|existing| existing.canonicalize().ok());
-    if !real.is_some_and(|real| real.starts_with(repository_top(root).unwrap_or(root))) {
-        bail!("{path} is behind a link that leads out of the repository, so it is not written");
-    }
-    Ok(full)
-}
-
 /// The folder given; else the nearest app from the current folder upward; else the only one a few levels below.
 pub(crate) fn find_root(given: Option<&Path>) -> Result<PathBuf> {
     let start = given.unwrap_or(Path::new("."));

@@ -9,13 +9,15 @@ use std::time::{Duration, SystemTime};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::files::{Entry, Kind, Store, fingerprint, lock};
+use super::store::{Entry, Kind, Store, fingerprint, is_root_or_above, join, lock, split};
 
 pub(super) struct WorkTree {
     root: PathBuf,
     /// The repository's top, or the root without one. No link is followed out of it.
     boundary: PathBuf,
     seen: Mutex<FxHashMap<String, Seen>>,
+    /// What each listed link led to. Its target can come or go while its own folder stays as it is.
+    links: Mutex<FxHashMap<String, Kind>>,
 }
 
 #[derive(PartialEq)]
@@ -33,6 +35,10 @@ struct Seen {
 }
 
 impl Stamp {
+    fn at(path: &Path) -> Option<Self> {
+        path.metadata().ok().as_ref().map(Self::of)
+    }
+
     #[cfg(unix)]
     fn of(metadata: &Metadata) -> Self {
         use std::os::unix::fs::MetadataExt;
@@ -54,51 +60,86 @@ impl Stamp {
 }
 
 /// The top of the git repository that holds a folder.
-pub(super) fn repository_top(folder: &Path) -> Option<&Path> {
+pub(crate) fn repository_top(folder: &Path) -> Option<&Path> {
     folder.ancestors().find(|above| above.join(".git").exists())
 }
 
 impl WorkTree {
     pub(super) fn new(root: &Path) -> Self {
         let root = root.canonicalize().unwrap_or_else(|_| root.into());
-        Self { boundary: repository_top(&root).unwrap_or(&root).into(), root, seen: Mutex::default() }
+        Self {
+            boundary: repository_top(&root).unwrap_or(&root).into(),
+            root,
+            seen: Mutex::default(),
+            links: Mutex::default(),
+        }
     }
 
     fn inside(&self, path: &Path) -> Option<PathBuf> {
         path.canonicalize().ok().filter(|real| real.starts_with(&self.boundary))
     }
 
-    fn entry(&self, found: &fs::DirEntry) -> Option<Entry> {
-        let own = found.file_type().ok()?;
-        let real = if own.is_symlink() {
-            self.inside(&found.path()).and_then(|real| real.metadata().ok()).map(|real| real.file_type())
-        } else {
-            Some(own)
-        };
-        let kind = match real {
-            Some(real) if real.is_dir() => Kind::Folder,
-            Some(real) if real.is_file() => Kind::File,
-            _ => Kind::Barred,
-        };
-        Some(Entry { name: found.file_name().into_string().ok()?, kind, is_link: own.is_symlink(), object: None })
+    fn kind_behind(&self, link: &Path) -> Kind {
+        let target = self.inside(link).and_then(|real| real.metadata().ok());
+        target.map_or(Kind::Barred, |target| kind_of(target.file_type()))
+    }
+
+    fn entry(&self, folder: &str, found: &fs::DirEntry) -> Option<Entry> {
+        let (name, file_type) = (found.file_name().into_string().ok()?, found.file_type().ok()?);
+        if !file_type.is_symlink() {
+            return Some(Entry { name, kind: kind_of(file_type), is_link: false });
+        }
+        let kind = self.kind_behind(&found.path());
+        lock(&self.links).insert(join(folder, &name), kind);
+        Some(Entry { name, kind, is_link: true })
+    }
+
+    fn is_changed(&self, path: &str, seen: &mut Seen) -> bool {
+        let full = self.root.join(path);
+        let stamp = Stamp::at(&full);
+        if stamp != seen.stamp {
+            return true;
+        }
+        let Some(contents) = seen.recent else { return false };
+        if !stamp.is_some_and(|stamp| stamp.is_recent()) {
+            seen.recent = None;
+        }
+        // A folder cannot be read like this, and so is listed again.
+        !fs::read(full).is_ok_and(|bytes| fingerprint(&bytes) == contents)
+    }
+
+    fn folders_with_changed_links(&self) -> Vec<String> {
+        let mut links = lock(&self.links);
+        let changed = links.extract_if(|link, kind| self.kind_behind(&self.root.join(link)) != *kind);
+        changed.map(|(link, _)| split(&link).0.to_owned()).collect()
+    }
+}
+
+fn kind_of(file_type: fs::FileType) -> Kind {
+    if file_type.is_dir() {
+        Kind::Folder
+    } else if file_type.is_file() {
+        Kind::File
+    } else {
+        Kind::Barred
     }
 }
 
 impl Store for WorkTree {
-    fn list(&self, folder: &str, entry: Option<&Entry>) -> Vec<Entry> {
+    fn list(&self, folder: &str) -> Vec<Entry> {
         let path = self.root.join(folder);
-        let stamp = path.metadata().ok().as_ref().map(Stamp::of);
+        let stamp = Stamp::at(&path);
         let recent = stamp.as_ref().is_some_and(Stamp::is_recent).then_some(0);
         lock(&self.seen).insert(folder.into(), Seen { stamp, recent });
-        if entry.is_none() && self.inside(&path).is_none() {
+        if is_root_or_above(folder) && self.inside(&path).is_none() {
             return Vec::new();
         }
-        fs::read_dir(path).into_iter().flatten().filter_map(|found| self.entry(&found.ok()?)).collect()
+        fs::read_dir(path).into_iter().flatten().filter_map(|found| self.entry(folder, &found.ok()?)).collect()
     }
 
-    fn read(&self, path: &str, _: &Entry, limit: u64) -> io::Result<Option<Vec<u8>>> {
+    fn read(&self, path: &str, limit: u64) -> io::Result<Option<Vec<u8>>> {
         let full = self.root.join(path);
-        let stamp = full.metadata().ok().as_ref().map(Stamp::of);
+        let stamp = Stamp::at(&full);
         let (length, recent) = stamp.as_ref().map_or((0, false), |stamp| (stamp.length, stamp.is_recent()));
         let read = || {
             let mut bytes = Vec::with_capacity(usize::try_from(length).unwrap_or(0) + 1);
@@ -110,25 +151,27 @@ impl Store for WorkTree {
         bytes
     }
 
-    fn changed(&mut self) -> Vec<String> {
-        let is_changed = |path: &str, seen: &mut Seen| {
-            let full = self.root.join(path);
-            let stamp = full.metadata().ok().as_ref().map(Stamp::of);
-            let Some(contents) = seen.recent.filter(|_| stamp == seen.stamp) else { return stamp != seen.stamp };
-            seen.recent = seen.recent.filter(|_| stamp.is_some_and(|stamp| stamp.is_recent()));
-            // A folder cannot be read like this, and so is listed again.
-            !fs::read(full).is_ok_and(|bytes| fingerprint(&bytes) == contents)
-        };
+    fn changed(&self) -> Vec<String> {
         let mut seen = lock(&self.seen);
         let all: Vec<_> = seen.iter_mut().collect();
         let all = all.into_par_iter().with_min_len(200);
         let mut changed: Vec<String> =
-            all.filter_map(|(path, seen)| is_changed(path, seen).then(|| path.clone())).collect();
+            all.filter_map(|(path, seen)| self.is_changed(path, seen).then(|| path.clone())).collect();
+        changed.extend(self.folders_with_changed_links());
         for path in &changed {
             seen.remove(path);
         }
         // A folder is listed again before what is in it is looked up.
         changed.sort_unstable();
+        changed.dedup();
         changed
+    }
+
+    fn has_read(&self, real_path: &Path) -> bool {
+        let Some(Stamp { inode, .. }) = Stamp::at(real_path) else { return false };
+        lock(&self.seen).iter().any(|(path, seen)| {
+            seen.stamp.as_ref().is_some_and(|stamp| stamp.inode == inode)
+                && self.root.join(path).canonicalize().is_ok_and(|real| real == real_path)
+        })
     }
 }

@@ -81,7 +81,7 @@ pub(crate) fn at_revision(
 ) -> Result<(Document, String)> {
     let revision = Revision::open(root, name)?;
     let commit = revision.commit[..10].to_owned();
-    let document = read(&App::read(&files.at(revision)), settings, extent);
+    let document = read(&App::read(&files.at(revision.into())), settings, extent);
     Ok((document.map_err(|problem| error!("at {name}, {problem}"))?, commit))
 }
 

@@ -39,6 +39,10 @@ impl Session {
         Ok(Self { pinned, ..Self::of_app(&folder, comparisons) })
     }
 
+    pub(crate) fn files(&self) -> &Files {
+        &self.files
+    }
+
     pub(crate) fn is_pinned(&self) -> bool {
         self.pinned.is_some()
     }

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
+use super::destination::{Destination, Inputs};
 use super::options::{Compare, Root};
 use super::{Outcome, output};
-use crate::app::{Files, confined, git};
+use crate::app::{Files, git};
 use crate::build;
 use crate::document::{Category, Certainty, Diagnostic, Document, Severity, Snapshot};
 use crate::error::{Result, error};
@@ -43,18 +44,20 @@ pub(super) struct Build {
 impl Build {
     pub(super) fn run(self) -> Result<Outcome> {
         let root = self.root.find()?;
-        let path = self.output.map_or_else(|| confined(&root, DEFAULT_OUTPUT), Ok)?;
         let files = output::keep(Files::work_tree(&root));
         let document = output::keep(build::document(files, &*build::settings(files)?, &self.compare.into())?);
         report_problems(document, files);
-        let shown = std::env::current_dir()
-            .ok()
-            .and_then(|here| Some(path.strip_prefix(here).ok()?.to_owned()))
-            .unwrap_or(path.clone());
+        let inputs = Inputs { files, snapshot: None };
+        let path = relative_to_here(&self.output.clone().unwrap_or_else(|| root.join(DEFAULT_OUTPUT)));
         if self.check {
-            return check(document, &shown, self.exact);
+            return check(document, &path, self.exact);
         }
-        let is_untracked = write(document, &shown)?;
+        let destination = match self.output {
+            Some(_) => Destination::given(&path, &inputs)?,
+            None => Destination::in_repository(&path, &root, &inputs)?,
+        };
+        destination.write(|out| write_valid(document, out))?;
+        let is_untracked = destination.file().is_some_and(git::is_untracked);
         let tables = document.tables().count();
         let databases = if document.connections.len() > 1 {
             format!(" in {} databases", document.connections.len())
@@ -65,7 +68,7 @@ impl Build {
             document.diagnostics.iter().filter(|d| d.category == Category::Lint && is_sure_warning(d)).count();
         output::note(&format!(
             "Wrote {}: {}{databases}, {}, {}, {}.",
-            if path == Path::new("-") { "the document".into() } else { shown.display().to_string() },
+            if path == Path::new("-") { "the document".into() } else { path.display().to_string() },
             count(tables, "table"),
             count(document.models.len(), "model"),
             count(document.relationships.len(), "association"),
@@ -74,11 +77,16 @@ impl Build {
         if is_untracked {
             output::note(&format!(
                 "hint: git neither tracks nor ignores {}. It lists your whole schema; add it to .gitignore.",
-                shown.display()
+                path.display()
             ));
         }
         Ok(Outcome::findings_if(document.damage().next().is_some()))
     }
+}
+
+fn relative_to_here(path: &Path) -> PathBuf {
+    let here = std::env::current_dir().unwrap_or_default();
+    path.strip_prefix(here).unwrap_or(path).into()
 }
 
 fn is_sure_warning(diagnostic: &Diagnostic) -> bool {
@@ -121,32 +129,17 @@ impl Write for Limited<'_> {
     }
 }
 
-/// Tells whether git neither tracks nor ignores what was written.
-fn write(document: &Document, path: &Path) -> Result<bool> {
-    // Validation runs beside the writing, and nothing is kept unless it passes.
-    let emit = |out: &mut dyn Write| {
-        std::thread::scope(|scope| {
-            let valid = scope.spawn(|| document.validate());
-            document.write(Limited { out, room: DOCUMENT_BYTES })?;
-            let invalid = |cause| {
-                io::Error::other(format!(
-                    "the document would not be valid ({cause}). This is a fault of laranex; please report it"
-                ))
-            };
-            valid.join().expect("validation does not panic").map_err(invalid)
+/// Validation runs beside the writing, and a destination keeps nothing unless both succeed.
+fn write_valid(document: &Document, out: &mut dyn Write) -> io::Result<()> {
+    std::thread::scope(|scope| {
+        let validation = scope.spawn(|| document.validate());
+        document.write(Limited { out, room: DOCUMENT_BYTES })?;
+        validation.join().expect("validation does not panic").map_err(|cause| {
+            io::Error::other(format!(
+                "the document would not be valid ({cause}). This is a fault of laranex; please report it"
+            ))
         })
-    };
-    if path == Path::new("-") {
-        let mut bytes = Vec::new();
-        emit(&mut bytes).map_err(|cause| error!("{cause}"))?;
-        return output::raw(&bytes).map(|()| false);
-    }
-    output::write_file(path, emit)?;
-    let real = path.canonicalize().ok().filter(|real| real.is_file());
-    Ok(real
-        .as_ref()
-        .and_then(|real| real.parent().zip(real.file_name()?.to_str()))
-        .is_some_and(|(folder, name)| git::is_untracked(folder, name)))
+    })
 }
 
 fn check(document: &Document, path: &Path, exact: bool) -> Result<Outcome> {

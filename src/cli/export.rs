@@ -1,12 +1,13 @@
 //! `laranex export`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 
+use super::destination::{Destination, Inputs};
 use super::options::Input;
 use super::{Outcome, output};
-use crate::build::Extent;
+use crate::build::{Comparisons, Extent};
 use crate::error::Result;
 use crate::query::lookup::Lookup;
 use crate::render::{Diagram, dbml, dictionary, mermaid};
@@ -42,7 +43,8 @@ enum Format {
 
 impl Export {
     pub(super) fn run(self) -> Result<Outcome> {
-        let document = &self.input.document(Extent::Facts)?.document;
+        let session = output::keep(self.input.session(Comparisons::default())?);
+        let document = &output::keep(session.document(Extent::Facts)?).document;
         let lookup = Lookup::new(document, None)?;
         let centres = self.table.iter().map(|name| Ok(lookup.table(name)?.1)).collect::<Result<Vec<_>>>()?;
         let diagram = Diagram::around(document, &centres, self.depth);
@@ -51,10 +53,9 @@ impl Export {
             Format::Dbml => dbml::render(&diagram),
             Format::Markdown => dictionary::render(&diagram),
         };
-        match self.output.filter(|path| *path != *"-") {
-            Some(path) => output::write_file(&path, |out| out.write_all(text.as_bytes())),
-            None => output::raw(text.as_bytes()),
-        }?;
+        let inputs = Inputs { files: session.files(), snapshot: self.input.snapshot.as_deref() };
+        let destination = Destination::given(self.output.as_deref().unwrap_or(Path::new("-")), &inputs)?;
+        destination.write(|out| out.write_all(text.as_bytes()))?;
         document.damage().for_each(|damage| output::note(&format!("warning: {}", damage.message)));
         Ok(Outcome::findings_if(document.damage().next().is_some()))
     }

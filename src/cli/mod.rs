@@ -1,6 +1,7 @@
 //! The command line: one file a command.
 
 mod build;
+mod destination;
 mod diff;
 mod export;
 mod impact;

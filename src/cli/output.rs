@@ -1,9 +1,7 @@
 //! Where commands write: standard output, standard error and files.
 
 use std::io::{self, Write};
-use std::path::Path;
 
-use atomic_write_file::AtomicWriteFile;
 use rustc_hash::FxHashMap;
 
 use super::Outcome;
@@ -20,7 +18,7 @@ pub(super) fn keep<T>(value: T) -> &'static mut T {
 }
 
 /// A reader that has had enough, such as `head`, is no failure.
-fn printed(result: io::Result<()>) -> Result<()> {
+pub(super) fn printed(result: io::Result<()>) -> Result<()> {
     match result {
         Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => Err(error!("the output cannot be written: {cause}")),
         _ => Ok(()),
@@ -74,18 +72,6 @@ impl From<Failure> for crate::Error {
             error!("{}. The nearest are: {}.{warnings}", failure.error, nearest.join(", "))
         }
     }
-}
-
-/// Replaces a file at once, so that a failure or a kill leaves the old one whole.
-pub(super) fn write_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-    // A link is written through and not replaced, and a device or a pipe cannot be replaced at all.
-    let real = path.canonicalize().unwrap_or_else(|_| path.into());
-    let written = if path.metadata().is_ok_and(|found| !found.is_file()) {
-        std::fs::File::create(path).and_then(|mut device| write(&mut device))
-    } else {
-        AtomicWriteFile::open(real).and_then(|mut file| write(&mut file).and_then(|()| file.commit()))
-    };
-    written.map_err(|cause| error!("{} cannot be written, and is left as it was: {cause}", path.display()))
 }
 
 /// Diagnostics with their lines of source. Only Ruby and SQL are quoted: `database.yml` holds passwords.

@@ -3,7 +3,7 @@
 mod dispatch;
 
 use std::io::Write;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use rmcp::model::{
@@ -15,6 +15,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
 pub(crate) use dispatch::{call, extent_of};
 
+use crate::app::lock;
 use crate::build::{Extent, Session};
 use crate::error::{Result, bail, error};
 use crate::query::{self, Tool};
@@ -25,10 +26,6 @@ const RESULT_CHARS: usize = 65_536;
 
 struct Server {
     session: Arc<Mutex<Session>>,
-}
-
-fn lock(session: &Mutex<Session>) -> MutexGuard<'_, Session> {
-    session.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 pub(crate) fn serve(mut session: Session, checks_comparisons: bool) -> Result<()> {

@@ -17,3 +17,4 @@ mod schema_rb;
 mod setup;
 mod snapshots;
 mod structure_sql;
+mod writing;

@@ -62,6 +62,18 @@ async fn an_edit_between_two_calls_shows_in_the_second() {
 }
 
 #[tokio::test]
+async fn a_linked_model_is_seen_once_its_target_is_written() {
+    let app = App::ruby("create_table :users").with("generated/.keep", "").with("app/models/.keep", "");
+    std::os::unix::fs::symlink("../../generated/user.rb", app.path("app/models/user.rb")).unwrap();
+    // A folder that has only just changed is listed again anyway.
+    std::thread::sleep(std::time::Duration::from_millis(100));
+    let client = Client::start(&app, &[]).await;
+    assert_eq!(client.call("rails_status", json!({})).await["models"], 0);
+    app.write("generated/user.rb", "class User < ApplicationRecord; end");
+    assert_eq!(client.call("rails_status", json!({})).await["models"], 1);
+}
+
+#[tokio::test]
 async fn a_snapshot_is_pinned() {
     let app = App::shop();
     app.run("build");

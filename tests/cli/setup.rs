@@ -1,6 +1,6 @@
 //! `laranex setup`.
 
-use crate::app::App;
+use crate::app::{App, text};
 
 #[test]
 fn each_client_gets_a_configuration_that_answers() {
@@ -39,6 +39,69 @@ fn writing_keeps_all_else_in_the_file() {
     }
     app.shell("laranex setup claude --write").exits(2).notes(&["left as it was"]);
     assert_eq!(app.read(".mcp.json"), "{ broken");
+}
+
+#[test]
+fn comments_inside_our_own_toml_entry_are_kept() {
+    let before = "[mcp_servers.laranex]\n# why\ncommand = \"/gone/laranex\" # pinned\n# about\nargs = [\n  \"mcp\", # serve\n]\n";
+    let app = App::shop().with(".codex/config.toml", before);
+    app.shell("laranex setup codex --write").exits(0).notes(&["Its command was `/gone/laranex`"]);
+    assert_eq!(app.read(".codex/config.toml"), before.replace("/gone/", ""));
+}
+
+#[test]
+fn a_byte_order_mark_and_windows_line_ends_are_kept() {
+    let app = App::shop().with(".codex/config.toml", "\u{feff}# ours\r\nmodel = \"m\"\r\n");
+    app.shell("laranex setup codex --write").exits(0);
+    assert_eq!(
+        app.read(".codex/config.toml"),
+        "\u{feff}# ours\r\nmodel = \"m\"\r\n\r\n[mcp_servers.laranex]\r\ncommand = \"laranex\"\r\nargs = [\"mcp\"]\r\n"
+    );
+}
+
+/// The words that start the server after `setup --write`, given those that did before.
+fn rewritten(app: &App, client: &str, file: &str, before: &str) -> String {
+    let (command, arguments) = before.split_once(' ').unwrap();
+    let arguments = serde_json::json!(arguments.split(' ').collect::<Vec<_>>());
+    let entry = format!("{{ \"command\": \"{command}\", /* mine */ \"args\": {arguments} }}");
+    app.write(file, format!("{{ \"mcpServers\": {{ \"laranex\": {entry} }} }}"));
+    app.shell(&format!("HOME=$PWD laranex setup {client} --write")).notes(&["Wrote it"]);
+    assert!(app.read(file).contains("/* mine */"));
+    let written: serde_json::Value = serde_json::from_str(&app.read(file).replace("/* mine */", "")).unwrap();
+    let entry = &written["mcpServers"]["laranex"];
+    format!("{} {}", text(&entry["command"]), text(&entry["args"]).replace(',', " "))
+}
+
+#[test]
+fn the_arguments_that_a_user_added_are_kept() {
+    let app = App::shop();
+    let cursor = |before| rewritten(&app, "cursor", ".cursor/mcp.json", before);
+    assert_eq!(cursor("laranex mcp --compare a=b"), "laranex mcp --compare a=b --root ${workspaceFolder}");
+    assert_eq!(cursor("laranex mcp --root=api"), "laranex mcp --root=api");
+    assert_eq!(cursor("laranex mcp --snapshot s.json"), "laranex mcp --snapshot s.json");
+    assert_eq!(cursor("laranex --root api"), "laranex mcp --root api");
+}
+
+#[test]
+fn a_users_own_launcher_is_kept() {
+    let words = "mise exec -- laranex mcp";
+    assert_eq!(rewritten(&App::shop(), "claude", ".mcp.json", words), words);
+}
+
+#[test]
+fn a_bundled_gem_is_started_through_bundler_with_the_users_arguments() {
+    let app = App::shop().with("Gemfile.lock", "GEM\n  specs:\n    laranex (0.1.0)\n");
+    let once = rewritten(&app, "claude", ".mcp.json", "laranex mcp --root api");
+    assert_eq!(once, "bundle exec laranex mcp --root api");
+    assert_eq!(rewritten(&app, "claude", ".mcp.json", &once), once);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_personal_entry_follows_the_app_and_keeps_the_rest() {
+    let (app, file) = (App::shop(), ".config/Claude/claude_desktop_config.json");
+    let after = rewritten(&app, "claude-desktop", file, "laranex mcp --root /old --compare a=b");
+    assert!(after.ends_with(&format!(" mcp --root {} --compare a=b", app.root().display())), "{after}");
 }
 
 #[test]

@@ -1,15 +1,20 @@
 //! `laranex setup`.
 
 mod clients;
+mod entry;
+mod merge;
 mod trial;
+
+use std::path::Path;
 
 use clap::Args;
 
+use super::destination::{Destination, Inputs};
 use super::options::Root;
 use super::{Outcome, output};
 use crate::app::{App, Files};
 use crate::error::{Result, error};
-use clients::Client;
+use clients::{Client, Launch};
 
 /// Print or write an MCP client's configuration, and try it
 #[derive(Args)]
@@ -18,7 +23,7 @@ pub(super) struct Setup {
     /// The program that will start the server
     #[arg(value_enum)]
     client: Client,
-    /// Set laranex's command and arguments in the client's file, keeping all else there
+    /// Merge it into the client's file, keeping comments, other servers and the arguments that you added
     #[arg(long)]
     write: bool,
     #[command(flatten)]
@@ -28,25 +33,35 @@ pub(super) struct Setup {
 impl Setup {
     pub(super) fn run(self) -> Result<Outcome> {
         let root = self.root.find()?;
-        let is_bundled = App::read(&Files::work_tree(&root)).gems.has("laranex");
+        let files = Files::work_tree(&root);
+        let is_bundled = App::read(&files).gems.has("laranex");
         let (path, launch) = (self.client.file(&root)?, self.client.launch(&root, is_bundled)?);
-        output::raw(self.client.merged("", &launch)?.as_bytes())?;
+        output::raw(merge::merge(self.client, "", &launch)?.text.as_bytes())?;
         if self.write {
-            let problem = |cause: &dyn std::fmt::Display| error!("{} is left as it was: {cause}", path.display());
-            let before = if path.exists() {
-                std::fs::read_to_string(&path).map_err(|cause| problem(&cause))?
+            let inputs = Inputs { files: &files, snapshot: None };
+            let destination = if self.client.is_per_project() {
+                Destination::in_repository(&path, &root, &inputs)?
             } else {
-                String::new()
+                Destination::given(&path, &inputs)?
             };
-            let after =
-                self.client.merged(before.trim_start_matches('\u{feff}'), &launch).map_err(|cause| problem(&cause))?;
-            path.parent().map(std::fs::create_dir_all).transpose().map_err(|cause| problem(&cause))?;
-            output::write_file(&path, |out| out.write_all(after.as_bytes()))?;
-            output::note(&format!("Wrote it into {}. Restart the client to use it.", path.display()));
+            write_entry(self.client, &launch, &path, &destination)?;
         } else {
             output::note(&format!("This belongs in {}; --write merges it in.", path.display()));
         }
         output::note(&trial::try_server(&launch, &root)?);
         Ok(Outcome::Clean)
     }
+}
+
+fn write_entry(client: Client, launch: &Launch, path: &Path, destination: &Destination) -> Result<()> {
+    let problem = |cause: &dyn std::fmt::Display| error!("{} is left as it was: {cause}", path.display());
+    let file = destination.file().ok_or_else(|| problem(&"it is not a plain file"))?;
+    let before =
+        if file.exists() { std::fs::read_to_string(file).map_err(|cause| problem(&cause))? } else { String::new() };
+    let merged = merge::merge(client, &before, launch).map_err(|cause| problem(&cause))?;
+    file.parent().map(std::fs::create_dir_all).transpose().map_err(|cause| problem(&cause))?;
+    destination.write(|out| out.write_all(merged.text.as_bytes()))?;
+    output::note(&format!("Wrote it into {}. Restart the client to use it.", path.display()));
+    merged.note.iter().for_each(|note| output::note(note));
+    Ok(())
 }

@@ -18,7 +18,8 @@ const PATIENCE: Duration = Duration::from_secs(30);
 pub(super) fn try_server(launch: &Launch, root: &Path) -> Result<String> {
     let name = &launch.command;
     let mut command = Command::new(name);
-    command.args(launch.arguments.iter().map(|word| if word == WORKSPACE { root.as_os_str() } else { word.as_ref() }));
+    command
+        .args(launch.arguments().iter().map(|word| if word == WORKSPACE { root.as_os_str() } else { word.as_ref() }));
     let spawned = command.current_dir(root).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
     let mut server =
         spawned.map_err(|cause| error!("the client could not start `{name}`: {cause}. Put it on the PATH"))?;
