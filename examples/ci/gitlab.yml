@@ -8,10 +8,12 @@ schema:
   before_script:
     - bundle install
   script:
+    # A merged-results pipeline has the target branch merged in, so its tip is the base.
+    - BASE="${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-$CI_MERGE_REQUEST_DIFF_BASE_SHA}"
     - bundle exec laranex build --output schema-viewer.json
-    - bundle exec laranex diff "$CI_MERGE_REQUEST_DIFF_BASE_SHA" --format markdown > schema-diff.md
-    - bundle exec laranex diff "$CI_MERGE_REQUEST_DIFF_BASE_SHA" --fail-on breaking
-    - bundle exec laranex lint --since "$CI_MERGE_REQUEST_DIFF_BASE_SHA"
+    - bundle exec laranex diff "$BASE" --format markdown > schema-diff.md
+    - bundle exec laranex diff "$BASE" --fail-on breaking
+    - bundle exec laranex lint --since "$BASE"
   artifacts:
     when: always
     expose_as: schema
