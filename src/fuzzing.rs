@@ -1,7 +1,7 @@
 //! What the fuzz targets call. Any input must end without a panic, and any document that comes of it must be valid.
 
-use crate::app::Files;
-use crate::build::{self, Comparisons, Settings};
+use crate::app::{Files, Settings};
+use crate::build::{self, Comparisons};
 use crate::document::Snapshot;
 use crate::query::{changes, impact, rails_schema};
 

@@ -3,8 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Comparisons, Extent, Settings};
-use crate::app::{Files, git};
+use super::base::{AtRevision, Target};
+use super::stages::{self, Comparisons, Extent};
+use crate::app::git::{self, Beside};
+use crate::app::{Files, Settings};
 use crate::document::{Document, Snapshot};
 use crate::error::Result;
 
@@ -20,7 +22,7 @@ pub(crate) struct Session {
 
 /// The one place where hiding is applied.
 fn reveal(mut document: Document, settings: &Settings) -> Document {
-    let hidden = super::hidden(settings);
+    let hidden = stages::hidden(settings);
     if !hidden.is_empty() {
         document.hide(&hidden);
     }
@@ -58,12 +60,12 @@ impl Session {
     }
 
     pub(crate) fn settings(&self) -> Result<Arc<Settings>> {
-        super::settings(&self.files)
+        stages::settings(&self.files)
     }
 
     pub(crate) fn document(&mut self, extent: Extent) -> Result<Arc<Snapshot>> {
         let settings = self.settings()?;
-        let hides = !super::hidden(&settings).is_empty();
+        let hides = !stages::hidden(&settings).is_empty();
         let extent = match extent {
             // What counts as giving a name away depends on all other names, the models' too.
             _ if self.is_pinned() || hides => Extent::Everything,
@@ -77,7 +79,7 @@ impl Session {
         let document = match &self.pinned {
             Some(pinned) if !hides && self.comparisons.requests.is_empty() => return Ok(pinned.clone()),
             Some(pinned) => pinned.document.clone(),
-            None => super::with_dump(&self.files, &settings, &extent)?,
+            None => stages::with_dump(&self.files, &settings, &extent)?,
         };
         let mut document = reveal(document, &settings);
         if extent == Extent::Everything {
@@ -92,11 +94,13 @@ impl Session {
         Ok(built)
     }
 
-    /// The app at a revision, by default where it branched off, and what to call that.
-    pub(crate) fn at_revision(&self, name: Option<&str>) -> Result<(Document, String)> {
+    /// The app at a revision, by default where it branched off, as the base of a comparison with `current`.
+    pub(crate) fn base(&self, name: Option<&str>, current: &Document) -> Result<(AtRevision, Vec<String>)> {
         let branched = || git::default_branch(&self.root).map_or("HEAD".into(), |branch| branch + "...");
         let (name, settings) = (name.map_or_else(branched, Into::into), self.settings()?);
-        let (document, commit) = super::at_revision(&self.root, &self.files, &name, &settings, &Extent::Facts)?;
-        Ok((reveal(document, &settings), format!("{name} ({commit})")))
+        let mut base = AtRevision::read(&self.root, &self.files, &name, Beside::WorkTree, &settings, &Extent::Facts)?;
+        base.document = reveal(base.document, &settings);
+        let notes = base.vouch_as_base_of(current, Target::WorkTree)?;
+        Ok((base, notes))
     }
 }

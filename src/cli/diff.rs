@@ -6,8 +6,9 @@ use clap::{Args, ValueEnum};
 
 use super::options::Root;
 use super::{Outcome, output};
-use crate::app::{Files, Settings, git};
-use crate::build::{self, Extent};
+use crate::app::git::{self, Beside};
+use crate::app::{Files, Settings};
+use crate::build::{self, AtRevision, Extent, Target};
 use crate::document::{Document, Snapshot};
 use crate::error::{Result, bail, error};
 use crate::query::changes;
@@ -47,34 +48,72 @@ enum FailOn {
     Any,
 }
 
-struct Side {
-    document: Document,
-    label: String,
+enum Side {
+    Revision(AtRevision),
+    /// An app's folder or a stored document.
+    Files {
+        document: Document,
+        label: String,
+        /// The folder's path, or the hash of the document.
+        identity: String,
+        is_work_tree: bool,
+    },
+}
+
+impl Side {
+    fn document(&self) -> &Document {
+        match self {
+            Self::Revision(AtRevision { document, .. }) | Self::Files { document, .. } => document,
+        }
+    }
+
+    fn label(&self) -> String {
+        match self {
+            Self::Revision(revision) => revision.label(),
+            Self::Files { label, .. } => label.clone(),
+        }
+    }
+
     /// Equal for two sides that are one and the same.
-    identity: String,
+    fn identity(&self) -> &str {
+        match self {
+            Self::Revision(revision) => revision.short_commit(),
+            Self::Files { identity, .. } => identity,
+        }
+    }
+
+    fn as_target(&self) -> Target<'_> {
+        match self {
+            Self::Revision(revision) => Target::Commit(revision.short_commit()),
+            Self::Files { is_work_tree: true, .. } => Target::WorkTree,
+            Self::Files { .. } => Target::Elsewhere,
+        }
+    }
 }
 
 struct Sides<'a> {
+    /// Two folders or documents need no app here, so a failure to find one waits until it matters.
     root: Result<PathBuf>,
     files: &'a Files,
     settings: &'a Settings,
 }
 
 impl Sides<'_> {
+    fn work_tree(&self) -> Result<Side> {
+        self.folder(&self.root.clone()?, "the work tree")
+    }
+
     fn folder(&self, folder: &Path, label: &str) -> Result<Side> {
         let folder = crate::app::find_root(Some(folder))?;
-        let other = (self.root.as_ref() != Ok(&folder)).then(|| Files::work_tree(&folder));
+        let is_work_tree = self.root.as_ref() == Ok(&folder);
+        let other = (!is_work_tree).then(|| Files::work_tree(&folder));
         let document = build::with_dump(other.as_ref().unwrap_or(self.files), self.settings, &Extent::Facts);
-        Ok(Side {
-            document: document.map_err(|problem| error!("in {label}, {problem}"))?,
-            label: label.into(),
-            identity: folder.display().to_string(),
-        })
+        let document = document.map_err(|problem| error!("in {label}, {problem}"))?;
+        Ok(Side::Files { document, label: label.into(), identity: folder.display().to_string(), is_work_tree })
     }
 
     /// A name is a path if it is a file or an app's folder, so that a branch may be called `docs`.
-    fn read(&self, name: Option<&str>) -> Result<Side> {
-        let Some(name) = name else { return self.folder(&self.root.clone()?, "the work tree") };
+    fn read(&self, name: &str, beside: Beside) -> Result<Side> {
         let path = Path::new(name);
         if path.join("db").is_dir() || (path.is_dir() && name.starts_with(['.', '/'])) {
             return self.folder(path, name);
@@ -86,16 +125,11 @@ impl Sides<'_> {
         }
         if path.is_file() || path.extension().is_some_and(|extension| extension == "json") {
             let snapshot = Snapshot::open(path)?;
-            return Ok(Side { identity: snapshot.revision().into(), document: snapshot.document, label: name.into() });
+            let identity = snapshot.revision().into();
+            return Ok(Side::Files { identity, document: snapshot.document, label: name.into(), is_work_tree: false });
         }
-        let (document, commit) =
-            build::at_revision(&self.root.clone()?, self.files, name, self.settings, &Extent::Facts)?;
-        let label = if commit.starts_with(name) || name.starts_with(&commit) {
-            commit.clone()
-        } else {
-            format!("{name} ({commit})")
-        };
-        Ok(Side { document, label, identity: commit })
+        AtRevision::read(&self.root.clone()?, self.files, name, beside, self.settings, &Extent::Facts)
+            .map(Side::Revision)
     }
 }
 
@@ -110,24 +144,34 @@ impl Diff {
         }
     }
 
+    fn same_sides_note(&self, root: Option<&Path>) -> String {
+        let branch = root.filter(|_| self.base == "HEAD").and_then(git::default_branch);
+        let hint =
+            branch.map(|branch| format!(" To see what a branch changes, give its base: `laranex diff {branch}...`"));
+        format!("Both sides are one and the same.{}", hint.unwrap_or_default())
+    }
+
     pub(super) fn run(self) -> Result<Outcome> {
-        // Two folders or documents need no app here.
         let root = self.root.find();
         let files = output::keep(Files::work_tree(root.as_deref().unwrap_or(Path::new("."))));
         let settings = build::settings(files)?;
-        let (sides, names) = (Sides { root, files, settings: &settings }, self.names());
-        let target = output::keep(sides.read(names.1)?);
-        let base = output::keep(sides.read(Some(names.0))?);
-        let labels = [base.label.clone(), target.label.clone()];
-        let mut diff = changes::between([&base.document, &target.document], labels, &settings.diff.accept, false);
+        let (sides, (base_name, target_name)) = (Sides { root, files, settings: &settings }, self.names());
+        let target =
+            output::keep(target_name.map_or_else(|| sides.work_tree(), |name| sides.read(name, Beside::Other))?);
+        let beside = if matches!(target.as_target(), Target::WorkTree) { Beside::WorkTree } else { Beside::Other };
+        let base = output::keep(sides.read(base_name, beside)?);
+        let new_dumps = match base {
+            Side::Revision(base) => base.vouch_as_base_of(target.document(), target.as_target())?,
+            Side::Files { .. } => Vec::new(),
+        };
+        let labels = [base.label(), target.label()];
+        let mut diff = changes::between([base.document(), target.document()], labels, &settings.diff.accept, false);
+        diff.notes.extend(new_dumps);
+        let root = sides.root.as_deref().ok();
         let is_checked_out =
-            || names.1.is_none() && sides.root.as_ref().is_ok_and(|root| git::is_checked_out(root, &base.identity));
-        if base.identity == target.identity || (diff.changes.is_empty() && is_checked_out()) {
-            let branch =
-                sides.root.as_ref().ok().filter(|_| self.base == "HEAD").and_then(|root| git::default_branch(root));
-            let hint = branch
-                .map(|branch| format!(" To see what a branch changes, give its base: `laranex diff {branch}...`"));
-            diff.notes.push(format!("Both sides are one and the same.{}", hint.unwrap_or_default()));
+            || target_name.is_none() && root.is_some_and(|root| git::is_checked_out(root, base.identity()));
+        if base.identity() == target.identity() || (diff.changes.is_empty() && is_checked_out()) {
+            diff.notes.push(self.same_sides_note(root));
         }
         match self.format {
             Format::Text => output::styled(&diff_text::render(&diff)),

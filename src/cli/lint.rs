@@ -8,8 +8,9 @@ use serde_json::json;
 
 use super::options::{Input, one_of};
 use super::{Outcome, output};
+use crate::app::git::Beside;
 use crate::app::{Files, find_root, repository_prefix};
-use crate::build::{self, Comparisons, Extent};
+use crate::build::{self, AtRevision, Comparisons, Extent, Target};
 use crate::document::{Certainty, Diagnostic, Severity, Snapshot};
 use crate::error::Result;
 use crate::render::{github, sarif};
@@ -67,8 +68,10 @@ impl Lint {
             document.diagnostics.iter().filter(|d| !exemptions.excuse(d, &subjects)).collect();
         let all = found.len();
         if let Some(revision) = &self.since {
-            let (before, _) = output::keep(build::at_revision(&root, files, revision, &settings, &Extent::Everything)?);
-            let known: FxHashSet<&String> = before.diagnostics.iter().map(|diagnostic| &diagnostic.id).collect();
+            let base = AtRevision::read(&root, files, revision, Beside::WorkTree, &settings, &Extent::Everything)?;
+            let base = output::keep(base);
+            base.vouch_as_base_of(document, Target::WorkTree)?.iter().for_each(|note| output::note(note));
+            let known: FxHashSet<&String> = base.document.diagnostics.iter().map(|diagnostic| &diagnostic.id).collect();
             // A damaged dump hides findings, however long it has been so.
             found.retain(|diagnostic| !known.contains(&diagnostic.id) || diagnostic.severity == Severity::Error);
         }

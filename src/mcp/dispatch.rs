@@ -2,7 +2,8 @@
 
 use serde_json::{Map, Value};
 
-use crate::build::{Extent, Session, Settings};
+use crate::app::Settings;
+use crate::build::{Extent, Session};
 use crate::query::{
     self, Answer, Arguments, Failure, Tool, changes, diagnostics, impact, join_path, laranex, rails_schema, status,
 };
@@ -69,9 +70,11 @@ fn answer(
         }
         Tool::RailsDiagnostics => diagnostics::answer(document, &arguments)?,
         Tool::RailsDiff => {
-            let (base, label) = session.at_revision(arguments.filled("base")?)?;
-            let labels = [label, if session.is_pinned() { "the snapshot" } else { "the work tree" }.into()];
-            changes::answer(changes::between([&base, document], labels, &settings.diff.accept, false))
+            let (base, notes) = session.base(arguments.filled("base")?, document)?;
+            let labels = [base.label(), if session.is_pinned() { "the snapshot" } else { "the work tree" }.into()];
+            let mut diff = changes::between([&base.document, document], labels, &settings.diff.accept, false);
+            diff.notes.extend(notes);
+            changes::answer(diff)
         }
         _ => laranex::call(&snapshot, tool, &arguments)?,
     })

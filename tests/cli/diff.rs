@@ -170,24 +170,6 @@ fn a_huge_diff_fits_a_comment_and_an_answer_with_the_breaking_first() {
 }
 
 #[test]
-fn the_example_jobs_commands_run() {
-    for (file, report) in [("examples/ci/github.yml", "summary"), ("examples/ci/gitlab.yml", "schema-diff.md")] {
-        let app = App::shop();
-        app.commit();
-        app.git("checkout -q -b work");
-        app.edit("db/schema.rb", "t.text \"body\"", "t.text \"body\", \"title\"");
-        app.commit();
-        let job = std::fs::read_to_string(file).unwrap();
-        let commands: Vec<&str> = job.lines().filter_map(|line| Some(line.split_once("bundle exec ")?.1)).collect();
-        let variables = "BASE=main CI_MERGE_REQUEST_DIFF_BASE_SHA=main RUNNER_TEMP=. GITHUB_STEP_SUMMARY=summary";
-        let run = app.shell(&format!("set -eu; {variables}; {}", commands.join("\n")));
-        run.exits(0);
-        assert!(format!("{run}").contains("No findings"), "{run}");
-        assert!(app.read(report).contains("`reviews.title` **added**") && app.path("schema-viewer.json").exists());
-    }
-}
-
-#[test]
 fn a_leftover_reference_does_not_hide_a_drop_and_an_unread_statement_does_not_pass_for_none() {
     let keys = "\nadd_foreign_key :b, :a\nadd_foreign_key :c, :a";
     let base = App::ruby(&format!(

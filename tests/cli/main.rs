@@ -5,6 +5,7 @@ mod build;
 mod design;
 mod diff;
 mod faults;
+mod gates;
 mod hiding;
 mod layout;
 mod lint;

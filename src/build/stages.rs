@@ -1,0 +1,107 @@
+//! Runs the stages over an app's files: dumps and models, then lints, then links and comparisons.
+
+use rayon::prelude::*;
+
+use crate::app::{App, Files, SETTINGS_FILE, Settings};
+use crate::document::{Diagnostic, Document, Hidden, Request, Severity, Source, Subject, rails};
+use crate::error::{Result, bail};
+use crate::{dump, lint, models};
+
+/// How much of an app an answer needs.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Extent {
+    /// One database's dump, by default the primary one's. The others are only named.
+    Dump(Option<String>),
+    Dumps,
+    /// Dumps and models.
+    Facts,
+    /// With the linter's findings.
+    Everything,
+}
+
+/// What `--compare` asks for.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Comparisons {
+    pub requests: Vec<Request>,
+    pub limit: usize,
+}
+
+impl Comparisons {
+    pub(super) fn store(&self, document: &mut Document) -> Result<()> {
+        let pairs = self.requests.iter().map(|request| request.expand(document)).collect::<Result<Vec<_>>>()?;
+        if !pairs.is_empty() {
+            document.compare(pairs.concat(), self.limit);
+        }
+        Ok(())
+    }
+}
+
+pub(crate) fn settings(files: &Files) -> Result<std::sync::Arc<Settings>> {
+    let settings = Settings::read(files)?;
+    let mut named = settings.lint.disable.iter().chain(settings.lint.ignore.keys());
+    if let Some(unknown) = named.find(|name| !lint::names().any(|known| known == *name)) {
+        bail!(
+            "{SETTINGS_FILE} names {unknown}, which is not a lint rule; there are: {}",
+            lint::names().collect::<Vec<_>>().join(", ")
+        );
+    }
+    Ok(settings)
+}
+
+pub(crate) fn exemptions(settings: &Settings) -> lint::Exemptions<'_> {
+    lint::Exemptions { disabled: &settings.lint.disable, ignored: &settings.lint.ignore, file: SETTINGS_FILE }
+}
+
+pub(crate) fn hidden(settings: &Settings) -> Hidden<'_> {
+    Hidden { databases: &settings.hide.databases, tables: &settings.hide.tables, columns: &settings.hide.columns }
+}
+
+/// The whole, finished document of an app, with nothing hidden.
+pub(crate) fn document(files: &Files, settings: &Settings, comparisons: &Comparisons) -> Result<Document> {
+    let mut document = with_dump(files, settings, &Extent::Everything)?;
+    document.finish();
+    comparisons.store(&mut document).map(|()| document)
+}
+
+/// What the stages give, before it is put in order and linked.
+pub(crate) fn with_dump(files: &Files, settings: &Settings, extent: &Extent) -> Result<Document> {
+    let app = App::read(files);
+    if !app.databases.iter().any(|database| dump::exists(&app, database)) {
+        return Err(dump::none_found(&app));
+    }
+    read(&app, settings, extent)
+}
+
+pub(super) fn read(app: &App, settings: &Settings, extent: &Extent) -> Result<Document> {
+    let read_dump = |(position, database): (usize, &crate::app::Database)| match extent {
+        Extent::Dump(wanted) if !wanted.as_ref().map_or(position == 0, |name| *name == database.name) => {
+            Ok(dump::outline(app, database))
+        }
+        _ => dump::read(app, database),
+    };
+    let (dumps, sources) = match extent {
+        Extent::Dump(_) => (app.databases.iter().enumerate().map(read_dump).collect::<Vec<_>>(), None),
+        _ => rayon::join(
+            || app.databases.par_iter().enumerate().map(read_dump).collect(),
+            || (*extent != Extent::Dumps).then(|| models::gather(app)),
+        ),
+    };
+    let mut document = Document::new(rails::App { rails_version: app.gems.rails().map(Into::into) });
+    for read in dumps {
+        let read = read?;
+        document.connections.push(read.connection);
+        document.diagnostics.extend(read.diagnostics);
+    }
+    document.diagnostics.extend(app.unread.iter().map(|unread| {
+        let diagnostic = Diagnostic::extraction(Diagnostic::UNSUPPORTED, Subject::document(), unread.message.clone());
+        diagnostic.severity(Severity::Warning).certain(false).at(Some(Source::new(&*unread.file, unread.line)))
+    }));
+    if let Some(sources) = sources {
+        models::resolve(app, &sources?, &mut document);
+    }
+    if *extent == Extent::Everything {
+        let findings = lint::run(&document, &exemptions(settings));
+        document.diagnostics.extend(findings);
+    }
+    Ok(document)
+}
