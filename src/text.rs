@@ -117,45 +117,6 @@ pub(crate) fn numeric(digits: &str) -> (usize, &str) {
     (digits.len(), digits)
 }
 
-/// An enum whose variants each have one fixed spelling, in JSON, in arguments and in messages.
-macro_rules! vocabulary {
-    ($(#[$meta:meta])* $name:ident { $($(#[$doc:meta])* $variant:ident = $word:literal),+ $(,)? }) => {
-        $(#[$meta])*
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
-        pub(crate) enum $name { $($(#[$doc])* #[serde(rename = $word)] $variant),+ }
-
-        impl $crate::text::Vocabulary for $name {
-            const ALL: &[Self] = &[$(Self::$variant),+];
-
-            fn word(self) -> &'static str {
-                match self { $(Self::$variant => $word),+ }
-            }
-        }
-
-        impl std::fmt::Display for $name {
-            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                f.pad($crate::text::Vocabulary::word(*self))
-            }
-        }
-    };
-}
-
-pub(crate) trait Vocabulary: Copy + 'static {
-    const ALL: &[Self];
-
-    fn word(self) -> &'static str;
-
-    fn parse(word: &str) -> Option<Self> {
-        Self::ALL.iter().copied().find(|known| known.word() == word)
-    }
-
-    fn words() -> Vec<&'static str> {
-        Self::ALL.iter().map(|known| known.word()).collect()
-    }
-}
-
-pub(crate) use vocabulary;
-
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -103,8 +103,9 @@ pub fn run() -> ExitCode {
 
 #[cfg(test)]
 mod tests {
+    use strum::IntoEnumIterator;
+
     use super::*;
-    use crate::text::Vocabulary;
 
     #[test]
     fn every_command_has_an_example_and_is_in_the_manual_with_its_flags() {
@@ -125,9 +126,9 @@ mod tests {
     #[test]
     fn every_tool_and_rule_is_in_the_manual() {
         let tools = include_str!("../../docs/mcp.md");
-        for tool in crate::query::Tool::ALL {
+        for tool in crate::query::Tool::iter() {
             assert!(
-                tool.argument_names().iter().chain([&tool.word()]).all(|name| tools.contains(&format!("`{name}`"))),
+                tool.argument_names().iter().chain([&tool.into_str()]).all(|name| tools.contains(&format!("`{name}`"))),
                 "{tool}"
             );
         }

@@ -10,7 +10,6 @@ use crate::app::find_root;
 use crate::build::{Comparisons, Extent, Session};
 use crate::document::{Request, Snapshot};
 use crate::error::Result;
-use crate::text::Vocabulary;
 
 #[derive(Args)]
 pub(super) struct Root {
@@ -67,6 +66,9 @@ impl From<Compare> for Comparisons {
     }
 }
 
-pub(super) fn one_of<T: Vocabulary + Send + Sync>() -> impl TypedValueParser<Value = T> {
-    PossibleValuesParser::new(T::words()).try_map(|word| T::parse(&word).ok_or("it is not one of the values"))
+pub(super) fn one_of<T>() -> impl TypedValueParser<Value = T>
+where
+    T: strum::VariantNames + std::str::FromStr<Err = strum::ParseError> + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(T::VARIANTS).try_map(|word| word.parse::<T>())
 }

@@ -7,32 +7,44 @@ mod items;
 mod matching;
 
 use serde::Serialize;
+use strum::Display;
 
 use crate::document::{Document, is_default};
-use crate::text::{clip, count, glob, one_line, vocabulary};
+use crate::text::{clip, count, glob, one_line};
 
-vocabulary!(Object {
-    Database = "database",
-    Schema = "schema",
-    Extension = "extension",
-    Enum = "enum",
-    Table = "table",
-    Column = "column",
-    PrimaryKey = "primary_key",
-    Index = "index",
-    ForeignKey = "foreign_key",
-    Check = "check",
-    Exclusion = "exclusion",
-    Partition = "partition",
-    View = "view",
-    VirtualTable = "virtual_table",
-    Function = "function",
-    Trigger = "trigger",
-    Definition = "definition",
-    Model = "model",
-    Association = "association",
-});
-vocabulary!(Action { Added = "added", Removed = "removed", Changed = "changed" });
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub(crate) enum Object {
+    Database,
+    Schema,
+    Extension,
+    Enum,
+    Table,
+    Column,
+    PrimaryKey,
+    Index,
+    ForeignKey,
+    Check,
+    Exclusion,
+    Partition,
+    View,
+    VirtualTable,
+    Function,
+    Trigger,
+    Definition,
+    Model,
+    Association,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub(crate) enum Action {
+    Added,
+    Removed,
+    Changed,
+}
 
 #[derive(Debug, Clone, Default, Serialize)]
 pub(crate) struct Diff {

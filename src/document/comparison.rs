@@ -1,22 +1,34 @@
 //! Stored comparisons between two scopes of one document.
 
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use strum::{EnumString, VariantNames};
 
 use super::{Certainty, Document, Extensions, Severity, TableId, rails};
-use crate::text::vocabulary;
 
-vocabulary!(
-    /// In the order in which differences are listed.
-    ObjectType {
-        Table = "table",
-        Column = "column",
-        PrimaryKey = "primaryKey",
-        Index = "index",
-        ForeignKey = "foreignKey",
-        Constraint = "constraint",
-    }
-);
-vocabulary!(Change { Missing = "missing", Extra = "extra", Changed = "changed" });
+/// In the order in which differences are listed.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, EnumString, VariantNames,
+)]
+#[serde(rename_all = "camelCase")]
+#[strum(serialize_all = "camelCase")]
+pub(crate) enum ObjectType {
+    Table,
+    Column,
+    PrimaryKey,
+    Index,
+    ForeignKey,
+    Constraint,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, EnumString, VariantNames)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub(crate) enum Change {
+    Missing,
+    Extra,
+    Changed,
+}
 
 entities! {
     struct Comparison {

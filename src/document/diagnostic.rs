@@ -1,40 +1,87 @@
 //! Diagnostics: what could not be read, and advice.
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+use strum::{EnumIter, EnumString, IntoStaticStr, VariantNames};
 
 use super::{Connection, Document, Extensions, Model, Relationship, Source, Table, digest, rails};
-use crate::text::{Vocabulary, vocabulary};
 
-vocabulary!(Category {
-    Extraction = "extraction",
-    Inspection = "inspection",
-    Reconciliation = "reconciliation",
-    Drift = "drift",
-    Lint = "lint",
-});
-vocabulary!(
-    /// The gravest first.
-    Severity { Error = "error", Warning = "warning", Info = "info" }
-);
-vocabulary!(
-    /// The surest first.
-    Certainty { Certain = "certain", Likely = "likely" }
-);
-vocabulary!(SubjectType {
-    Document = "document",
-    Connection = "connection",
-    Table = "table",
-    Column = "column",
-    Index = "index",
-    ForeignKey = "foreignKey",
-    Constraint = "constraint",
-    Model = "model",
-    Relationship = "relationship",
-    Link = "link",
-    Comparison = "comparison",
-    Migration = "migration",
-    InferredAssociation = "inferredAssociation",
-});
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, EnumIter, IntoStaticStr)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case", const_into_str)]
+pub(crate) enum Category {
+    Extraction,
+    Inspection,
+    Reconciliation,
+    Drift,
+    Lint,
+}
+
+/// The gravest first.
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    EnumIter,
+    EnumString,
+    IntoStaticStr,
+    VariantNames,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case", const_into_str)]
+pub(crate) enum Severity {
+    Error,
+    Warning,
+    Info,
+}
+
+/// The surest first.
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    EnumIter,
+    EnumString,
+    IntoStaticStr,
+    VariantNames,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case", const_into_str)]
+pub(crate) enum Certainty {
+    Certain,
+    Likely,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, IntoStaticStr)]
+#[serde(rename_all = "camelCase")]
+#[strum(serialize_all = "camelCase", const_into_str)]
+pub(crate) enum SubjectType {
+    Document,
+    Connection,
+    Table,
+    Column,
+    Index,
+    ForeignKey,
+    Constraint,
+    Model,
+    Relationship,
+    Link,
+    Comparison,
+    Migration,
+    InferredAssociation,
+}
 
 entities! {
     struct Diagnostic {
@@ -160,7 +207,7 @@ impl Diagnostic {
 pub(super) fn put_in_order(diagnostics: &mut Vec<Diagnostic>) {
     fn key(d: &Diagnostic) -> [&str; 6] {
         let subject = d.subject.id.as_deref().unwrap_or_default();
-        [d.category.word(), &d.kind, d.subject.r#type.word(), subject, &d.message, &d.id]
+        [d.category.into_str(), &d.kind, d.subject.r#type.into_str(), subject, &d.message, &d.id]
     }
     diagnostics.sort_by(|a, b| key(a).cmp(&key(b)));
     diagnostics.dedup_by(|later, kept| {

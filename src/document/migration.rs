@@ -1,15 +1,18 @@
 //! Migration tracks. Other producers write them; we only check and count them.
 
-use super::{Certainty, Extensions, TableId, rails};
-use crate::text::vocabulary;
+use serde::{Deserialize, Serialize};
 
-vocabulary!(Status {
-    UpToDate = "up_to_date",
-    Behind = "behind",
-    Diverged = "diverged",
-    Uninitialized = "uninitialized",
-    Unknown = "unknown",
-});
+use super::{Certainty, Extensions, TableId, rails};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Status {
+    UpToDate,
+    Behind,
+    Diverged,
+    Uninitialized,
+    Unknown,
+}
 
 entities! {
     struct Track {

@@ -34,6 +34,8 @@ mod schema;
 mod validate;
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+use strum::Display;
 
 pub(crate) use associations::Associations;
 pub(crate) use canonical::compact;
@@ -54,11 +56,16 @@ pub(crate) use schema::{
     Provenance, State, Storage, Table,
 };
 
-use crate::text::vocabulary;
-
 const FORMAT: &str = "laranex-schema";
 
-vocabulary!(Mode { Declared = "declared", Database = "database", Combined = "combined" });
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub(crate) enum Mode {
+    Declared,
+    Database,
+    Combined,
+}
 
 entities! {
     struct Document {

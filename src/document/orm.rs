@@ -3,28 +3,52 @@
 use std::num::NonZeroU32;
 use std::sync::Arc;
 
-use super::{Extensions, ModelId, RelationshipId, TableId, rails};
-use crate::text::vocabulary;
+use serde::{Deserialize, Serialize};
 
-vocabulary!(Cardinality {
-    OneToOne = "one-to-one",
-    OneToMany = "one-to-many",
-    ManyToOne = "many-to-one",
-    ManyToMany = "many-to-many",
-});
-vocabulary!(LinkState { Both = "both", Relationship = "relationship", ForeignKey = "foreign_key" });
-vocabulary!(InferenceKind { ForeignKey = "foreign_key", AssociationTable = "association_table" });
-vocabulary!(Confidence { High = "high", Medium = "medium", Low = "low" });
-vocabulary!(
-    /// In the order in which evidence is listed.
-    EvidenceKind {
-        ForeignKey = "foreign_key",
-        ModelMapping = "model_mapping",
-        PrimaryKey = "primary_key",
-        UniqueConstraint = "unique_constraint",
-        UniqueIndex = "unique_index",
-    }
-);
+use super::{Extensions, ModelId, RelationshipId, TableId, rails};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Cardinality {
+    OneToOne,
+    OneToMany,
+    ManyToOne,
+    ManyToMany,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum LinkState {
+    Both,
+    Relationship,
+    ForeignKey,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum InferenceKind {
+    ForeignKey,
+    AssociationTable,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Confidence {
+    High,
+    Medium,
+    Low,
+}
+
+/// In the order in which evidence is listed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum EvidenceKind {
+    ForeignKey,
+    ModelMapping,
+    PrimaryKey,
+    UniqueConstraint,
+    UniqueIndex,
+}
 
 entities! {
     #[derive(Eq, PartialOrd, Ord)]

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use strum::Display;
 
 use super::{ModelId, Source, TableId};
-use crate::text::{numeric, vocabulary};
+use crate::text::numeric;
 
 /// A struct that writes only the fields that are set. As in the contract's own, they are in key order.
 macro_rules! sparse {
@@ -19,19 +20,32 @@ macro_rules! sparse {
     )+};
 }
 
-vocabulary!(Format { Ruby = "ruby", Sql = "sql" });
-vocabulary!(Deferral { Immediate = "immediate", Deferred = "deferred" });
-vocabulary!(
-    /// Why a model has neither a table nor a view.
-    Unmapped {
-        /// Its database's dump has nothing of that name.
-        Missing = "missing",
-        /// Its database has no dump.
-        NoDump = "no_dump",
-        /// Its table's name or database is decided at run time, or the table could not be read.
-        Unknown = "unknown",
-    }
-);
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Format {
+    Ruby,
+    Sql,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub(crate) enum Deferral {
+    Immediate,
+    Deferred,
+}
+
+/// Why a model has neither a table nor a view.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Unmapped {
+    /// Its database's dump has nothing of that name.
+    Missing,
+    /// Its database has no dump.
+    NoDump,
+    /// Its table's name or database is decided at run time, or the table could not be read.
+    Unknown,
+}
 
 /// What a label of a model's `enum` is stored as.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

@@ -7,60 +7,139 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
+use strum::{Display, EnumIter, EnumString, IntoStaticStr};
 
 use super::{Extensions, TableId, rails};
-use crate::text::vocabulary;
 
-vocabulary!(
-    /// In key order.
-    Feature {
-        CheckConstraints = "checkConstraints",
-        ColumnTypes = "columnTypes",
-        Columns = "columns",
-        Comments = "comments",
-        Defaults = "defaults",
-        ForeignKeys = "foreignKeys",
-        IncludedColumns = "includedColumns",
-        IndexExpressions = "indexExpressions",
-        IndexPredicates = "indexPredicates",
-        Indexes = "indexes",
-        Models = "models",
-        PrimaryKeys = "primaryKeys",
-        ReferentialActions = "referentialActions",
-        Relationships = "relationships",
-        Tables = "tables",
-        UniqueConstraints = "uniqueConstraints",
-    }
-);
-vocabulary!(State {
-    Complete = "complete",
-    Partial = "partial",
-    Unavailable = "unavailable",
-    NotApplicable = "not_applicable",
-});
-vocabulary!(OwnerKind { Application = "application", Framework = "framework", Package = "package" });
-vocabulary!(DefaultKind {
-    Literal = "literal",
-    Expression = "expression",
-    Sequence = "sequence",
-    Identity = "identity",
-    Raw = "raw",
-});
-vocabulary!(OrmDefaultKind { Scalar = "scalar", Callable = "callable", Sequence = "sequence", Expression = "expression" });
-vocabulary!(Storage { Stored = "stored", Virtual = "virtual" });
-vocabulary!(Order { Asc = "asc", Desc = "desc" });
-vocabulary!(Nulls { First = "first", Last = "last" });
-vocabulary!(BackingKind { PrimaryKey = "primary_key", UniqueConstraint = "unique_constraint" });
-vocabulary!(ConstraintKind { Unique = "unique", Check = "check" });
-vocabulary!(Initially { Deferred = "DEFERRED", Immediate = "IMMEDIATE" });
-vocabulary!(Action {
-    Cascade = "CASCADE",
-    SetNull = "SET NULL",
-    SetDefault = "SET DEFAULT",
-    Restrict = "RESTRICT",
-    NoAction = "NO ACTION",
-});
-vocabulary!(Observer { Database = "database", Declared = "declared" });
+/// In key order.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, EnumIter, IntoStaticStr)]
+#[serde(rename_all = "camelCase")]
+#[strum(serialize_all = "camelCase")]
+pub(crate) enum Feature {
+    CheckConstraints,
+    ColumnTypes,
+    Columns,
+    Comments,
+    Defaults,
+    ForeignKeys,
+    IncludedColumns,
+    IndexExpressions,
+    IndexPredicates,
+    Indexes,
+    Models,
+    PrimaryKeys,
+    ReferentialActions,
+    Relationships,
+    Tables,
+    UniqueConstraints,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum State {
+    Complete,
+    Partial,
+    Unavailable,
+    NotApplicable,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, EnumString)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub(crate) enum OwnerKind {
+    Application,
+    Framework,
+    Package,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum DefaultKind {
+    Literal,
+    Expression,
+    Sequence,
+    Identity,
+    Raw,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum OrmDefaultKind {
+    Scalar,
+    Callable,
+    Sequence,
+    Expression,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub(crate) enum Storage {
+    Stored,
+    Virtual,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub(crate) enum Order {
+    Asc,
+    Desc,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub(crate) enum Nulls {
+    First,
+    Last,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum BackingKind {
+    PrimaryKey,
+    UniqueConstraint,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, Display, IntoStaticStr)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case", const_into_str)]
+pub(crate) enum ConstraintKind {
+    Unique,
+    Check,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "UPPERCASE")]
+pub(crate) enum Initially {
+    Deferred,
+    Immediate,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Display, EnumString)]
+#[serde(rename_all = "UPPERCASE")]
+#[strum(serialize_all = "UPPERCASE")]
+pub(crate) enum Action {
+    Cascade,
+    #[serde(rename = "SET NULL")]
+    #[strum(serialize = "SET NULL")]
+    SetNull,
+    #[serde(rename = "SET DEFAULT")]
+    #[strum(serialize = "SET DEFAULT")]
+    SetDefault,
+    Restrict,
+    #[serde(rename = "NO ACTION")]
+    #[strum(serialize = "NO ACTION")]
+    NoAction,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Observer {
+    Database,
+    Declared,
+}
 
 /// Which sources observed an entity, in the order written.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]

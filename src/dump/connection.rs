@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
+use strum::IntoEnumIterator;
 
 use super::catalog::{self, Catalog};
 use super::columns::Enums;
@@ -16,7 +17,7 @@ use crate::document::{
     Table, rails,
 };
 use crate::sql::{DefinitionKind, Dialect, Name};
-use crate::text::{Vocabulary, clip, glob, one_line};
+use crate::text::{clip, glob, one_line};
 
 /// What SQLite's modules add to a virtual table's name for the tables that hold its data.
 const SHADOWS: [&str; 17] = [
@@ -40,7 +41,7 @@ const SHADOWS: [&str; 17] = [
 ];
 
 pub(super) fn without_tables(database: &Database) -> Connection {
-    let features = Feature::ALL.iter().map(|feature| (*feature, State::Unavailable)).collect();
+    let features = Feature::iter().map(|feature| (feature, State::Unavailable)).collect();
     Connection {
         coverage: Coverages { database: None, declared: Some(Coverage { complete: false, features, schemas: None }) },
         default_schema: None,
@@ -187,7 +188,7 @@ fn diagnostic(problem: &Problem, subject: Subject, path: &str, lines: &[&str]) -
 
 fn cover(connection: &mut Connection, catalog: &Catalog, tables: &[Table]) {
     use Feature::{ColumnTypes, Comments, IncludedColumns, IndexPredicates, Models, Relationships};
-    for &feature in Feature::ALL {
+    for feature in Feature::iter() {
         let state = match (catalog.dialect(), feature) {
             (_, Models | Relationships) => State::Unavailable,
             (Some(Dialect::Sqlite), Comments | IncludedColumns)

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use crate::app::Gems;
 use crate::document::{Owner, OwnerKind};
-use crate::text::{Vocabulary, glob, rows};
+use crate::text::{glob, rows};
 
 static TABLES: LazyLock<Vec<[&str; 5]>> =
     LazyLock::new(|| rows(include_str!("../../grammars/gem_tables.tsv")).collect());
@@ -14,7 +14,7 @@ pub(super) fn owner(table: &str, has_column: impl Fn(&str) -> bool, gems: &Gems)
         glob(pattern, table) && (column.is_empty() || has_column(column)) && (needs.is_empty() || gems.has(gem))
     });
     Owner {
-        kind: known.and_then(|[_, kind, ..]| OwnerKind::parse(kind)).unwrap_or(OwnerKind::Application),
+        kind: known.and_then(|[_, kind, ..]| kind.parse().ok()).unwrap_or(OwnerKind::Application),
         package: known.map(|[gem, ..]| (*gem).into()),
     }
 }

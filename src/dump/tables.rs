@@ -12,7 +12,6 @@ use crate::document::{
     PartIds, Provenance, Table, TableId, digest, rails,
 };
 use crate::sql::{self, Dialect, KeyPart, Name, Rule, Timing};
-use crate::text::Vocabulary;
 
 pub(super) struct Builder<'a> {
     pub connection: &'a str,
@@ -209,7 +208,7 @@ impl Builder<'_> {
                 let mysql = self.dialect == Some(Dialect::MySql);
                 let is_default =
                     |action: &Action| *action == Action::NoAction || (mysql && *action == Action::Restrict);
-                let action = |word: Option<&str>| word.and_then(Action::parse).filter(|action| !is_default(action));
+                let action = |word: Option<&str>| word?.parse::<Action>().ok().filter(|action| !is_default(action));
                 let initially =
                     |when| if when == rails::Deferral::Deferred { Initially::Deferred } else { Initially::Immediate };
                 table.foreign_keys.push(ForeignKey {

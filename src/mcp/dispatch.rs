@@ -7,7 +7,6 @@ use crate::build::{Extent, Session};
 use crate::query::{
     self, Answer, Arguments, Failure, Tool, changes, diagnostics, impact, join_path, laranex, rails_schema, status,
 };
-use crate::text::Vocabulary;
 
 /// Nothing if no such tool is on offer. `log` gets what the user should see and the agent should not.
 pub(crate) fn call(
@@ -16,7 +15,7 @@ pub(crate) fn call(
     arguments: &Map<String, Value>,
     log: &dyn Fn(&str),
 ) -> Option<Answer> {
-    let tool = Tool::parse(name)?;
+    let tool = name.parse::<Tool>().ok()?;
     let result = match session.refresh().and_then(|settings| Ok((query::offered(settings.tools.as_ref())?, settings))) {
         Ok((offered, _)) if !offered.contains(&tool) => return None,
         Ok((offered, settings)) => answer(session, &settings, tool, arguments, offered),

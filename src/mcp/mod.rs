@@ -19,7 +19,7 @@ use crate::app::lock;
 use crate::build::{Extent, Session};
 use crate::error::{Result, bail, error};
 use crate::query::{self, Tool};
-use crate::text::{Vocabulary, clip, printable};
+use crate::text::{clip, printable};
 
 /// Claude Code moves a result that is longer than its tool declares to a file.
 const RESULT_CHARS: usize = 65_536;
@@ -83,7 +83,7 @@ impl ServerHandler for Server {
     ) -> Result<ListToolsResult, ErrorData> {
         let _ = lock(&self.session).refresh();
         let describe = |tool: Tool| {
-            rmcp::model::Tool::new(tool.word(), tool.description(), tool.input_schema())
+            rmcp::model::Tool::new(tool.into_str(), tool.description(), tool.input_schema())
                 .with_annotations(ToolAnnotations::new().read_only(true).open_world(false))
                 .with_meta(MetaObject(
                     [("anthropic/maxResultSizeChars".into(), RESULT_CHARS.into())].into_iter().collect(),

@@ -3,18 +3,20 @@
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
+use strum::{Display, EnumString};
 
 use super::registry::Methods;
 use super::value::{self, Pairs, Value};
 use crate::document::{Source, rails};
-use crate::text::vocabulary;
 
-vocabulary!(Macro {
-    BelongsTo = "belongs_to",
-    HasOne = "has_one",
-    HasMany = "has_many",
-    HasAndBelongsToMany = "has_and_belongs_to_many",
-});
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Display, EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub(crate) enum Macro {
+    BelongsTo,
+    HasOne,
+    HasMany,
+    HasAndBelongsToMany,
+}
 
 impl Macro {
     pub(super) fn is_collection(self) -> bool {

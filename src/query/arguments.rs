@@ -1,9 +1,12 @@
 //! A tool's arguments. Every complaint names the argument that it is about.
 
+use std::str::FromStr;
+
 use serde_json::{Map, Value};
+use strum::VariantNames;
 
 use super::Tool;
-use crate::text::{Vocabulary, clip};
+use crate::text::clip;
 
 pub(crate) struct Arguments<'a>(&'a Map<String, Value>);
 
@@ -36,9 +39,12 @@ impl<'a> Arguments<'a> {
         self.text(name)?.ok_or_else(|| format!("{name} is required"))
     }
 
-    pub(super) fn word<T: Vocabulary>(&self, name: &str) -> Result<Option<T>, String> {
+    pub(super) fn word<T: VariantNames + FromStr>(&self, name: &str) -> Result<Option<T>, String> {
         let parse = |value: &Value| {
-            value.as_str().and_then(T::parse).ok_or_else(|| format!("{name} must be one of {}", T::words().join(", ")))
+            value
+                .as_str()
+                .and_then(|word| word.parse().ok())
+                .ok_or_else(|| format!("{name} must be one of {}", T::VARIANTS.join(", ")))
         };
         self.get(name).map(parse).transpose()
     }

@@ -7,7 +7,7 @@ use super::lookup::Lookup;
 use super::{Answer, Arguments, Failure};
 use crate::document::{Certainty, Diagnostic, Document, Severity};
 use crate::limits::ANSWER_BYTES;
-use crate::text::{Vocabulary, clip};
+use crate::text::clip;
 
 answers! {
     struct Page {
@@ -37,8 +37,8 @@ fn entry(diagnostic: &Diagnostic) -> Entry {
     Entry {
         id: diagnostic.id.clone(),
         kind: diagnostic.kind.clone(),
-        severity: diagnostic.severity.word(),
-        certainty: diagnostic.certainty.word(),
+        severity: diagnostic.severity.into_str(),
+        certainty: diagnostic.certainty.into_str(),
         message: clip(&diagnostic.message, 1_000),
         subject: diagnostic.subject.id.clone(),
         at: diagnostic.rails().locations.iter().take(10).map(ToString::to_string).collect(),

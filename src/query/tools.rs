@@ -1,33 +1,51 @@
 //! The tools on offer: their names, when to call each, and what each takes.
 
+use serde::Serialize;
 use serde_json::{Map, Value, json};
+use strum::{Display, EnumIter, EnumString, IntoEnumIterator, IntoStaticStr, VariantNames};
 
 use crate::document::{Certainty, Change, ObjectType, Severity};
 use crate::error::{Result, error};
-use crate::text::{Vocabulary, vocabulary};
 
-vocabulary!(Tool {
-    RailsSchema = "rails_schema",
-    RailsJoinPath = "rails_join_path",
-    RailsImpact = "rails_impact",
-    RailsDiff = "rails_diff",
-    RailsDiagnostics = "rails_diagnostics",
-    RailsStatus = "rails_status",
-    SchemaOverview = "schema_overview",
-    SchemaSearch = "schema_search",
-    SchemaGetTable = "schema_get_table",
-    SchemaGetModel = "schema_get_model",
-    SchemaGetRelationships = "schema_get_relationships",
-    SchemaCompare = "schema_compare",
-});
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Display,
+    EnumIter,
+    EnumString,
+    IntoStaticStr,
+    VariantNames,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case", const_into_str)]
+pub(crate) enum Tool {
+    RailsSchema,
+    RailsJoinPath,
+    RailsImpact,
+    RailsDiff,
+    RailsDiagnostics,
+    RailsStatus,
+    SchemaOverview,
+    SchemaSearch,
+    SchemaGetTable,
+    SchemaGetModel,
+    SchemaGetRelationships,
+    SchemaCompare,
+}
 
 /// The tools that the settings list, or all of them.
 pub(crate) fn offered(listed: Option<&Vec<String>>) -> Result<Vec<Tool>> {
-    let Some(listed) = listed else { return Ok(Tool::ALL.to_vec()) };
-    let unknown = |name| error!(".laranex.yml lists the tool {name}; there are: {}", Tool::words().join(", "));
+    let Some(listed) = listed else { return Ok(Tool::iter().collect()) };
+    let unknown = |name| error!(".laranex.yml lists the tool {name}; there are: {}", Tool::VARIANTS.join(", "));
     let listed =
-        listed.iter().map(|name| Tool::parse(name).ok_or_else(|| unknown(name))).collect::<Result<Vec<_>>>()?;
-    Ok(Tool::ALL.iter().copied().filter(|tool| listed.contains(tool)).collect())
+        listed.iter().map(|name| name.parse::<Tool>().map_err(|_| unknown(name))).collect::<Result<Vec<_>>>()?;
+    Ok(Tool::iter().filter(|tool| listed.contains(tool)).collect())
 }
 
 enum Takes {
@@ -35,7 +53,7 @@ enum Takes {
     RequiredText,
     Names,
     Count,
-    OneOf(Vec<&'static str>),
+    OneOf(&'static [&'static str]),
 }
 
 impl Tool {
@@ -84,13 +102,13 @@ impl Tool {
 
     fn arguments(self) -> Vec<(&'static str, Takes, &'static str)> {
         use Takes::{Count, Names, OneOf, RequiredText, Text};
-        let severity = || ("severity", OneOf(Severity::words()), "");
-        let certainty = || ("certainty", OneOf(Certainty::words()), "");
+        let severity = || ("severity", OneOf(Severity::VARIANTS), "");
+        let certainty = || ("certainty", OneOf(Certainty::VARIANTS), "");
         let mut arguments = match self {
             Self::RailsSchema => vec![
                 ("table", Names, "Tables, views or model classes: one, a list, or comma-separated"),
                 ("search", Text, "Part of a table or column name, in any case"),
-                ("detail", OneOf(vec!["overview", "full"]), "Default: overview, or full with table"),
+                ("detail", OneOf(&["overview", "full"]), "Default: overview, or full with table"),
                 ("database", Text, "Default: the primary one"),
                 ("offset", Count, "An overview's next_offset"),
             ],
@@ -111,19 +129,19 @@ impl Tool {
             Self::SchemaSearch => vec![("query_text", RequiredText, "Substring, in any case")],
             Self::SchemaGetTable => vec![
                 ("table", RequiredText, "ID, such as primary:users"),
-                ("section", OneOf(super::laranex::Section::words()), "Default: columns"),
+                ("section", OneOf(super::laranex::Section::VARIANTS), "Default: columns"),
             ],
             Self::SchemaGetModel => vec![("model", RequiredText, "ID, such as Shop::Order")],
             Self::SchemaGetRelationships => {
-                vec![("table", Text, "ID"), ("kind", OneOf(vec!["orm", "foreign_key"]), "Default: orm")]
+                vec![("table", Text, "ID"), ("kind", OneOf(&["orm", "foreign_key"]), "Default: orm")]
             }
             Self::SchemaCompare => vec![
-                ("section", OneOf(vec!["comparisons", "differences"]), "Default: comparisons"),
+                ("section", OneOf(&["comparisons", "differences"]), "Default: comparisons"),
                 ("comparison", Text, "ID"),
                 ("baseline", Text, "CONNECTION[:SCHEMA]"),
                 ("target", Text, "CONNECTION[:SCHEMA]"),
-                ("object_type", OneOf(ObjectType::words()), ""),
-                ("change", OneOf(Change::words()), ""),
+                ("object_type", OneOf(ObjectType::VARIANTS), ""),
+                ("change", OneOf(Change::VARIANTS), ""),
                 severity(),
                 certainty(),
             ],

@@ -6,6 +6,7 @@ mod tables;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use rustc_hash::FxHashMap;
+use strum::IntoEnumIterator;
 
 use super::comparison::{Difference, Summary};
 use super::{
@@ -13,7 +14,6 @@ use super::{
     digest,
 };
 use crate::error::{Error, Result, bail, error};
-use crate::text::Vocabulary;
 
 /// `BASELINE=TARGET`, each side a database or `DATABASE:SCHEMA`. The target's database or schema may be `*`.
 #[derive(Debug, Clone)]
@@ -133,9 +133,9 @@ fn compare(document: &Document, baseline: Scope, target: Scope, limit: usize) ->
 fn gap(document: &Document, scope: &Scope) -> Option<String> {
     let connection = connection(document, scope)?;
     let read =
-        |feature: &&Feature| !matches!(feature, Feature::IncludedColumns | Feature::Models | Feature::Relationships);
+        |feature: &Feature| !matches!(feature, Feature::IncludedColumns | Feature::Models | Feature::Relationships);
     let mut unread: Vec<&str> =
-        Feature::ALL.iter().filter(read).filter(|f| !connection.covers(**f)).map(|f| f.word()).collect();
+        Feature::iter().filter(read).filter(|f| !connection.covers(*f)).map(<&str>::from).collect();
     let schema = scope.schema.as_ref().or(connection.default_schema.as_ref());
     if let (Some(schema), Some(schemas)) = (schema, connection.coverage().and_then(|c| c.schemas.as_ref()))
         && !schemas.contains(schema)

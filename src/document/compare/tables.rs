@@ -12,7 +12,6 @@ use crate::document::{
     Action, Certainty, Change, Column, Connection, Constraint, ConstraintKind, Document, Extensions, ForeignKey, Index,
     Mode, ObjectType, Order, Provenance, Scope, Severity, Table,
 };
-use crate::text::Vocabulary;
 
 /// One side of a comparison.
 pub(super) struct Scoped<'a> {
@@ -244,7 +243,7 @@ impl<'a> Matched<'a, '_> {
             let side = &self.sides[n];
             let part = |c: &'a Constraint| {
                 let signature = if by_columns(c) { c.columns.join(",") } else { side.sql(c.expression.as_deref()) };
-                Part { entity: c, id: &c.id, name: c.name.as_deref(), signature, kind: Some(c.kind.word()) }
+                Part { entity: c, id: &c.id, name: c.name.as_deref(), signature, kind: Some(c.kind.into_str()) }
             };
             self.tables[n].constraints.iter().filter(|c| side.counts(c.provenance)).map(part).collect()
         });

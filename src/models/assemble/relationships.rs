@@ -6,7 +6,6 @@ use crate::document::{Cardinality, Diagnostic, Endpoint, Keys, Pivot, Relationsh
 use crate::models::associations::{Shape, demodulize};
 use crate::models::class::{Declared, Macro};
 use crate::models::value::Value;
-use crate::text::Vocabulary;
 
 /// `counter` gives the column that `counter_cache: true` stands for.
 fn details(declared: &Declared, counter: impl Fn() -> String) -> rails::Relationship {
@@ -53,7 +52,7 @@ impl Assembly<'_> {
             if let Ok(Shape::Keys { foreign_key, primary_key, .. }) = resolution.map(|resolution| resolution.shape) {
                 (details.foreign_key, details.primary_key) = (foreign_key, primary_key);
             }
-            let (name, source, r#type) = (declared.name.clone(), declared.source.clone(), declared.kind.word().into());
+            let (name, source, r#type) = (declared.name.clone(), declared.source.clone(), declared.kind.to_string());
             return Some(rails::Association {
                 details,
                 name,
@@ -89,7 +88,7 @@ impl Assembly<'_> {
             source: declared.source.clone(),
             table: table.id.clone(),
             through: None,
-            r#type: declared.kind.word().into(),
+            r#type: declared.kind.to_string(),
         };
         if let Ok(resolution) = resolution {
             self.join(&mut relationship, resolution.shape, [Some(class), related]);

@@ -5,7 +5,6 @@ use super::{Evaluator, Frame};
 use crate::document::rails::{IgnoredColumn, Labels, ModelEnum, Stored, Uniqueness};
 use crate::models::class::{Declared, Macro, Setting};
 use crate::models::value::{Pairs, Value, merge, option};
-use crate::text::Vocabulary;
 
 /// The setting that holds the name of a class's database.
 pub(crate) const DATABASE: &str = "connects_to";
@@ -13,7 +12,7 @@ pub(crate) const DATABASE: &str = "connects_to";
 impl Evaluator<'_> {
     /// Nothing if the call is no declaration.
     pub(super) fn declare(&mut self, class: usize, message: &mut Message, frame: &mut Frame) -> Option<Value> {
-        if let Some(kind) = Macro::parse(message.method) {
+        if let Ok(kind) = message.method.parse::<Macro>() {
             self.associate(class, kind, message, frame);
             return Some(Value::Unknown);
         }

@@ -22,7 +22,6 @@ use crate::app::Config;
 use crate::document::Source;
 use crate::error::Result;
 use crate::ruby::{Expr, Node, Program};
-use crate::text::Vocabulary;
 
 /// How deep expressions, calls, mixins and superclasses may nest in all, and how many steps one class may take.
 const DEPTH: usize = 200;
@@ -109,7 +108,7 @@ pub(super) fn run(registry: Registry, config: &Config, programs: &[(Arc<str>, Re
 /// Whether statements call an association macro anywhere inside them.
 fn declares(statements: &[Node]) -> bool {
     let mut found = false;
-    Node::each_call(statements, &mut |call, _| found |= Macro::parse(&call.method).is_some());
+    Node::each_call(statements, &mut |call, _| found |= call.method.parse::<Macro>().is_ok());
     found
 }
 

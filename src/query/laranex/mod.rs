@@ -5,12 +5,13 @@ mod page;
 mod tables;
 
 use serde_json::json;
+use strum::IntoEnumIterator;
 
 pub(super) use tables::Section;
 
 use super::{Answer, Arguments, Tool};
 use crate::document::{Category, Certainty, Document, Severity, Snapshot};
-use crate::text::{Vocabulary, casefold};
+use crate::text::casefold;
 use page::Pager;
 
 pub(crate) fn call(snapshot: &Snapshot, tool: Tool, arguments: &Arguments) -> Result<Answer, String> {
@@ -32,12 +33,11 @@ pub(crate) fn call(snapshot: &Snapshot, tool: Tool, arguments: &Arguments) -> Re
 }
 
 /// How many of some words are each word of their vocabulary.
-fn tally<T: Vocabulary + PartialEq>(
+fn tally<T: IntoEnumIterator + Into<&'static str> + Copy + PartialEq>(
     words: &(impl Iterator<Item = T> + Clone),
 ) -> serde_json::Map<String, serde_json::Value> {
-    T::ALL
-        .iter()
-        .map(|known| (known.word().into(), words.clone().filter(|word| word == known).count().into()))
+    T::iter()
+        .map(|known| (known.into().to_owned(), words.clone().filter(|word| *word == known).count().into()))
         .collect()
 }
 

@@ -1,23 +1,28 @@
 //! `schema_get_table` and `schema_get_relationships`.
 
+use serde::Serialize;
 use serde_json::{Value, json};
+use strum::{EnumString, VariantNames};
 
 use super::page::Pager;
 use crate::document::{Connection, Document, Relationship, Table};
 use crate::query::{Answer, Arguments};
-use crate::text::{Vocabulary, clip, vocabulary};
+use crate::text::clip;
 
-vocabulary!(Section {
-    Columns = "columns",
-    Indexes = "indexes",
-    ForeignKeys = "foreign_keys",
-    Constraints = "constraints",
-    Models = "models",
-    Relationships = "relationships",
-    Links = "links",
-    DerivedLinks = "derived_links",
-    Diagnostics = "diagnostics",
-});
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, EnumString, VariantNames)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub(crate) enum Section {
+    Columns,
+    Indexes,
+    ForeignKeys,
+    Constraints,
+    Models,
+    Relationships,
+    Links,
+    DerivedLinks,
+    Diagnostics,
+}
 
 pub(super) fn connection(connection: &Connection) -> Value {
     json!({ "id": connection.id, "name": connection.name, "driver": connection.driver, "defaultSchema": connection.default_schema })
@@ -41,7 +46,7 @@ pub(super) fn table(document: &Document, arguments: &Arguments, pager: &Pager) -
     let found = document.tables().find(|(_, table)| *table.id == *id);
     let (home, table) = found.ok_or("Unknown table ID; use schema_overview or schema_search")?;
     let section = arguments.text("section")?.unwrap_or("columns");
-    let section = Section::parse(section).ok_or_else(|| format!("Unknown table section: {}", clip(section, 200)))?;
+    let section = section.parse::<Section>().map_err(|_| format!("Unknown table section: {}", clip(section, 200)))?;
     let own: rustc_hash::FxHashSet<&str> = table.part_ids().chain([id]).collect();
     let models: Vec<_> = document.models.iter().filter(|model| model.tables.contains(&table.id)).collect();
     let relationships: Vec<_> = document.relationships.iter().filter(|found| touches(found, id)).collect();
