@@ -45,30 +45,6 @@ pub(crate) fn casefold(text: &str) -> Cow<'_, str> {
     }
 }
 
-/// Matches a whole name against a pattern in which `*` is any text and `?` any one character.
-pub(crate) fn glob(pattern: &str, name: &str) -> bool {
-    let (mut pattern, mut name) = (pattern.chars(), name.chars());
-    let mut last_star = None;
-    loop {
-        let wanted = pattern.next();
-        if wanted == Some('*') {
-            last_star = Some((pattern.clone(), name.clone()));
-            continue;
-        }
-        match (wanted, name.next()) {
-            (None, None) => return true,
-            (Some(wanted), Some(found)) if wanted == found || wanted == '?' => {}
-            _ => {
-                let Some((after_star, skipped)) = &mut last_star else { return false };
-                if skipped.next().is_none() {
-                    return false;
-                }
-                (pattern, name) = (after_star.clone(), skipped.clone());
-            }
-        }
-    }
-}
-
 /// At most `limit` characters, the last an ellipsis when some are cut.
 pub(crate) fn clip(text: &str, limit: usize) -> String {
     if text.chars().nth(limit).is_none() {
@@ -107,10 +83,6 @@ pub(crate) fn ruby_symbol(name: &str) -> String {
     format!(":{}", format!("{name:?}").replace('#', "\\#"))
 }
 
-pub(crate) fn hex(bytes: &[u8]) -> String {
-    bytes.iter().flat_map(|byte| [byte >> 4, byte & 15]).filter_map(|n| char::from_digit(n.into(), 16)).collect()
-}
-
 /// Orders two numbers written in digits, however long.
 pub(crate) fn numeric(digits: &str) -> (usize, &str) {
     let digits = digits.trim_start_matches('0');
@@ -120,15 +92,6 @@ pub(crate) fn numeric(digits: &str) -> (usize, &str) {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn globs_match_whole_names() {
-        assert!(glob("*.secret_*", "users.secret_key"));
-        assert!(glob("a?c*", "abc"));
-        assert!(glob("*ab", "aab"));
-        assert!(!glob("user", "users"));
-        assert!(!glob("*_id", "user_ids"));
-    }
 
     #[test]
     fn control_characters_are_spelled_out() {

@@ -8,9 +8,10 @@ mod matching;
 
 use serde::Serialize;
 use strum::Display;
+use wildmatch::WildMatch;
 
 use crate::document::{Document, is_default};
-use crate::text::{clip, count, glob, one_line};
+use crate::text::{clip, count, one_line};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Display)]
 #[serde(rename_all = "snake_case")]
@@ -116,7 +117,8 @@ pub(crate) fn between(base: &Document, target: &Document, options: &Options) -> 
     let is_whole = diff.damage.is_empty() && databases::compare([base, target], options, &mut diff);
     for change in &mut diff.changes {
         let names = [change.name.clone(), change.full_name()];
-        change.accepted = options.accepted.iter().any(|pattern| names.iter().any(|name| glob(pattern, name)));
+        change.accepted =
+            options.accepted.iter().any(|pattern| names.iter().any(|name| WildMatch::new(pattern).matches(name)));
     }
     diff.changes.sort_by_key(|change| !change.breaks());
     diff.summary = match (diff.changes.len(), diff.changes.iter().filter(|change| change.breaks()).count()) {

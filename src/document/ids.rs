@@ -6,8 +6,6 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::text::hex;
-
 macro_rules! id_types {
     ($($name:ident),+) => {$(
         #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -99,7 +97,7 @@ fn push_escaped(id: &mut String, name: &str) {
 
 /// A letter and the first 16 hex digits of the SHA-256 of a compact JSON array.
 pub(crate) fn digest(letter: &str, array: &impl Serialize) -> String {
-    [letter, &hex(&Sha256::digest(super::compact(array))[..8])].concat()
+    [letter, &hex::encode(&Sha256::digest(super::compact(array))[..8])].concat()
 }
 
 #[cfg(test)]

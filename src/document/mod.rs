@@ -33,7 +33,8 @@ mod revision;
 mod schema;
 mod validate;
 
-use rustc_hash::FxHashMap;
+use itertools::Itertools;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
@@ -179,9 +180,5 @@ impl From<Document> for Snapshot {
 
 /// Gathers the values of equal keys, in their order.
 pub(crate) fn group<K: std::hash::Hash + Eq, V>(pairs: impl IntoIterator<Item = (K, V)>) -> FxHashMap<K, Vec<V>> {
-    let mut groups: FxHashMap<K, Vec<V>> = FxHashMap::default();
-    for (key, value) in pairs {
-        groups.entry(key).or_default().push(value);
-    }
-    groups
+    pairs.into_iter().into_group_map_with_hasher(FxBuildHasher)
 }

@@ -10,7 +10,6 @@ use sha2::{Digest, Sha256};
 
 use super::Document;
 use super::canonical::{line_break, python_float};
-use crate::text::hex;
 
 pub(super) fn of_document(document: &Document) -> String {
     struct Hashing(Sha256);
@@ -28,7 +27,7 @@ pub(super) fn of_document(document: &Document) -> String {
 
     let mut hashing = Hashing(Sha256::new());
     document.write(&mut hashing).expect("hashing cannot fail");
-    hex(&hashing.0.finalize())
+    hex::encode(hashing.0.finalize())
 }
 
 /// The revision counts the properties that we do not know, so a stored document's comes from its JSON.
@@ -36,7 +35,7 @@ pub(super) fn of_json(text: &str) -> serde_json::Result<String> {
     let mut out = Vec::with_capacity(text.len() + 1);
     Rewriter { out: &mut out, depth: 0 }.deserialize(&mut serde_json::Deserializer::from_str(text))?;
     out.push(b'\n');
-    Ok(hex(&Sha256::digest(out)))
+    Ok(hex::encode(Sha256::digest(out)))
 }
 
 /// Writes one JSON value canonically while it is read. A tree of it would take longer than the document's own types.
@@ -153,7 +152,7 @@ mod tests {
         let other = r#"{"a": 0, "b": {"\u00e9": "\u000a", "x": null}, "a": [0.0000001, {}, []]}"#;
         assert_eq!(
             [canonical, other].map(|text| of_json(text).unwrap()),
-            [0, 1].map(|_| hex(&Sha256::digest(canonical)))
+            [0, 1].map(|_| hex::encode(Sha256::digest(canonical)))
         );
     }
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use strum::IntoEnumIterator;
+use wildmatch::WildMatch;
 
 use super::catalog::{self, Catalog};
 use super::columns::Enums;
@@ -17,7 +18,7 @@ use crate::document::{
     Table, rails,
 };
 use crate::sql::{DefinitionKind, Dialect, Name};
-use crate::text::{clip, glob, one_line};
+use crate::text::{clip, one_line};
 
 /// What SQLite's modules add to a virtual table's name for the tables that hold its data.
 const SHADOWS: [&str; 17] = [
@@ -108,8 +109,9 @@ fn take_tables(catalog: &mut Catalog, app: &App) -> (Vec<catalog::Table>, Vec<(N
         let own = name
             .strip_prefix(&app.config.table_name_prefix)
             .and_then(|n| n.strip_suffix(&app.config.table_name_suffix));
-        let is_shadow =
-            |(at, _)| virtual_tables.contains(&name[..at]) && SHADOWS.iter().any(|s| glob(s, &name[at + 1..]));
+        let is_shadow = |(at, _)| {
+            virtual_tables.contains(&name[..at]) && SHADOWS.iter().any(|s| WildMatch::new(s).matches(&name[at + 1..]))
+        };
         matches!(own.unwrap_or(name), "schema_migrations" | "ar_internal_metadata")
             || (catalog.driver == Some("sqlite")
                 && (name.starts_with("sqlite_") || name.match_indices('_').any(is_shadow)))

@@ -23,9 +23,9 @@ mod table_without_model;
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
+use wildmatch::WildMatch;
 
 use crate::document::{Category, Diagnostic, Document, Source, Subject, SubjectTables};
-use crate::text::glob;
 use context::Context;
 
 type Check = fn(&Context) -> Vec<Diagnostic>;
@@ -71,7 +71,7 @@ impl Exemptions<'_> {
             names.extend(subject.columns.iter().flatten().map(|column| format!("{table}.{column}")));
             names.push(table.into());
         }
-        patterns.iter().filter(|pattern| names.iter().any(|name| glob(pattern, name))).collect()
+        patterns.iter().filter(|pattern| names.iter().any(|name| WildMatch::new(pattern).matches(name))).collect()
     }
 
     pub(crate) fn excuse(&self, diagnostic: &Diagnostic, subjects: &SubjectTables) -> bool {

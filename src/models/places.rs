@@ -3,14 +3,13 @@
 use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
+use wildmatch::WildMatch;
 
 use super::class::Classes;
 use super::eval::DATABASE;
 use crate::app::App;
 use crate::document::rails::Unmapped;
 use crate::document::{Connection, Document, Table};
-
-use crate::text::glob;
 
 /// The tables of Rails' bookkeeping, of the database itself and of PostGIS, which exist though no document lists them.
 const UNDUMPED: [&str; 8] = [
@@ -84,7 +83,7 @@ impl<'a> Places<'a> {
         let at = |connection| Some(Place { connection: Some(connection), found: self.find(connection, name)? });
         // A gem's model is put on its database by the gem's own settings.
         let of_gem = || document.connections.iter().filter(|_| classes.all[class].gem.is_some()).find_map(at);
-        let is_undumped = UNDUMPED.iter().any(|pattern| glob(pattern, name));
+        let is_undumped = UNDUMPED.iter().any(|pattern| WildMatch::new(pattern).matches(name));
         let why = if is_undumped { Unmapped::Unknown } else { Unmapped::Missing };
         at(connection).or_else(of_gem).unwrap_or(nowhere(Some(connection), why))
     }

@@ -4,9 +4,10 @@ mod names;
 mod scrub;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use wildmatch::WildMatch;
 
 use super::{Connection, Document, Model, TableId};
-use crate::text::{casefold, glob};
+use crate::text::casefold;
 use names::Names;
 
 /// Globs, matched in any case.
@@ -36,7 +37,7 @@ impl Spellings {
     fn matches(&self, pattern: &str) -> bool {
         // A star must not reach into a qualifier that the pattern does not have: `p*` is not `public.users`.
         let fits = |name: &&String| [':', '.'].iter().all(|sign| !name.contains(*sign) || pattern.contains(*sign));
-        self.0.iter().filter(fits).any(|name| glob(&casefold(pattern), name))
+        self.0.iter().filter(fits).any(|name| WildMatch::new(&casefold(pattern)).matches(name))
     }
 }
 
@@ -83,7 +84,7 @@ impl Hidden<'_> {
     }
 
     fn database(&self, name: &str) -> bool {
-        self.databases.iter().any(|pattern| glob(&casefold(pattern), &casefold(name)))
+        self.databases.iter().any(|pattern| WildMatch::new(&casefold(pattern)).matches(&casefold(name)))
     }
 
     fn table(&self, connection: &Connection, name: &str) -> bool {
@@ -97,7 +98,7 @@ impl Hidden<'_> {
         let split = self.columns.iter().map(|pattern| pattern.rsplit_once('.').unwrap_or(("*", pattern)));
         let patterns: Vec<String> =
             split.filter(|(table, _)| spellings.matches(table)).map(|(_, column)| casefold(column).into()).collect();
-        move |column| patterns.iter().any(|pattern| glob(pattern, &casefold(column)))
+        move |column| patterns.iter().any(|pattern| WildMatch::new(pattern).matches(&casefold(column)))
     }
 }
 

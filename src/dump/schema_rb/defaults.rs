@@ -5,7 +5,6 @@ use crate::document::compact;
 use crate::document::rails::Spelling;
 use crate::ruby::{Expr, Node};
 use crate::sql::{self, Dialect, Literal, Type};
-use crate::text::hex;
 
 pub(super) struct Context {
     pub dialect: Dialect,
@@ -57,8 +56,8 @@ impl Context {
                 let numbers = coordinates.iter().map(|number| sql::plain_number(&plain(&number.expr)?));
                 Literal::Text(format!("({})", numbers.collect::<Option<Vec<_>>>()?.join(",")))
             }
-            Expr::Bytes(bytes) => Literal::Bytes(hex(bytes)),
-            Expr::Str(text) if is_bytes => Literal::Bytes(hex(text.as_bytes())),
+            Expr::Bytes(bytes) => Literal::Bytes(hex::encode(bytes)),
+            Expr::Str(text) if is_bytes => Literal::Bytes(hex::encode(text.as_bytes())),
             Expr::Bool(flag) if self.dialect == Dialect::Sqlite && self.rules < Version(5, 2) => {
                 Literal::Text(if *flag { "t" } else { "f" }.into())
             }
@@ -132,7 +131,7 @@ pub(super) fn json(value: &Expr) -> Option<String> {
         Expr::Nil => "null".into(),
         Expr::Bool(flag) => flag.to_string(),
         Expr::Integer(digits) | Expr::Float(digits) => digits.clone(),
-        Expr::Bytes(bytes) => compact(&format!("\\x{}", hex(bytes))),
+        Expr::Bytes(bytes) => compact(&format!("\\x{}", hex::encode(bytes))),
         Expr::Array(items) => {
             format!("[{}]", items.iter().map(|item| json(&item.expr)).collect::<Option<Vec<_>>>()?.join(","))
         }

@@ -7,7 +7,7 @@ use super::{Reader, Understood};
 use crate::app::Version;
 use crate::ruby::{Expr, Node};
 use crate::sql::{self, Change, Constraint, Dialect, Exclusion, ForeignKey, Index, KeyPart, Name, Rule, Timing};
-use crate::text::{hex, is_word_char, words};
+use crate::text::{is_word_char, words};
 
 impl Reader<'_> {
     /// `one_string` allows the columns to be SQL, as Rails does when they are not in an array.
@@ -68,7 +68,7 @@ impl Reader<'_> {
             return name;
         }
         let short = format!("idx_on_{}", columns.join("_"));
-        format!("{}_{}", &short[..short.floor_char_boundary(51)], hex(&Sha256::digest(name)[..5]))
+        format!("{}_{}", &short[..short.floor_char_boundary(51)], hex::encode(&Sha256::digest(name)[..5]))
     }
 
     pub(super) fn foreign_key(
