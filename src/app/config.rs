@@ -72,7 +72,7 @@ impl Config {
             Node::each_call(&settings.statements, &mut |call, line| {
                 let mut report = |line, what: &str| {
                     let message = format!("{what} is only known at run time, so names that depend on it may differ.");
-                    unread.push(Unread { file: path.clone(), line, message });
+                    unread.push(Unread { file: path.clone(), line, message, affects_table_names: true });
                 };
                 if call.method == "inflections" {
                     config.inflector.learn(call, &mut |line| report(line, "An inflection"));

@@ -3,7 +3,9 @@
 use rayon::prelude::*;
 
 use crate::app::{App, Files, SETTINGS_FILE, Settings};
-use crate::document::{Diagnostic, Document, Hidden, Request, Severity, Source, Subject, rails};
+use crate::document::{
+    Certainty, Diagnostic, DiagnosticKind, Document, Hidden, Request, Severity, Source, Subject, rails,
+};
 use crate::error::{Result, bail};
 use crate::{dump, lint, models};
 
@@ -39,7 +41,7 @@ impl Comparisons {
 pub(crate) fn settings(files: &Files) -> Result<std::sync::Arc<Settings>> {
     let settings = Settings::read(files)?;
     let mut named = settings.lint.disable.iter().chain(settings.lint.ignore.keys());
-    if let Some(unknown) = named.find(|name| !lint::names().any(|known| known == *name)) {
+    if let Some(unknown) = named.find(|name| !lint::names().any(|known| known == **name)) {
         bail!(
             "{SETTINGS_FILE} names {unknown}, which is not a lint rule; there are: {}",
             lint::names().collect::<Vec<_>>().join(", ")
@@ -93,8 +95,13 @@ pub(super) fn read(app: &App, settings: &Settings, extent: &Extent) -> Result<Do
         document.diagnostics.extend(read.diagnostics);
     }
     document.diagnostics.extend(app.unread.iter().map(|unread| {
-        let diagnostic = Diagnostic::extraction(Diagnostic::UNSUPPORTED, Subject::document(), unread.message.clone());
-        diagnostic.severity(Severity::Warning).certain(false).at(Some(Source::new(&*unread.file, unread.line)))
+        let mut diagnostic =
+            Diagnostic::extraction(DiagnosticKind::UnsupportedMetadata, Subject::document(), unread.message.clone());
+        diagnostic.extensions.rails.affects_table_names = unread.affects_table_names;
+        diagnostic
+            .severity(Severity::Warning)
+            .certainty(Certainty::Likely)
+            .at(Some(Source::new(&*unread.file, unread.line)))
     }));
     if let Some(sources) = sources {
         models::resolve(app, &sources?, &mut document);

@@ -9,7 +9,9 @@ use super::breaking::{self, Users};
 use super::facts::{Fact, Item, Side};
 use super::matching::{Difference, differences};
 use super::{Action, Change, Diff, Object, Options, items};
-use crate::document::{Category, Connection, Diagnostic, Document, Model, Severity, SubjectType, Table};
+use crate::document::{
+    Category, Connection, Diagnostic, DiagnosticKind, Document, Model, Severity, SubjectType, Table,
+};
 
 /// Whether everything that the two sides hold could be compared.
 pub(super) fn compare(documents: [&Document; 2], options: &Options, diff: &mut Diff) -> bool {
@@ -46,7 +48,9 @@ fn new_problems(documents: [&Document; 2]) -> [Vec<&Diagnostic>; 2] {
     let problems = documents.map(|document| {
         let of_dump = |d: &&Diagnostic| matches!(d.subject.r#type, SubjectType::Connection | SubjectType::Table);
         let unread = |d: &&Diagnostic| {
-            d.category == Category::Extraction && d.kind == Diagnostic::UNSUPPORTED && d.severity != Severity::Info
+            d.category == Category::Extraction
+                && d.kind == DiagnosticKind::UnsupportedMetadata
+                && d.severity != Severity::Info
         };
         document.diagnostics.iter().filter(of_dump).filter(unread).collect::<Vec<_>>()
     });
@@ -83,7 +87,8 @@ impl Comparison<'_> {
                     &either.name,
                     vec![(
                         "driver",
-                        Fact::text(c.driver.as_ref().map(|d| d.replace("mariadb", "mysql"))).unless(c.driver.is_none()),
+                        Fact::text(c.driver.as_ref().map(|d| d.as_ref().replace("mariadb", "mysql")))
+                            .unless(c.driver.is_none()),
                     )],
                 )
             };
@@ -142,7 +147,7 @@ impl Comparison<'_> {
     }
 
     fn differences<'b>(&self, items: [Vec<Item<'b>>; 2], connection: &Connection) -> Vec<Difference<'b>> {
-        differences(items, &|a, b| (self.options.same_sql)(a, b, connection.driver.as_deref()))
+        differences(items, &|a, b| (self.options.same_sql)(a, b, connection.driver.as_ref().map(AsRef::as_ref)))
     }
 
     fn objects(&mut self, items: [Vec<Item>; 2], connection: &Connection) {

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use strum::{EnumIter, EnumString, IntoStaticStr, VariantNames};
 
-use super::{Connection, Document, Extensions, Model, Relationship, Source, Table, digest, rails};
+use super::{Connection, DiagnosticKind, Document, Extensions, Model, Relationship, Source, Table, digest, rails};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, EnumIter, IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
@@ -90,7 +90,7 @@ entities! {
         #[serde(default, skip_serializing_if = "Extensions::is_absent")]
         extensions: Extensions<rails::Diagnostic>,
         id: String,
-        kind: String,
+        kind: DiagnosticKind,
         /// Part of the id, so it names no line.
         message: String,
         severity: Severity,
@@ -102,6 +102,12 @@ entities! {
         id: Option<String>,
         label: Option<String>,
         r#type: SubjectType,
+    }
+}
+
+impl Certainty {
+    pub(crate) fn certain_if(is_proven: bool) -> Self {
+        if is_proven { Self::Certain } else { Self::Likely }
     }
 }
 
@@ -143,21 +149,14 @@ impl Subject {
 }
 
 impl Diagnostic {
-    pub(crate) const UNSUPPORTED: &str = "unsupported_metadata";
-    pub(crate) const UNRESOLVED_FOREIGN_KEY: &str = "unresolved_foreign_key";
-    pub(crate) const UNRESOLVED_RELATIONSHIP: &str = "unresolved_relationship";
-    pub(crate) const DAMAGED: &str = "damaged_dump";
-    pub(crate) const MISSING_DUMP: &str = "missing_dump";
-    pub(crate) const IGNORED_DUMP: &str = "ignored_dump";
-
     /// A certain warning.
-    pub(crate) fn new(category: Category, kind: &str, subject: Subject, message: String) -> Self {
+    pub(crate) fn new(category: Category, kind: DiagnosticKind, subject: Subject, message: String) -> Self {
         let mut diagnostic = Self {
             category,
             certainty: Certainty::Certain,
             extensions: Extensions::default(),
             id: String::new(),
-            kind: kind.into(),
+            kind,
             message,
             severity: Severity::Warning,
             subject,
@@ -166,7 +165,7 @@ impl Diagnostic {
         diagnostic
     }
 
-    pub(crate) fn extraction(kind: &str, subject: Subject, message: String) -> Self {
+    pub(crate) fn extraction(kind: DiagnosticKind, subject: Subject, message: String) -> Self {
         Self::new(Category::Extraction, kind, subject, message)
     }
 
@@ -174,8 +173,8 @@ impl Diagnostic {
         Self { severity, ..self }
     }
 
-    pub(crate) fn certain(self, proven: bool) -> Self {
-        Self { certainty: if proven { Certainty::Certain } else { Certainty::Likely }, ..self }
+    pub(crate) fn certainty(self, certainty: Certainty) -> Self {
+        Self { certainty, ..self }
     }
 
     pub(crate) fn at(mut self, location: Option<Source>) -> Self {
@@ -207,7 +206,7 @@ impl Diagnostic {
 pub(super) fn put_in_order(diagnostics: &mut Vec<Diagnostic>) {
     fn key(d: &Diagnostic) -> [&str; 6] {
         let subject = d.subject.id.as_deref().unwrap_or_default();
-        [d.category.into_str(), &d.kind, d.subject.r#type.into_str(), subject, &d.message, &d.id]
+        [d.category.into_str(), d.kind.as_ref(), d.subject.r#type.into_str(), subject, &d.message, &d.id]
     }
     diagnostics.sort_by(|a, b| key(a).cmp(&key(b)));
     diagnostics.dedup_by(|later, kept| {

@@ -20,6 +20,7 @@ mod column_type;
 mod compare;
 mod comparison;
 mod diagnostic;
+mod diagnostic_kind;
 mod extensions;
 mod hide;
 mod ids;
@@ -44,6 +45,7 @@ pub(crate) use column_type::Capacity;
 pub(crate) use compare::{Request, pair_up};
 pub(crate) use comparison::{Change, Comparison, ObjectType, Scope};
 pub(crate) use diagnostic::{Category, Certainty, Diagnostic, Severity, Subject, SubjectTables, SubjectType};
+pub(crate) use diagnostic_kind::{DiagnosticKind, LintRule};
 pub(crate) use extensions::{Extensions, is_default};
 pub(crate) use hide::Hidden;
 pub(crate) use ids::{ModelId, PartIds, RelationshipId, TableId, digest};
@@ -53,8 +55,8 @@ pub(crate) use orm::{
 };
 pub(crate) use schema::{
     Action, Backing, BackingKind, Column, Connection, Constraint, ConstraintKind, Coverage, Coverages, DefaultKind,
-    DefaultValue, Enum, Feature, ForeignKey, Generated, Index, IndexPart, Initially, Nulls, Order, Owner, OwnerKind,
-    Provenance, State, Storage, Table,
+    DefaultValue, Driver, Enum, Feature, ForeignKey, Generated, Index, IndexPart, Initially, Nulls, Order, Owner,
+    OwnerKind, Provenance, State, Storage, Table,
 };
 
 const FORMAT: &str = "laranex-schema";

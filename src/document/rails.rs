@@ -282,6 +282,8 @@ sparse! {
         touch: Option<String>,
         /// The classes of a `delegated_type`.
         types: Vec<String>,
+        /// Options that Rails does not have. A gem may give them a meaning, and so other keys.
+        unknown_options: Vec<String>,
     }
 
     struct Missing {
@@ -291,12 +293,16 @@ sparse! {
     }
 
     struct Diagnostic {
+        /// A setting or an inflection could not be read, so any model may have another table than it seems to.
+        affects_table_names: bool,
         /// The statement was read, and names something that the dump does not have.
         dangling: bool,
         fix: Option<String>,
         locations: Vec<Source>,
         /// The start of the statement that could not be read.
         statement: Option<String>,
+        /// The one table that was lost with the statement, as its connection's `unread` lists it.
+        unread_table: Option<String>,
     }
 }
 

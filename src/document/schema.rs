@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-use strum::{Display, EnumIter, EnumString, IntoStaticStr};
+use strum::{AsRefStr, Display, EnumIter, EnumString, IntoStaticStr};
 
 use super::{Extensions, TableId, rails};
 
@@ -141,6 +141,21 @@ pub(crate) enum Observer {
     Declared,
 }
 
+/// The kind of database server.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize, AsRefStr, Display, EnumString)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub(crate) enum Driver {
+    Postgresql,
+    Mysql,
+    Mariadb,
+    Sqlite,
+    /// One whose SQL and types we do not know.
+    #[serde(untagged)]
+    #[strum(default, transparent)]
+    Other(String),
+}
+
 /// Which sources observed an entity, in the order written.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub(crate) struct Provenance(&'static [Observer]);
@@ -167,7 +182,7 @@ entities! {
     struct Connection {
         coverage: Coverages,
         default_schema: Option<String>,
-        driver: Option<String>,
+        driver: Option<Driver>,
         #[serde(default, skip_serializing_if = "Extensions::is_absent")]
         extensions: Extensions<rails::Connection>,
         id: String,
@@ -348,15 +363,15 @@ impl Connection {
     }
 
     pub(crate) fn is_mysql(&self) -> bool {
-        matches!(self.driver.as_deref(), Some("mysql" | "mariadb"))
+        matches!(self.driver, Some(Driver::Mysql | Driver::Mariadb))
     }
 
     pub(crate) fn is_sqlite(&self) -> bool {
-        self.driver.as_deref() == Some("sqlite")
+        self.driver == Some(Driver::Sqlite)
     }
 
     pub(crate) fn is_postgresql(&self) -> bool {
-        self.driver.as_deref() == Some("postgresql")
+        self.driver == Some(Driver::Postgresql)
     }
 
     /// What was read of the database itself, or else of its declaration.

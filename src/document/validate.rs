@@ -5,8 +5,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::orm::{InferenceKind, LinkState};
 use super::schema::{Drift, Observer};
 use super::{
-    BackingKind, Change, Comparison, Connection, ConstraintKind, Diagnostic, Document, Endpoint, Mode, Provenance,
-    SubjectType, Table, Tables, digest,
+    BackingKind, Change, Comparison, Connection, ConstraintKind, Diagnostic, DiagnosticKind, Document, Endpoint, Mode,
+    Provenance, SubjectType, Table, Tables, digest,
 };
 use crate::error::{Result, bail};
 
@@ -38,7 +38,7 @@ struct Check<'a> {
     tables: Tables<'a>,
     ids: FxHashMap<SubjectType, FxHashSet<&'a str>>,
     /// The kind and subject id of each diagnostic.
-    reported: FxHashSet<(&'a str, &'a str)>,
+    reported: FxHashSet<(&'a DiagnosticKind, &'a str)>,
 }
 
 fn distinct<'a>(what: &str, ids: impl Iterator<Item = &'a str>) -> Result<FxHashSet<&'a str>> {
@@ -72,7 +72,7 @@ impl<'a> Check<'a> {
         distinct("connection name", document.connections.iter().map(|x| &*x.name))?;
         distinct("diagnostic id", document.diagnostics.iter().map(|x| &*x.id))?;
         distinct("difference id", document.comparisons.iter().flat_map(|c| &c.differences).map(|x| &*x.id))?;
-        let reported = document.diagnostics.iter().filter_map(|d| Some((&*d.kind, d.subject.id.as_deref()?))).collect();
+        let reported = document.diagnostics.iter().filter_map(|d| Some((&d.kind, d.subject.id.as_deref()?))).collect();
         Ok(Self { document, tables: document.tables_by_id(), ids: ids.into_iter().collect(), reported })
     }
 
@@ -91,7 +91,7 @@ impl<'a> Check<'a> {
 
     fn connection(&self, connection: &Connection) -> Result<()> {
         let Connection { id, coverage, driver, .. } = connection;
-        let alias = matches!(driver.as_deref(), Some("pgsql" | "postgres" | "mssql" | "sqlserver"));
+        let alias = matches!(driver.as_ref().map(AsRef::as_ref), Some("pgsql" | "postgres" | "mssql" | "sqlserver"));
         require!(!alias, "connection {id} does not spell its driver as the contract does");
         let source = self.document.source;
         let fits = coverage.database.is_some() == (source != Mode::Declared)
@@ -166,7 +166,7 @@ impl<'a> Check<'a> {
             let home = self.tables.get(&*key.foreign_table).is_none_or(|(other, _)| other.id == connection.id);
             require!(home, "foreign key {id} crosses connections");
             let resolves = self.has_columns(&key.foreign_table, &key.foreign_columns)
-                || self.reported.contains(&(Diagnostic::UNRESOLVED_FOREIGN_KEY, id));
+                || self.reported.contains(&(&DiagnosticKind::UnresolvedForeignKey, id));
             require!(resolves, "foreign key {id} has an unknown target");
         }
         Ok(())
@@ -184,7 +184,7 @@ impl<'a> Check<'a> {
                 Some(model) => self.has(SubjectType::Model, model),
                 None => {
                     relationship.polymorphic.is_some()
-                        || self.reported.contains(&(Diagnostic::UNRESOLVED_RELATIONSHIP, id))
+                        || self.reported.contains(&(&DiagnosticKind::UnresolvedRelationship, id))
                 }
             };
             require!(related && self.has(SubjectType::Model, &relationship.model), "{id} has an unknown model");
@@ -248,7 +248,7 @@ impl<'a> Check<'a> {
             (kind, id) => id.is_none_or(|id| self.has(kind, id)),
         };
         let names_the_missing =
-            matches!(&*diagnostic.kind, Diagnostic::UNRESOLVED_FOREIGN_KEY | Diagnostic::UNRESOLVED_RELATIONSHIP);
+            matches!(diagnostic.kind, DiagnosticKind::UnresolvedForeignKey | DiagnosticKind::UnresolvedRelationship);
         require!(known || names_the_missing, "diagnostic {id} has an unknown subject");
         Ok(())
     }

@@ -14,8 +14,8 @@ use super::problem::{Loss, Problem};
 use super::{Read, tables};
 use crate::app::{App, Database};
 use crate::document::{
-    Connection, Coverage, Coverages, Diagnostic, Extensions, Feature, PartIds, Source, State, Subject, SubjectType,
-    Table, rails,
+    Connection, Coverage, Coverages, Diagnostic, DiagnosticKind, Extensions, Feature, PartIds, Source, State, Subject,
+    SubjectType, Table, rails,
 };
 use crate::sql::{DefinitionKind, Dialect, Name};
 use crate::text::{clip, one_line};
@@ -91,7 +91,11 @@ pub(super) fn build(
             table.extensions.rails.partial |= !matches!(problem.loss, Loss::Type | Loss::Comment);
             Subject::table(table)
         });
-        diagnostics.push(diagnostic(problem, subject, path, &lines));
+        let is_of_unread_table = |name: &&Name| catalog.unread.contains(name) && !keys.contains_key(name);
+        let mut diagnostic = diagnostic(problem, subject, path, &lines);
+        diagnostic.extensions.rails.unread_table =
+            problem.table.as_ref().filter(is_of_unread_table).map(Name::to_string);
+        diagnostics.push(diagnostic);
     }
     cover(&mut connection, &catalog, &tables);
     connection.tables = tables.into_iter().map(Arc::new).collect();
@@ -166,7 +170,7 @@ fn resolve_foreign_keys(tables: &mut [Table], builder: &tables::Builder, path: &
             let label = format!("{}.{}", tables[position].name, key.columns.join(", "));
             let message = format!("The foreign key on {label} refers to {missing}, which is not in the dump.");
             let subject = Subject::new(SubjectType::ForeignKey, &key.id, &label);
-            let unresolved = Diagnostic::extraction(Diagnostic::UNRESOLVED_FOREIGN_KEY, subject, message);
+            let unresolved = Diagnostic::extraction(DiagnosticKind::UnresolvedForeignKey, subject, message);
             diagnostics.push(unresolved.at(Some(Source::new(path, key.extensions.rails.line))));
         }
         tables[position].foreign_keys = keys;
@@ -181,7 +185,7 @@ fn diagnostic(problem: &Problem, subject: Subject, path: &str, lines: &[&str]) -
         None => format!("{message}."),
     };
     let mut diagnostic =
-        Diagnostic::extraction(kind, subject, message).severity(*severity).at(Some(Source::new(path, *line)));
+        Diagnostic::extraction(kind.clone(), subject, message).severity(*severity).at(Some(Source::new(path, *line)));
     let written = lines.get((*line as usize).saturating_sub(1)).map(|line| one_line(&clip(line.trim(), 120)));
     diagnostic.extensions.rails.dangling = problem.dangling;
     diagnostic.extensions.rails.statement = written.filter(|line| !line.is_empty());

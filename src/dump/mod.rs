@@ -12,7 +12,7 @@ mod structure_sql;
 mod tables;
 
 use crate::app::{App, Database, Dump, DumpFormat, fingerprint};
-use crate::document::{Connection, Diagnostic, Severity, Source, Subject, rails};
+use crate::document::{Connection, Diagnostic, DiagnosticKind, Severity, Source, Subject, rails};
 use crate::error::{Result, error};
 
 /// One database, and what could not be read of it.
@@ -45,7 +45,7 @@ pub(crate) fn read(app: &App, database: &Database) -> Result<Read> {
             }
             None => format!("The database {} has no dump, so its tables are not known.", database.name),
         };
-        let missing = Diagnostic::extraction(Diagnostic::MISSING_DUMP, subject, message);
+        let missing = Diagnostic::extraction(DiagnosticKind::MissingDump, subject, message);
         let is_primary = outline.connection.rails().primary;
         outline.diagnostics.push(missing.severity(if is_primary { Severity::Warning } else { Severity::Info }));
         return Ok(outline);
@@ -57,7 +57,7 @@ pub(crate) fn read(app: &App, database: &Database) -> Result<Read> {
     let mut read = Read::clone(&*read.map_err(|problem| error!("{} {problem}", dump.path))?);
     for other in choose::candidates(app, database).filter(|other| other.path != dump.path) {
         let message = format!("{} is not read: {reason}.", other.path);
-        let passed_over = Diagnostic::extraction(Diagnostic::IGNORED_DUMP, subject.clone(), message);
+        let passed_over = Diagnostic::extraction(DiagnosticKind::IgnoredDump, subject.clone(), message);
         read.diagnostics.push(passed_over.severity(Severity::Info).at(Some(Source::new(&*other.path, 0))));
     }
     let rails = &mut read.connection.extensions.rails;

@@ -9,7 +9,7 @@ use crate::document::{Owner, OwnerKind};
 use crate::text::rows;
 
 static TABLES: LazyLock<Vec<(WildMatch, [&str; 5])>> = LazyLock::new(|| {
-    rows(include_str!("../../grammars/gem_tables.tsv"))
+    rows::<5>(include_str!("../../grammars/gem_tables.tsv"))
         .map(|row @ [_, _, pattern, ..]| (WildMatch::new(pattern), row))
         .collect()
 });

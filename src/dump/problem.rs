@@ -1,6 +1,6 @@
 //! Something in a dump that could not be read, and what is lost with it.
 
-use crate::document::{Diagnostic, Feature, Severity};
+use crate::document::{DiagnosticKind, Feature, Severity};
 use crate::sql::Name;
 
 pub(super) const CUT_OFF: &str = "The dump stops before its end. Run `bin/rails db:schema:dump`";
@@ -36,7 +36,7 @@ impl Loss {
 
 #[derive(Debug)]
 pub(super) struct Problem {
-    pub kind: &'static str,
+    pub kind: DiagnosticKind,
     pub severity: Severity,
     pub line: u32,
     pub loss: Loss,
@@ -62,7 +62,7 @@ pub(super) fn name_invisible_causes(problems: &mut [Problem], text: &str) {
 
 impl Problem {
     pub(super) fn new(line: u32, loss: Loss, message: impl Into<String>) -> Self {
-        let (kind, severity) = (Diagnostic::UNSUPPORTED, Severity::Warning);
+        let (kind, severity) = (DiagnosticKind::UnsupportedMetadata, Severity::Warning);
         Self { kind, severity, line, loss, table: None, message: message.into(), dangling: false }
     }
 
@@ -72,7 +72,11 @@ impl Problem {
 
     /// The file is not whole.
     pub(super) fn damage(line: u32, message: impl Into<String>) -> Self {
-        Self { kind: Diagnostic::DAMAGED, severity: Severity::Error, ..Self::new(line, Loss::Anything, message) }
+        Self {
+            kind: DiagnosticKind::DamagedDump,
+            severity: Severity::Error,
+            ..Self::new(line, Loss::Anything, message)
+        }
     }
 
     pub(super) fn on(self, table: Option<&Name>) -> Self {

@@ -61,10 +61,8 @@ impl<'a> Context<'a> {
             .diagnostics
             .iter()
             .filter(|d| d.subject.r#type == SubjectType::Connection && d.severity != Severity::Info);
-        let is_of_known_table = |d: &&crate::document::Diagnostic| {
-            let mut unread = document.connections.iter().flat_map(|connection| &connection.rails().unread);
-            d.severity == Severity::Warning && unread.any(|table| crate::text::mentions(&d.message, table))
-        };
+        let is_of_known_table =
+            |d: &crate::document::Diagnostic| d.severity == Severity::Warning && d.rails().unread_table.is_some();
         Self {
             document,
             tables: document.tables_by_id(),

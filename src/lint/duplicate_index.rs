@@ -2,9 +2,9 @@
 
 use super::context::Context;
 use super::indexes::{are_alike, leads_primary_key, surplus};
-use crate::document::{Diagnostic, Index};
+use crate::document::{Diagnostic, Index, LintRule};
 
-pub(super) const NAME: &str = "duplicate_index";
+const RULE: LintRule = LintRule::DuplicateIndex;
 
 pub(super) fn are_twins(a: &Index, b: &Index) -> bool {
     let nulls_differ =
@@ -22,9 +22,9 @@ pub(super) fn check(context: &Context) -> Vec<Diagnostic> {
         for index in own.table.indexes.iter().filter(|index| index.backs.is_none()) {
             let twin = own.table.indexes.iter().filter(|other| are_twins(index, other)).min_by_key(|other| rank(other));
             if index.parts.len() == own.table.primary_key.len() && leads_primary_key(own, index) {
-                findings.push(surplus(NAME, own, index, "repeats the primary key"));
+                findings.push(surplus(RULE, own, index, "repeats the primary key"));
             } else if let Some(kept) = twin.filter(|kept| kept.id != index.id) {
-                findings.push(surplus(NAME, own, index, &format!("repeats {}", kept.label())));
+                findings.push(surplus(RULE, own, index, &format!("repeats {}", kept.label())));
             }
         }
     }

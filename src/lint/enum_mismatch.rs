@@ -3,9 +3,9 @@
 use super::context::{Context, Own};
 use super::finding;
 use crate::document::rails::{ModelEnum, Stored};
-use crate::document::{Capacity, Column, DefaultKind, Diagnostic, Subject};
+use crate::document::{Capacity, Certainty, Column, DefaultKind, Diagnostic, LintRule, Subject};
 
-pub(super) const NAME: &str = "enum_mismatch";
+const RULE: LintRule = LintRule::EnumMismatch;
 
 pub(super) fn check(context: &Context) -> Vec<Diagnostic> {
     let mut findings = Vec::new();
@@ -19,7 +19,11 @@ pub(super) fn check(context: &Context) -> Vec<Diagnostic> {
             };
             let Some((problem, is_sure)) = problem else { continue };
             let message = format!("{} has the enum {}, but {problem}.", model.class_name, declared.column);
-            findings.push(finding(NAME, subject, message).certain(is_sure && own.is_whole).at(declared.source.clone()));
+            findings.push(
+                finding(RULE, subject, message)
+                    .certainty(Certainty::certain_if(is_sure && own.is_whole))
+                    .at(declared.source.clone()),
+            );
         }
     }
     findings

@@ -2,10 +2,10 @@
 
 use super::context::{Context, Own};
 use super::finding;
-use crate::document::{Capacity, Column, Diagnostic, Relationship, Subject};
+use crate::document::{Capacity, Certainty, Column, Diagnostic, LintRule, Relationship, Subject};
 use crate::text::ruby_symbol;
 
-pub(super) const NAME: &str = "foreign_key_type_mismatch";
+const RULE: LintRule = LintRule::ForeignKeyTypeMismatch;
 
 pub(super) fn check(context: &Context) -> Vec<Diagnostic> {
     let mut findings = Vec::new();
@@ -78,8 +78,8 @@ fn mismatch(
     );
     let fix = format!("change_column {}, {}, {}", own.symbol(), ruby_symbol(&from.name), ruby_symbol(&to.r#type));
     Some(
-        finding(NAME, Subject::columns(own.table, name), message)
-            .certain(is_sure && own.is_whole)
+        finding(RULE, Subject::columns(own.table, name), message)
+            .certainty(Certainty::certain_if(is_sure && own.is_whole))
             .at(own.at_column(&from.name))
             .fix(fix),
     )

@@ -2,7 +2,7 @@
 
 use super::context::Own;
 use super::finding;
-use crate::document::{Diagnostic, Index, Subject, SubjectType};
+use crate::document::{Diagnostic, Index, LintRule, Subject, SubjectType};
 use crate::text::ruby_symbol;
 
 /// Whether two indexes hold the same rows in the same kind of structure, whatever their columns.
@@ -33,7 +33,7 @@ pub(super) fn leads_primary_key(own: Own, index: &Index) -> bool {
         && index.columns().eq(key)
 }
 
-pub(super) fn surplus(rule: &str, own: Own, index: &Index, how: &str) -> Diagnostic {
+pub(super) fn surplus(rule: LintRule, own: Own, index: &Index, how: &str) -> Diagnostic {
     let message = format!(
         "The index {} on {} {how}, so it costs space and every write, and adds nothing.",
         index.label(),

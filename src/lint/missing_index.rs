@@ -2,10 +2,10 @@
 
 use super::context::{Context, Own, foreign_key_on};
 use super::{add_index, finding};
-use crate::document::{Cardinality, Diagnostic, Index, IndexPart, Relationship, Subject};
+use crate::document::{Cardinality, Certainty, Diagnostic, Index, IndexPart, LintRule, Relationship, Subject};
 use crate::text::words;
 
-pub(super) const NAME: &str = "missing_index";
+const RULE: LintRule = LintRule::MissingIndex;
 
 pub(super) fn check(context: &Context) -> Vec<Diagnostic> {
     let mut findings = Vec::new();
@@ -68,6 +68,7 @@ fn unindexed(own: Own, columns: &[String], type_column: Option<&String>, what: &
     let columns: Vec<String> = type_column.into_iter().chain(columns).cloned().collect();
     let (lack, scans) = if is_partly { ("has only a partial index", "may scan") } else { ("has no index", "scans") };
     let message = format!("{what} {} {lack}. {why} {scans} the whole table.", own.columns(&columns));
-    let found = finding(NAME, Subject::columns(table, &columns), message).certain(!is_partly && own.is_whole);
+    let found = finding(RULE, Subject::columns(table, &columns), message)
+        .certainty(Certainty::certain_if(!is_partly && own.is_whole));
     Some(found.at(own.at_column(&columns[columns.len() - 1])).fix(add_index::plain(own, &columns)))
 }

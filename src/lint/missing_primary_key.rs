@@ -2,9 +2,9 @@
 
 use super::context::{Context, Own, foreign_key_on};
 use super::finding;
-use crate::document::{Diagnostic, Subject};
+use crate::document::{Certainty, Diagnostic, LintRule, Subject};
 
-pub(super) const NAME: &str = "missing_primary_key";
+const RULE: LintRule = LintRule::MissingPrimaryKey;
 
 pub(super) fn check(context: &Context) -> Vec<Diagnostic> {
     let pivots: Vec<_> = context.document.relationships.iter().filter_map(|r| Some(&r.pivot.as_ref()?.table)).collect();
@@ -32,8 +32,12 @@ pub(super) fn check(context: &Context) -> Vec<Diagnostic> {
             None => format!("add_column {}, :id, :primary_key", own.symbol()),
         };
         let is_sure = is_stranded && own.is_whole && own.table.keys().next().is_none();
-        findings
-            .push(finding(NAME, Subject::table(own.table), message).certain(is_sure).at(own.at(rails.line)).fix(fix));
+        findings.push(
+            finding(RULE, Subject::table(own.table), message)
+                .certainty(Certainty::certain_if(is_sure))
+                .at(own.at(rails.line))
+                .fix(fix),
+        );
     }
     findings
 }

@@ -2,10 +2,10 @@
 
 use super::context::{Context, Own};
 use super::{add_index, finding};
-use crate::document::{Cardinality, Diagnostic, Index, Relationship, Subject};
+use crate::document::{Cardinality, Certainty, Diagnostic, Index, LintRule, Relationship, Subject};
 use crate::text::mentions;
 
-pub(super) const NAME: &str = "missing_unique_index";
+const RULE: LintRule = LintRule::MissingUniqueIndex;
 
 pub(super) fn check(context: &Context) -> Vec<Diagnostic> {
     let mut findings = Vec::new();
@@ -81,5 +81,9 @@ fn unenforced(own: Own, columns: &[String], what: &str, is_sure: bool, ignores_c
         own.columns(columns)
     );
     let fix = add_index::unique(own, columns, ignores_case);
-    Some(finding(NAME, Subject::columns(own.table, columns), message).certain(is_sure && own.is_whole).fix(fix))
+    Some(
+        finding(RULE, Subject::columns(own.table, columns), message)
+            .certainty(Certainty::certain_if(is_sure && own.is_whole))
+            .fix(fix),
+    )
 }

@@ -23,33 +23,38 @@ mod table_without_model;
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
+use strum::IntoEnumIterator;
 use wildmatch::WildMatch;
 
-use crate::document::{Category, Diagnostic, Document, Source, Subject, SubjectTables};
+use crate::document::{Category, Diagnostic, DiagnosticKind, Document, LintRule, Source, Subject, SubjectTables};
 use context::Context;
 
-type Check = fn(&Context) -> Vec<Diagnostic>;
-
-const RULES: [(&str, Check); 13] = [
-    (duplicate_index::NAME, duplicate_index::check),
-    (enum_mismatch::NAME, enum_mismatch::check),
-    (foreign_key_type_mismatch::NAME, foreign_key_type_mismatch::check),
-    (missing_index::NAME, missing_index::check),
-    (missing_primary_key::NAME, missing_primary_key::check),
-    (missing_unique_index::NAME, missing_unique_index::check),
-    (model_without_table::NAME, model_without_table::check),
-    (redundant_index::NAME, redundant_index::check),
-    (relationship_without_column::NAME, relationship_without_column::check),
-    (relationship_without_foreign_key::NAME, relationship_without_foreign_key::check),
-    (stale_dump::NAME, stale_dump::check),
-    (stale_ignored_column::NAME, stale_ignored_column::check),
-    (table_without_model::NAME, table_without_model::check),
-];
+fn check(rule: LintRule, context: &Context) -> Vec<Diagnostic> {
+    match rule {
+        LintRule::DuplicateIndex => duplicate_index::check(context),
+        LintRule::EnumMismatch => enum_mismatch::check(context),
+        LintRule::ForeignKeyTypeMismatch => foreign_key_type_mismatch::check(context),
+        LintRule::MissingIndex => missing_index::check(context),
+        LintRule::MissingPrimaryKey => missing_primary_key::check(context),
+        LintRule::MissingUniqueIndex => missing_unique_index::check(context),
+        LintRule::ModelWithoutTable => model_without_table::check(context),
+        LintRule::RedundantIndex => redundant_index::check(context),
+        LintRule::RelationshipWithoutColumn => relationship_without_column::check(context),
+        LintRule::RelationshipWithoutForeignKey => relationship_without_foreign_key::check(context),
+        LintRule::StaleDump => stale_dump::check(context),
+        LintRule::StaleIgnoredColumn => stale_ignored_column::check(context),
+        LintRule::TableWithoutModel => table_without_model::check(context),
+    }
+}
 
 /// The names that settings may use: every rule's, and those of the warnings about what could not be read.
-pub(crate) fn names() -> impl Iterator<Item = &'static str> {
-    let extraction = [Diagnostic::UNRESOLVED_FOREIGN_KEY, Diagnostic::UNRESOLVED_RELATIONSHIP, Diagnostic::UNSUPPORTED];
-    RULES.iter().map(|(name, _)| *name).chain(extraction)
+pub(crate) fn names() -> impl Iterator<Item = String> {
+    let extraction = [
+        DiagnosticKind::UnresolvedForeignKey,
+        DiagnosticKind::UnresolvedRelationship,
+        DiagnosticKind::UnsupportedMetadata,
+    ];
+    LintRule::iter().map(DiagnosticKind::Finding).chain(extraction).map(|kind| kind.to_string())
 }
 
 /// What the user has turned off.
@@ -64,7 +69,7 @@ pub(crate) struct Exemptions<'a> {
 impl Exemptions<'_> {
     /// The patterns that excuse a diagnostic.
     fn matching<'a>(&'a self, diagnostic: &Diagnostic, subjects: &SubjectTables) -> Vec<&'a String> {
-        let Some(patterns) = self.ignored.get(&diagnostic.kind) else { return Vec::new() };
+        let Some(patterns) = self.ignored.get(diagnostic.kind.as_ref()) else { return Vec::new() };
         let subject = &diagnostic.subject;
         let mut names: Vec<String> = subject.label.iter().chain(&subject.id).cloned().collect();
         if let Some(table) = subjects.name(subject) {
@@ -75,11 +80,13 @@ impl Exemptions<'_> {
     }
 
     pub(crate) fn excuse(&self, diagnostic: &Diagnostic, subjects: &SubjectTables) -> bool {
-        self.disabled.contains(&diagnostic.kind) || !self.matching(diagnostic, subjects).is_empty()
+        self.disabled.iter().any(|name| name == diagnostic.kind.as_ref())
+            || !self.matching(diagnostic, subjects).is_empty()
     }
 
     pub(crate) fn unused(&self, message: String) -> Diagnostic {
-        finding("unused_setting", Subject::document(), message).at(Some(Source::new(self.file, 0)))
+        Diagnostic::new(Category::Lint, DiagnosticKind::UnusedSetting, Subject::document(), message)
+            .at(Some(Source::new(self.file, 0)))
     }
 }
 
@@ -87,15 +94,15 @@ impl Exemptions<'_> {
 pub(crate) fn run(document: &Document, exemptions: &Exemptions) -> Vec<Diagnostic> {
     let context = Context::new(document);
     let is_on = |name: &str| !exemptions.disabled.iter().any(|disabled| disabled == name);
-    let mut findings: Vec<Diagnostic> =
-        RULES.par_iter().filter(|(name, _)| is_on(name)).flat_map_iter(|(_, check)| check(&context)).collect();
+    let rules: Vec<LintRule> = LintRule::iter().filter(|rule| is_on(rule.as_ref())).collect();
+    let mut findings: Vec<Diagnostic> = rules.into_par_iter().flat_map_iter(|rule| check(rule, &context)).collect();
     if exemptions.ignored.is_empty() {
         return findings;
     }
     let subjects = document.subject_tables();
     let all = findings.iter().chain(&document.diagnostics);
     let used: Vec<(String, &String)> = all
-        .flat_map(|d| exemptions.matching(d, &subjects).into_iter().map(|pattern| (d.kind.clone(), pattern)))
+        .flat_map(|d| exemptions.matching(d, &subjects).into_iter().map(|pattern| (d.kind.to_string(), pattern)))
         .collect();
     findings.retain(|finding| !exemptions.excuse(finding, &subjects));
     for (rule, patterns) in exemptions.ignored.iter().filter(|(rule, _)| is_on(rule)) {
@@ -110,8 +117,8 @@ pub(crate) fn run(document: &Document, exemptions: &Exemptions) -> Vec<Diagnosti
     findings
 }
 
-fn finding(rule: &str, subject: Subject, message: String) -> Diagnostic {
-    Diagnostic::new(Category::Lint, rule, subject, message)
+fn finding(rule: LintRule, subject: Subject, message: String) -> Diagnostic {
+    Diagnostic::new(Category::Lint, DiagnosticKind::Finding(rule), subject, message)
 }
 
 /// One column as a symbol, several as an array of them.

@@ -5,9 +5,9 @@ use rustc_hash::FxHashSet;
 use super::context::Context;
 use super::finding;
 use crate::document::rails::{Format, Unmapped};
-use crate::document::{Diagnostic, Severity, Subject};
+use crate::document::{Certainty, Diagnostic, LintRule, Subject};
 
-pub(super) const NAME: &str = "model_without_table";
+const RULE: LintRule = LintRule::ModelWithoutTable;
 
 pub(super) fn check(context: &Context) -> Vec<Diagnostic> {
     let models = &context.document.models;
@@ -16,13 +16,7 @@ pub(super) fn check(context: &Context) -> Vec<Diagnostic> {
     let bases: FxHashSet<_> = placed.filter_map(|model| model.rails().parent.as_ref()).collect();
     let names: FxHashSet<&str> = context.document.tables().map(|(_, table)| &*table.name).collect();
     // An inflection or a prefix that could not be read may give any model another table.
-    let is_unread = |d: &Diagnostic| {
-        d.rails()
-            .locations
-            .iter()
-            .any(|place| place.file.starts_with("config/") && !place.file.starts_with("config/database"))
-    };
-    let names_are_sure = !context.document.diagnostics.iter().any(|d| d.severity != Severity::Info && is_unread(d));
+    let names_are_sure = !context.document.diagnostics.iter().any(|d| d.rails().affects_table_names);
     let mut findings = Vec::new();
     for model in
         models.iter().filter(|model| model.rails().unmapped == Some(Unmapped::Missing) && !bases.contains(&model.id))
@@ -50,8 +44,8 @@ pub(super) fn check(context: &Context) -> Vec<Diagnostic> {
         );
         let fix = "self.abstract_class = true # or set self.table_name, create the table, or remove the model".into();
         findings.push(
-            finding(NAME, Subject::model(&model.class_name), message)
-                .certain(is_sure && names_are_sure)
+            finding(RULE, Subject::model(&model.class_name), message)
+                .certainty(Certainty::certain_if(is_sure && names_are_sure))
                 .at(model.source.clone())
                 .fix(fix),
         );

@@ -3,9 +3,9 @@
 use super::context::Context;
 use super::duplicate_index::are_twins;
 use super::indexes::{are_alike, is_btree, leads_primary_key, surplus};
-use crate::document::{Diagnostic, Index};
+use crate::document::{Diagnostic, Index, LintRule};
 
-pub(super) const NAME: &str = "redundant_index";
+const RULE: LintRule = LintRule::RedundantIndex;
 
 pub(super) fn check(context: &Context) -> Vec<Diagnostic> {
     let mut findings = Vec::new();
@@ -27,7 +27,7 @@ pub(super) fn check(context: &Context) -> Vec<Diagnostic> {
             if let Some(wider) =
                 wider.or_else(|| in_key.then(|| "the primary key".into())).filter(|_| !is_key && !is_duplicate(index))
             {
-                findings.push(surplus(NAME, own, index, &format!("is on the first columns of {wider}")));
+                findings.push(surplus(RULE, own, index, &format!("is on the first columns of {wider}")));
             }
         }
     }

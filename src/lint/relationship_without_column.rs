@@ -2,10 +2,10 @@
 
 use super::context::Context;
 use super::finding;
-use crate::document::{Diagnostic, Subject};
+use crate::document::{Certainty, Diagnostic, LintRule, Subject};
 use crate::text::{mentions, ruby_symbol};
 
-pub(super) const NAME: &str = "relationship_without_column";
+const RULE: LintRule = LintRule::RelationshipWithoutColumn;
 
 pub(super) fn check(context: &Context) -> Vec<Diagnostic> {
     let mut findings = Vec::new();
@@ -38,7 +38,9 @@ pub(super) fn check(context: &Context) -> Vec<Diagnostic> {
             columns: missing.column.clone().map(|column| vec![column]),
             ..Subject::relationship(&relationship.id)
         };
-        let found = finding(NAME, subject, message).certain(own.is_whole).at(relationship.source.clone());
+        let found = finding(RULE, subject, message)
+            .certainty(Certainty::certain_if(own.is_whole))
+            .at(relationship.source.clone());
         findings.push(match missing.column.as_ref().and_then(|column| column.strip_suffix("_id")) {
             Some(stem) => found.fix(format!(
                 "add_reference {}, {} # or correct or remove the association",

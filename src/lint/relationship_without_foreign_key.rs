@@ -2,10 +2,10 @@
 
 use super::context::{Context, foreign_key_on};
 use super::{finding, symbols};
-use crate::document::{Cardinality, Diagnostic, OwnerKind, Severity, Subject};
+use crate::document::{Cardinality, Certainty, Diagnostic, LintRule, OwnerKind, Severity, Subject};
 use crate::text::ruby_symbol;
 
-pub(super) const NAME: &str = "relationship_without_foreign_key";
+const RULE: LintRule = LintRule::RelationshipWithoutForeignKey;
 
 pub(super) fn check(context: &Context) -> Vec<Diagnostic> {
     let enforcing = context.document.connections.iter().filter(|connection| {
@@ -44,8 +44,9 @@ pub(super) fn check(context: &Context) -> Vec<Diagnostic> {
             };
             let fix =
                 format!("add_foreign_key {}, {}, column: {}{key}", own.symbol(), ruby_symbol(&to), symbols(columns));
-            let found = finding(NAME, Subject::columns(own.table, columns), message).severity(Severity::Info);
-            findings.push(found.certain(own.is_whole).at(relationship.source.clone()).fix(fix));
+            let found = finding(RULE, Subject::columns(own.table, columns), message).severity(Severity::Info);
+            findings
+                .push(found.certainty(Certainty::certain_if(own.is_whole)).at(relationship.source.clone()).fix(fix));
         }
     }
     findings

@@ -2,9 +2,9 @@
 
 use super::context::Context;
 use super::finding;
-use crate::document::{Diagnostic, Source, Subject};
+use crate::document::{Diagnostic, LintRule, Source, Subject};
 
-pub(super) const NAME: &str = "stale_dump";
+const RULE: LintRule = LintRule::StaleDump;
 
 pub(super) fn check(context: &Context) -> Vec<Diagnostic> {
     let mut findings = Vec::new();
@@ -16,7 +16,7 @@ pub(super) fn check(context: &Context) -> Vec<Diagnostic> {
             let message = format!(
                 "The migration {name} is newer than {dump}. A database loaded from the dump lacks what it does."
             );
-            let found = finding(NAME, Subject::connection(connection), message).at(Some(Source::new(&**path, 1)));
+            let found = finding(RULE, Subject::connection(connection), message).at(Some(Source::new(&**path, 1)));
             findings.push(found.fix("bin/rails db:migrate # and commit the dump".into()));
         }
     }

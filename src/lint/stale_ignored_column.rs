@@ -2,9 +2,9 @@
 
 use super::context::Context;
 use super::finding;
-use crate::document::{Diagnostic, Subject};
+use crate::document::{Certainty, Diagnostic, LintRule, Subject};
 
-pub(super) const NAME: &str = "stale_ignored_column";
+const RULE: LintRule = LintRule::StaleIgnoredColumn;
 
 pub(super) fn check(context: &Context) -> Vec<Diagnostic> {
     let mut findings = Vec::new();
@@ -18,7 +18,8 @@ pub(super) fn check(context: &Context) -> Vec<Diagnostic> {
                 own.name()
             );
             let subject = Subject { columns: Some(vec![stale.name.clone()]), ..Subject::model(&model.class_name) };
-            let found = finding(NAME, subject, message).certain(own.is_whole).at(stale.source.clone());
+            let found =
+                finding(RULE, subject, message).certainty(Certainty::certain_if(own.is_whole)).at(stale.source.clone());
             findings.push(
                 found.fix(
                     "# Once the migration that drops it has run everywhere, take it out of ignored_columns.".into(),

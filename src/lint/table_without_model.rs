@@ -4,9 +4,9 @@ use rustc_hash::FxHashSet;
 
 use super::context::Context;
 use super::finding;
-use crate::document::{Diagnostic, Severity, Subject};
+use crate::document::{Certainty, Diagnostic, LintRule, Severity, Subject};
 
-pub(super) const NAME: &str = "table_without_model";
+const RULE: LintRule = LintRule::TableWithoutModel;
 
 pub(super) fn check(context: &Context) -> Vec<Diagnostic> {
     let document = context.document;
@@ -24,7 +24,9 @@ pub(super) fn check(context: &Context) -> Vec<Diagnostic> {
     let report = |own: super::context::Own| {
         let message =
             format!("No model or association uses {}. If no SQL or gem does either, it is left over.", own.name());
-        let found = finding(NAME, Subject::table(own.table), message).severity(Severity::Info).certain(is_sure);
+        let found = finding(RULE, Subject::table(own.table), message)
+            .severity(Severity::Info)
+            .certainty(Certainty::certain_if(is_sure));
         found.at(own.at(own.table.rails().line))
     };
     unused.map(report).collect()

@@ -36,7 +36,7 @@ answers! {
 fn entry(diagnostic: &Diagnostic) -> Entry {
     Entry {
         id: diagnostic.id.clone(),
-        kind: diagnostic.kind.clone(),
+        kind: diagnostic.kind.to_string(),
         severity: diagnostic.severity.into_str(),
         certainty: diagnostic.certainty.into_str(),
         message: clip(&diagnostic.message, 1_000),
@@ -52,7 +52,7 @@ pub(crate) fn answer(document: &Document, arguments: &Arguments) -> Result<Answe
     let (limit, offset) = (arguments.limit(50)?, arguments.offset()?);
     let mut found: Vec<&Diagnostic> = document.diagnostics.iter().collect();
     found.retain(|d| {
-        kind.is_none_or(|k| d.kind == k)
+        kind.is_none_or(|k| d.kind.as_ref() == k)
             && severity.is_none_or(|s| d.severity == s)
             && certainty.is_none_or(|c| d.certainty == c)
     });
@@ -63,7 +63,7 @@ pub(crate) fn answer(document: &Document, arguments: &Arguments) -> Result<Answe
     found.sort_by_key(|diagnostic| (diagnostic.severity, diagnostic.certainty));
     let count_kinds = |all: &mut dyn Iterator<Item = &Diagnostic>| {
         let mut kinds: BTreeMap<&str, usize> = BTreeMap::new();
-        all.for_each(|diagnostic| *kinds.entry(&diagnostic.kind).or_default() += 1);
+        all.for_each(|diagnostic| *kinds.entry(diagnostic.kind.as_ref()).or_default() += 1);
         kinds.into_iter().map(|(kind, count)| (kind.to_owned(), count)).collect::<BTreeMap<_, _>>()
     };
     let diagnostics =

@@ -23,7 +23,7 @@ answers! {
 
     struct Database {
         name: String,
-        adapter: Option<String>,
+        adapter: Option<crate::document::Driver>,
         dump: Option<String>,
         version: Option<String>,
         tables: usize,

@@ -22,7 +22,7 @@ pub(crate) fn render(diagnostics: &[&Diagnostic], prefix: &str) -> String {
         let place = diagnostic.rails().locations.first();
         let file = place.map(|place| format!(",file={}", property(&format!("{prefix}{}", place.file))));
         let line = place.and_then(|place| place.line).map(|line| format!(",line={line}"));
-        let (title, message) = (property(&diagnostic.kind), data(&diagnostic.message_with_fix()));
+        let (title, message) = (property(diagnostic.kind.as_ref()), data(&diagnostic.message_with_fix()));
         format!("::{command} title={title}{}{}::{message}\n", file.unwrap_or_default(), line.unwrap_or_default())
     };
     diagnostics.iter().map(line).collect()

@@ -21,7 +21,7 @@ fn location(place: &Source, prefix: &str) -> Value {
 
 /// `prefix` is the way from the repository's top to the app.
 pub(crate) fn render(diagnostics: &[&Diagnostic], prefix: &str) -> Value {
-    let kinds: BTreeSet<&str> = diagnostics.iter().map(|diagnostic| &*diagnostic.kind).collect();
+    let kinds: BTreeSet<&str> = diagnostics.iter().map(|diagnostic| diagnostic.kind.as_ref()).collect();
     let rules: Vec<Value> = kinds
         .iter()
         .map(|kind| json!({ "id": kind, "shortDescription": { "text": kind.replace('_', " ") } }))

@@ -44,7 +44,7 @@ pub(super) fn read(files: &Files, unread: &mut Vec<Unread>) -> Vec<Entry> {
         Err(error) => (0, error.to_string()),
     };
     let message = format!("The database configuration {problem}, so the databases are told from the dumps alone.");
-    unread.push(Unread { file, line, message });
+    unread.push(Unread { file, line, message, affects_table_names: false });
     Vec::new()
 }
 

@@ -10,8 +10,8 @@ use strum::IntoEnumIterator;
 
 use super::comparison::{Difference, Summary};
 use super::{
-    Category, Change, Comparison, Connection, Diagnostic, Document, Extensions, Feature, Scope, Subject, SubjectType,
-    digest,
+    Category, Change, Comparison, Connection, Diagnostic, DiagnosticKind, Document, Extensions, Feature, Scope,
+    Subject, SubjectType, digest,
 };
 use crate::error::{Error, Result, bail, error};
 
@@ -98,7 +98,12 @@ impl Document {
                 let label = [&comparison.baseline, &comparison.target].map(|scope| self.scope_label(scope)).join("=");
                 let subject = Subject::new(SubjectType::Comparison, &comparison.id, &label);
                 let message = format!("The comparison {label} is incomplete: {}.", gaps.join("; "));
-                self.diagnostics.push(Diagnostic::new(Category::Inspection, "comparison_incomplete", subject, message));
+                self.diagnostics.push(Diagnostic::new(
+                    Category::Inspection,
+                    DiagnosticKind::ComparisonIncomplete,
+                    subject,
+                    message,
+                ));
             }
             self.comparisons.push(comparison);
         }

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
+use crate::document::Driver;
 use crate::text::{one_line, rows};
 
 fn is_ascii_word(c: char) -> bool {
@@ -11,7 +12,7 @@ fn is_ascii_word(c: char) -> bool {
 }
 
 /// Lower case, without the side's own schema, casts, spaces, parentheses and identifier quotes.
-pub(super) fn sql(text: &str, schema: Option<&str>, driver: Option<&str>) -> String {
+pub(super) fn sql(text: &str, schema: Option<&str>, driver: Option<&Driver>) -> String {
     static CAST: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"::[\w .\[\]"]+"#).expect("a valid pattern"));
     let mut text = text.to_lowercase();
     if let Some(schema) = schema.map(str::to_lowercase) {
@@ -22,7 +23,7 @@ pub(super) fn sql(text: &str, schema: Option<&str>, driver: Option<&str>) -> Str
         }
         text = kept;
     }
-    if driver == Some("mariadb") {
+    if driver == Some(&Driver::Mariadb) {
         text = text.replace("octet_length(", "length(");
     }
     CAST.replace_all(&text, "").replace(|c: char| c.is_whitespace() || "()`\"".contains(c), "")

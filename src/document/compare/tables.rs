@@ -38,7 +38,7 @@ impl<'a> Scoped<'a> {
     }
 
     fn sql(&self, text: Option<&str>) -> String {
-        normalize::sql(text.unwrap_or_default(), self.schema, self.connection.driver.as_deref())
+        normalize::sql(text.unwrap_or_default(), self.schema, self.connection.driver.as_ref())
     }
 
     fn target(&self, key: &'a ForeignKey) -> &'a str {

@@ -14,7 +14,8 @@ use super::value::Value;
 use crate::app::App;
 use crate::document::rails::{self, Labels, Unmapped};
 use crate::document::{
-    Diagnostic, Document, Feature, Model, ModelId, Relationship, Severity, State, Subject, TableId, group,
+    Certainty, Diagnostic, DiagnosticKind, Document, Feature, Model, ModelId, Relationship, Severity, State, Subject,
+    TableId, group,
 };
 
 struct Assembly<'a> {
@@ -172,8 +173,13 @@ impl<'a> Assembly<'a> {
         self.short[0] |= severity == Severity::Warning;
         let source = classes.setting(class, setting).map_or(&classes.all[class].source, |setting| &setting.source);
         let message = format!("The table of {name} is not known: {why}.");
-        let diagnostic = Diagnostic::extraction(Diagnostic::UNSUPPORTED, Subject::model(name), message);
-        self.diagnostics.push(diagnostic.severity(severity).certain(severity == Severity::Info).at(source.clone()));
+        let diagnostic = Diagnostic::extraction(DiagnosticKind::UnsupportedMetadata, Subject::model(name), message);
+        self.diagnostics.push(
+            diagnostic
+                .severity(severity)
+                .certainty(Certainty::certain_if(severity == Severity::Info))
+                .at(source.clone()),
+        );
     }
 
     /// The app may well be right where we cannot follow it, so these are never certain.
@@ -182,7 +188,8 @@ impl<'a> Assembly<'a> {
         let is_listed =
             classes.by_name.get(&gap.class).copied().flatten().is_some_and(|class| !classes.all[class].is_abstract);
         let subject = if is_listed { Subject::model(&gap.class) } else { Subject::document() };
-        let diagnostic = Diagnostic::extraction(Diagnostic::UNSUPPORTED, subject, gap.message.clone()).certain(false);
+        let diagnostic = Diagnostic::extraction(DiagnosticKind::UnsupportedMetadata, subject, gap.message.clone())
+            .certainty(Certainty::Likely);
         self.diagnostics.push(
             diagnostic.severity(if gap.minor { Severity::Info } else { Severity::Warning }).at(gap.source.clone()),
         );

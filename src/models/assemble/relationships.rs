@@ -2,7 +2,10 @@
 
 use super::Assembly;
 use crate::document::rails::{self, Missing};
-use crate::document::{Cardinality, Diagnostic, Endpoint, Keys, Pivot, Relationship, RelationshipId, Subject, Table};
+use crate::document::{
+    Cardinality, Certainty, Diagnostic, DiagnosticKind, Endpoint, Keys, Pivot, Relationship, RelationshipId, Subject,
+    Table,
+};
 use crate::models::associations::{Shape, demodulize};
 use crate::models::class::{Declared, Macro};
 use crate::models::value::Value;
@@ -41,11 +44,11 @@ impl Assembly<'_> {
         if let Err(why) = &resolution {
             let subject = if table.is_some() { Subject::relationship(&id) } else { Subject::model(&self.ids[class]) };
             let unresolved = Diagnostic::extraction(
-                Diagnostic::UNRESOLVED_RELATIONSHIP,
+                DiagnosticKind::UnresolvedRelationship,
                 subject,
                 format!("{id} is not resolved: {why}."),
             );
-            self.diagnostics.push(unresolved.certain(false).at(declared.source.clone()));
+            self.diagnostics.push(unresolved.certainty(Certainty::Likely).at(declared.source.clone()));
             self.short[1] = true;
         }
         let Some(table) = table else {

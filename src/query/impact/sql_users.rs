@@ -40,7 +40,7 @@ fn uses(connection: &Connection, view: &View, name: &str, column: Option<&str>) 
     if view.name == name || !mentions(&view.sql, bare(name)) {
         return None;
     }
-    let dialect = Dialect::of_driver(connection.driver.as_deref()).unwrap_or(Dialect::Postgres);
+    let dialect = Dialect::of_driver(connection.driver.as_ref().map(AsRef::as_ref)).unwrap_or(Dialect::Postgres);
     let equal = |a: &str, b: &str| a == b || (dialect != Dialect::Postgres && a.eq_ignore_ascii_case(b));
     let is = |written: &Name, name: &str| {
         let schema = written.schema.as_ref().filter(|schema| connection.default_schema.as_ref() != Some(schema));

@@ -10,7 +10,7 @@ use crate::sql::{self, Dialect};
 
 pub(super) fn add(target: Target, impact: &mut Impact) {
     let Target { connection, table, column, .. } = target;
-    let dialect = Dialect::of_driver(connection.driver.as_deref()).unwrap_or(Dialect::Postgres);
+    let dialect = Dialect::of_driver(connection.driver.as_ref().map(AsRef::as_ref)).unwrap_or(Dialect::Postgres);
     let is_in = |text: &str| column.is_none_or(|column| sql::names_column(text, &column.name, dialect));
     foreign_keys(target, impact);
     let partitions = table.rails().partitions.iter().flat_map(|partition| &partition.indexes);

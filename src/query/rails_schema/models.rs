@@ -149,12 +149,8 @@ impl<'a> Describer<'a> {
             )),
             None if found.related_model.is_none() && found.polymorphic.is_none() => {
                 let reason = self.document.diagnostics.iter().find(|d| d.subject.id.as_deref() == Some(&found.id));
-                Some(
-                    reason
-                        .and_then(|reason| reason.message.split_once(" is "))
-                        .map_or("not resolved", |(_, why)| why)
-                        .into(),
-                )
+                let message = reason.map_or("not resolved", |reason| &reason.message);
+                Some(message.strip_prefix(&format!("{} is ", found.id)).unwrap_or(message).into())
             }
             None => None,
         };

@@ -1,7 +1,7 @@
 //! What an agent must know before it trusts an answer.
 
 use super::Selection;
-use crate::document::{Category, Diagnostic, Severity, SubjectType};
+use crate::document::{Category, Diagnostic, DiagnosticKind, Severity, SubjectType};
 use crate::text::{clip, count, mentions};
 
 pub(super) const BUDGET: usize = 6_000;
@@ -27,7 +27,8 @@ impl Selection<'_> {
             warnings.push(Warning { message: clip(&message, 1_500), ..Warning::default() });
         }
         let is_fault = |d: &&Diagnostic| {
-            d.category == Category::Extraction && (d.severity != Severity::Info || d.kind == Diagnostic::MISSING_DUMP)
+            d.category == Category::Extraction
+                && (d.severity != Severity::Info || d.kind == DiagnosticKind::MissingDump)
         };
         let mut faults: Vec<&Diagnostic> = self.document.diagnostics.iter().filter(is_fault).collect();
         faults.sort_by_key(|fault| (fault.severity, fault.rails().locations.first()));
@@ -47,8 +48,11 @@ impl Selection<'_> {
             // Damage anywhere may have taken a part of any table.
             let may_concern = || {
                 fault.severity == Severity::Error
-                    || self.missing.iter().any(|name| mentions(&fault.message, name))
-                    || !rails.unread.iter().any(|name| mentions(&fault.message, name))
+                    || fault
+                        .rails()
+                        .unread_table
+                        .as_ref()
+                        .is_none_or(|table| self.missing.iter().any(|name| mentions(table, name)))
             };
             let concerns = match fault.subject.r#type {
                 SubjectType::Connection => id == self.connection.id && (self.named.is_none() || may_concern()),

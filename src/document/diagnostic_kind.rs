@@ -1,0 +1,65 @@
+//! What a diagnostic reports.
+
+use serde::{Deserialize, Serialize};
+use strum::{AsRefStr, Display, EnumIter};
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize, AsRefStr, Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub(crate) enum DiagnosticKind {
+    /// A statement, an option or a declaration could not be read.
+    UnsupportedMetadata,
+    UnresolvedForeignKey,
+    UnresolvedRelationship,
+    DamagedDump,
+    MissingDump,
+    IgnoredDump,
+    ComparisonIncomplete,
+    UnusedSetting,
+    /// The finding of a lint rule, whose kind is the rule's name.
+    #[serde(untagged)]
+    #[strum(transparent)]
+    Finding(LintRule),
+    /// A kind that only another producer knows.
+    #[serde(untagged)]
+    #[strum(transparent)]
+    Other(String),
+}
+
+/// Each has a file in `src/lint` and a row in `docs/rules.md`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, AsRefStr, Display, EnumIter)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub(crate) enum LintRule {
+    DuplicateIndex,
+    EnumMismatch,
+    ForeignKeyTypeMismatch,
+    MissingIndex,
+    MissingPrimaryKey,
+    MissingUniqueIndex,
+    ModelWithoutTable,
+    RedundantIndex,
+    RelationshipWithoutColumn,
+    RelationshipWithoutForeignKey,
+    StaleDump,
+    StaleIgnoredColumn,
+    TableWithoutModel,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_kind_is_one_word_in_json_and_in_text() {
+        for (word, kind) in [
+            ("damaged_dump", DiagnosticKind::DamagedDump),
+            ("missing_index", DiagnosticKind::Finding(LintRule::MissingIndex)),
+            ("orm_quirk", DiagnosticKind::Other("orm_quirk".into())),
+        ] {
+            assert_eq!(kind.as_ref(), word);
+            assert_eq!(serde_json::to_value(&kind).unwrap(), word);
+            assert_eq!(serde_json::from_value::<DiagnosticKind>(word.into()).unwrap(), kind);
+        }
+    }
+}
