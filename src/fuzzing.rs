@@ -3,7 +3,8 @@
 use crate::app::{Files, Settings};
 use crate::build::{self, Comparisons};
 use crate::document::Snapshot;
-use crate::query::{changes, impact, rails_schema};
+use crate::query::changes::{self, Labelled};
+use crate::query::{impact, rails_schema};
 
 fn app(files: &[(&str, &[u8])]) {
     let Ok(document) = build::document(&Files::in_memory(files), &Settings::default(), &Comparisons::default()) else {
@@ -14,11 +15,16 @@ fn app(files: &[(&str, &[u8])]) {
 }
 
 fn answers(document: &crate::document::Document) {
-    let _ = rails_schema::answer(document, &rails_schema::Request { full: Some(true), ..Default::default() });
+    let _ = rails_schema::answer(
+        document,
+        &rails_schema::Request { detail: Some(rails_schema::Detail::Full), ..Default::default() },
+    );
     for (_, table) in document.tables().take(2) {
         let _ = impact::impact(document, &table.id, table.columns.first().map(|column| &*column.name));
     }
-    let diff = changes::between([document, &document.clone()], Default::default(), &[], true);
+    let (base, target) =
+        (Labelled { document, label: "base" }, Labelled { document: &document.clone(), label: "target" });
+    let diff = changes::including_models(base, target);
     assert!(diff.changes.is_empty(), "a document differs from itself");
 }
 

@@ -13,7 +13,7 @@ use crate::build;
 use crate::document::{Category, Certainty, Diagnostic, Document, Severity, Snapshot};
 use crate::error::{Result, error};
 use crate::limits::{DOCUMENT_BYTES, MIB};
-use crate::query::changes;
+use crate::query::changes::{self, Labelled};
 use crate::render::diff_text;
 use crate::text::count;
 
@@ -144,7 +144,10 @@ fn write_valid(document: &Document, out: &mut dyn Write) -> io::Result<()> {
 
 fn check(document: &Document, path: &Path, exact: bool) -> Result<Outcome> {
     let (stored, name) = (output::keep(Snapshot::open(path)?), path.display());
-    let diff = changes::between([&stored.document, document], [name.to_string(), "the app".into()], &[], true);
+    let diff = changes::including_models(
+        Labelled { document: &stored.document, label: &name.to_string() },
+        Labelled { document, label: "the app" },
+    );
     let is_unsure = !diff.damage.is_empty() || diff.undecided;
     if is_unsure || !diff.changes.is_empty() {
         output::styled(&diff_text::render(&diff))?;

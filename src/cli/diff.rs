@@ -11,7 +11,7 @@ use crate::app::{Files, Settings};
 use crate::build::{self, AtRevision, Extent, Target};
 use crate::document::{Document, Snapshot};
 use crate::error::{Result, bail, error};
-use crate::query::changes;
+use crate::query::changes::{self, Labelled};
 use crate::render::{diff_markdown, diff_text};
 
 /// Show what changed in the schema, and what of that breaks running code
@@ -164,8 +164,11 @@ impl Diff {
             Side::Revision(base) => base.vouch_as_base_of(target.document(), target.as_target())?,
             Side::Files { .. } => Vec::new(),
         };
-        let labels = [base.label(), target.label()];
-        let mut diff = changes::between([base.document(), target.document()], labels, &settings.diff.accept, false);
+        let mut diff = changes::between(
+            Labelled { document: base.document(), label: &base.label() },
+            Labelled { document: target.document(), label: &target.label() },
+            &settings.diff.accept,
+        );
         diff.notes.extend(new_dumps);
         let root = sides.root.as_deref().ok();
         let is_checked_out =

@@ -46,7 +46,7 @@ impl Export {
         let session = output::keep(self.input.session(Comparisons::default())?);
         let document = &output::keep(session.document(Extent::Facts)?).document;
         let lookup = Lookup::new(document, None)?;
-        let centres = self.table.iter().map(|name| Ok(lookup.table(name)?.1)).collect::<Result<Vec<_>>>()?;
+        let centres = self.table.iter().map(|name| Ok(lookup.table(name)?.table)).collect::<Result<Vec<_>>>()?;
         let diagram = Diagram::around(document, &centres, self.depth);
         let text = match self.format {
             Format::Mermaid => mermaid::render(&diagram)?,

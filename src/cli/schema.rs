@@ -2,11 +2,11 @@
 
 use clap::Args;
 
-use super::options::Input;
+use super::options::{Input, one_of};
 use super::{Outcome, output};
 use crate::error::Result;
 use crate::query::Failure;
-use crate::query::rails_schema::{self, Request};
+use crate::query::rails_schema::{self, Detail, Request};
 use crate::render::schema_text;
 
 /// Show all tables, some in full, or those that match a search
@@ -25,8 +25,8 @@ pub(super) struct Schema {
     #[arg(long, value_name = "NAME")]
     database: Option<String>,
     /// How much to show [default: overview, or full with a table]
-    #[arg(long, value_parser = ["overview", "full"], ignore_case = true)]
-    detail: Option<String>,
+    #[arg(long, value_parser = one_of::<Detail>(), ignore_case = true)]
+    detail: Option<Detail>,
     /// Where an overview starts, as a cut one's next_offset says
     #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
     offset: usize,
@@ -39,9 +39,9 @@ pub(super) struct Schema {
 
 impl Schema {
     pub(super) fn run(self) -> Result<Outcome> {
-        let full = self.detail.map(|detail| detail.eq_ignore_ascii_case("full"));
         let search = self.search.map(|text| text.trim().to_owned()).filter(|text| !text.is_empty());
-        let request = Request { tables: self.tables, search, full, database: self.database, offset: self.offset };
+        let request =
+            Request { tables: self.tables, search, detail: self.detail, database: self.database, offset: self.offset };
         let document = self
             .input
             .document(crate::mcp::extent_of(&request))

@@ -98,6 +98,13 @@ pub(crate) struct Field {
     pub to: Option<String>,
 }
 
+/// One side of a diff, and what to call it.
+#[derive(Clone, Copy)]
+pub(crate) struct Labelled<'a> {
+    pub document: &'a Document,
+    pub label: &'a str,
+}
+
 pub(crate) struct Options<'a> {
     /// What to call the base and the target.
     pub labels: [String; 2],

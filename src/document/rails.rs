@@ -281,7 +281,7 @@ sparse! {
         through: Option<String>,
         touch: Option<String>,
         /// The classes of a `delegated_type`.
-        types: Vec<String>,
+        types: Vec<ModelId>,
         /// Options that Rails does not have. A gem may give them a meaning, and so other keys.
         unknown_options: Vec<String>,
     }

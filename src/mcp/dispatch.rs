@@ -70,8 +70,9 @@ fn answer(
         Tool::RailsDiagnostics => diagnostics::answer(document, &arguments)?,
         Tool::RailsDiff => {
             let (base, notes) = session.base(arguments.filled("base")?, document)?;
-            let labels = [base.label(), if session.is_pinned() { "the snapshot" } else { "the work tree" }.into()];
-            let mut diff = changes::between([&base.document, document], labels, &settings.diff.accept, false);
+            let base = changes::Labelled { document: &base.document, label: &base.label() };
+            let label = if session.is_pinned() { "the snapshot" } else { "the work tree" };
+            let mut diff = changes::between(base, changes::Labelled { document, label }, &settings.diff.accept);
             diff.notes.extend(notes);
             changes::answer(diff)
         }

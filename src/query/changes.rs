@@ -5,14 +5,27 @@ use serde::Serialize;
 use super::Answer;
 use super::bounds::{Omitted, bounded};
 use crate::diff::{self, Diff};
-use crate::document::{Document, is_default};
+use crate::document::is_default;
 use crate::sql::{self, Dialect};
 
-pub(crate) fn between(documents: [&Document; 2], labels: [String; 2], accepted: &[String], models: bool) -> Diff {
+pub(crate) use crate::diff::Labelled;
+
+/// What changed in the schema. `accepted` are the patterns of `diff.accept`.
+pub(crate) fn between(base: Labelled, target: Labelled, accepted: &[String]) -> Diff {
+    compare([base, target], accepted, false)
+}
+
+/// What changed in the schema, the models and the associations.
+pub(crate) fn including_models(base: Labelled, target: Labelled) -> Diff {
+    compare([base, target], &[], true)
+}
+
+fn compare([base, target]: [Labelled; 2], accepted: &[String], models: bool) -> Diff {
     let same_sql = |a: &str, b: &str, driver: Option<&str>| {
         sql::equivalent(a, b, Dialect::of_driver(driver).unwrap_or(Dialect::Postgres))
     };
-    diff::between(documents[0], documents[1], &diff::Options { labels, accepted, models, same_sql })
+    let labels = [base.label.into(), target.label.into()];
+    diff::between(base.document, target.document, &diff::Options { labels, accepted, models, same_sql })
 }
 
 #[derive(Serialize)]

@@ -57,7 +57,7 @@ pub(crate) fn answer(document: &Document, arguments: &Arguments) -> Result<Answe
             && certainty.is_none_or(|c| d.certainty == c)
     });
     if let Some(name) = arguments.filled("table")? {
-        let (subjects, (_, table, _)) = (document.subject_tables(), Lookup::new(document, None)?.table(name)?);
+        let (subjects, table) = (document.subject_tables(), Lookup::new(document, None)?.table(name)?.table);
         found.retain(|diagnostic| subjects.table(&diagnostic.subject).is_some_and(|(_, own)| own.id == table.id));
     }
     found.sort_by_key(|diagnostic| (diagnostic.severity, diagnostic.certainty));

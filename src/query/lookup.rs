@@ -22,6 +22,14 @@ pub(crate) struct Named<'a> {
     pub model: Option<&'a Model>,
 }
 
+#[derive(Clone, Copy)]
+pub(crate) struct NamedTable<'a> {
+    pub connection: &'a Connection,
+    pub table: &'a Table,
+    /// Set when it was named by a model's class.
+    pub model: Option<&'a Model>,
+}
+
 impl<'a> Named<'a> {
     pub(super) fn table(&self) -> Option<&'a Table> {
         if let Relation::Table(table) = self.relation { Some(table) } else { None }
@@ -121,9 +129,11 @@ impl<'a> Lookup<'a> {
     }
 
     /// A real table, for the tools that need its columns.
-    pub(crate) fn table(&self, name: &str) -> Result<(&'a Connection, &'a Table, Option<&'a Model>), Failure> {
+    pub(crate) fn table(&self, name: &str) -> Result<NamedTable<'a>, Failure> {
         match self.find(name.trim()) {
-            Some(Named { connection, relation: Relation::Table(table), model }) => Ok((connection, table, model)),
+            Some(Named { connection, relation: Relation::Table(table), model }) => {
+                Ok(NamedTable { connection, table, model })
+            }
             Some(_) => {
                 Err(format!("{name} is a view or a virtual table, whose columns and keys are not known; name a table")
                     .into())

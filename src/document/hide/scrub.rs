@@ -167,7 +167,7 @@ fn labels(labels: &mut rails::Labels, told: &impl Fn(&str) -> bool) {
 
 /// Whether an association's details name something hidden. What may simply be left out of them is.
 fn told_by_details(details: &mut rails::Relationship, secrets: &Secrets, told: &impl Fn(&str) -> bool) -> bool {
-    details.types.retain(|class| !secrets.models.contains(class));
+    details.types.retain(|class| !secrets.models.contains(&**class));
     details.counter_cache.take_if(|column| told(column));
     details.source.take_if(|name| told(name));
     details.touch.take_if(|column| told(column));

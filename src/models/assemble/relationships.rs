@@ -3,8 +3,8 @@
 use super::Assembly;
 use crate::document::rails::{self, Missing};
 use crate::document::{
-    Cardinality, Certainty, Diagnostic, DiagnosticKind, Endpoint, Keys, Pivot, Relationship, RelationshipId, Subject,
-    Table,
+    Cardinality, Certainty, Diagnostic, DiagnosticKind, Endpoint, Keys, ModelId, Pivot, Relationship, RelationshipId,
+    Subject, Table,
 };
 use crate::models::associations::{Shape, demodulize};
 use crate::models::class::{Declared, Macro};
@@ -22,7 +22,7 @@ fn details(declared: &Declared, counter: impl Fn() -> String) -> rails::Relation
         optional: flag("optional").or(flag("required").map(|required| !required)),
         through: word("through"),
         touch: word("touch").map(|set| if set == "true" { "updated_at".into() } else { set }),
-        types: declared.option("types").names().unwrap_or_default(),
+        types: declared.option("types").names().iter().flatten().map(|class| ModelId::new(class)).collect(),
         ..rails::Relationship::default()
     }
 }

@@ -60,12 +60,8 @@ fn associations(target: Target, impact: &mut Impact) {
         let options = options.into_iter().filter_map(|(name, value)| Some(format!(", {name}: :{}", value.as_ref()?)));
         Dependent::new(id, format!("{type}{}", options.collect::<String>()), at.clone())
     };
-    let own: Vec<&String> = document
-        .models
-        .iter()
-        .filter(|model| model.tables.contains(&table.id))
-        .map(|model| &model.class_name)
-        .collect();
+    let own: Vec<_> =
+        document.models.iter().filter(|model| model.tables.contains(&table.id)).map(|model| &model.id).collect();
     let touches = |found: &&Relationship| {
         found.tables().any(|id| *id == table.id) || found.rails().types.iter().any(|class| own.contains(&class))
     };

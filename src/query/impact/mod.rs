@@ -5,7 +5,7 @@ mod sql_users;
 mod structure;
 
 use super::bounds::{Omitted, bounded};
-use super::lookup::{Lookup, Named, Relation};
+use super::lookup::{Lookup, Named, NamedTable, Relation};
 use super::{Answer, Failure};
 use crate::document::{Column, Connection, Document, Source, Table};
 use crate::text::clip;
@@ -109,7 +109,7 @@ pub(crate) fn impact(document: &Document, table: &str, column: Option<&str>) -> 
         .rsplit_once('.')
         .filter(|(left, _)| column.is_none() && lookup.find(table).is_none() && lookup.find(left).is_some());
     let (table, column) = split.map_or((table, column), |(table, column)| (table, Some(column)));
-    let (connection, table, _) = lookup.table(table)?;
+    let NamedTable { connection, table, .. } = lookup.table(table)?;
     let name = connection.name_of(table).into_owned();
     let find = |wanted: &str| {
         table

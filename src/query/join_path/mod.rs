@@ -43,15 +43,15 @@ pub(crate) fn paths(document: &Document, from: &str, to: &str) -> Result<Paths, 
     let everywhere = Lookup::new(document, None)?;
     let (mut start, mut end) = (everywhere.table(from)?, everywhere.table(to)?);
     // A name that several databases have means the one beside the other table.
-    if start.0.id != end.0.id {
+    if start.connection.id != end.connection.id {
         match (
-            Lookup::new(document, Some(&start.0.name))?.table(to),
-            Lookup::new(document, Some(&end.0.name))?.table(from),
+            Lookup::new(document, Some(&start.connection.name))?.table(to),
+            Lookup::new(document, Some(&end.connection.name))?.table(from),
         ) {
             (Ok(near), _) => end = near,
             (_, Ok(near)) => start = near,
             _ => {
-                let (one, other) = (&start.0.name, &end.0.name);
+                let (one, other) = (&start.connection.name, &end.connection.name);
                 return Err(format!(
                     "{from} is in the database {one} and {to} in {other}, and SQL cannot join across databases"
                 )
@@ -61,12 +61,13 @@ pub(crate) fn paths(document: &Document, from: &str, to: &str) -> Result<Paths, 
     }
     let associations = document.associations();
     let unlinked = polymorphic::links(document, &associations);
-    let (connection, graph) = (start.0, graph::Graph::new(document, start.0, &unlinked));
-    let (from, to) = (graph.node(start.1), graph.node(end.1));
+    let (connection, graph) = (start.connection, graph::Graph::new(document, start.connection, &unlinked));
+    let (from, to) = (graph.node(start.table), graph.node(end.table));
     let declared = declared::routes(document, &associations, &graph, from, to);
     let found = search::best_routes(&graph, from, to, &declared);
     let writer = statements::Writer::new(document, &associations, connection, &graph);
-    let routes: Vec<Route> = found.iter().map(|steps| writer.route(steps, [start.2, end.2], &declared)).collect();
+    let routes: Vec<Route> =
+        found.iter().map(|steps| writer.route(steps, [start.model, end.model], &declared)).collect();
     let message = routes.is_empty().then(|| {
         format!(
             "No route of up to {} hops was found. A polymorphic key that only a scope types is not followed.",
@@ -74,8 +75,8 @@ pub(crate) fn paths(document: &Document, from: &str, to: &str) -> Result<Paths, 
         )
     });
     Ok(Paths {
-        from: connection.name_of(start.1).into(),
-        to: connection.name_of(end.1).into(),
+        from: connection.name_of(start.table).into(),
+        to: connection.name_of(end.table).into(),
         routes,
         message,
         warning: super::doubt(document, connection),

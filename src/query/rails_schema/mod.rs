@@ -25,12 +25,19 @@ use crate::document::{Connection, Document, compact, rails};
 use crate::limits::ANSWER_BYTES;
 use crate::text::clip;
 
+#[derive(Debug, Clone, Copy, PartialEq, strum::EnumString, strum::VariantNames)]
+#[strum(serialize_all = "snake_case", ascii_case_insensitive)]
+pub(crate) enum Detail {
+    Overview,
+    Full,
+}
+
 #[derive(Debug, Default)]
 pub(crate) struct Request {
     /// Each may be several names with commas between.
     pub tables: Vec<String>,
     pub search: Option<String>,
-    pub full: Option<bool>,
+    pub detail: Option<Detail>,
     pub database: Option<String>,
     pub offset: usize,
 }
@@ -43,14 +50,15 @@ impl Request {
             Some(Value::Array(names)) => names.iter().map(name).collect::<Result<_, _>>()?,
             one => one.map(name).into_iter().collect::<Result<_, _>>()?,
         };
-        let full = match arguments.filled("detail")?.map(str::to_lowercase).as_deref() {
+        let detail = match arguments.filled("detail")?.map(str::to_lowercase).as_deref() {
             None => None,
-            Some(detail @ ("overview" | "full")) => Some(detail == "full"),
+            Some("overview") => Some(Detail::Overview),
+            Some("full") => Some(Detail::Full),
             Some(_) => return Err("detail must be overview or full".into()),
         };
         let (search, database) =
             (arguments.filled("search")?.map(Into::into), arguments.filled("database")?.map(Into::into));
-        Ok(Self { tables, search, full, database, offset: arguments.offset()? })
+        Ok(Self { tables, search, detail, database, offset: arguments.offset()? })
     }
 
     pub(crate) fn names_tables(&self) -> bool {
@@ -156,7 +164,7 @@ pub(crate) fn schema(document: &Document, request: &Request, limit: usize) -> Re
             search::search(&selection, &lookup, text, limit).map(Schema::Search),
             "Search for longer text, or add table",
         ),
-        None if request.full.unwrap_or(selection.named.is_some()) => {
+        None if request.detail.map_or(selection.named.is_some(), |detail| detail == Detail::Full) => {
             let mut tried = [true, false].into_iter().take(1 + usize::from(selection.named.is_some()));
             (
                 tried.find_map(|models| full::full(&selection, models, limit).map(Schema::Full).filter(fits)),

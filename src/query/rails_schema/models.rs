@@ -30,7 +30,7 @@ answers! {
         on: Option<String>,
         through: Option<String>,
         polymorphic: Option<String>,
-        types: Vec<String>,
+        types: Vec<document::ModelId>,
         scope: Option<String>,
         dependent: Option<String>,
         optional: Option<bool>,
