@@ -53,7 +53,8 @@ fn links_are_followed_inside_the_repository_and_never_out_of_it() {
     }
     symlink(outside.root(), app.path("app/models/out")).unwrap();
     assert_eq!(rows(&app.document()["models"], "id"), ["User"]);
-    symlink(outside.path("secret.rb"), app.path("schema-viewer.json")).unwrap();
+    outside.write("elsewhere.json", "{}");
+    symlink(outside.path("elsewhere.json"), app.path("schema-viewer.json")).unwrap();
     app.run("build").exits(2).notes(&["out of the repository"]);
     symlink(outside.path("db/schema.rb"), app.path("db/other_schema.rb")).unwrap();
     app.run("schema --database other").exits(2).notes(&["out of the repository"]);
