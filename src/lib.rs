@@ -34,6 +34,7 @@ mod models;
 
 // From documents to answers.
 mod diff;
+mod hide;
 mod query;
 mod render;
 

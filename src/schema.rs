@@ -16,7 +16,7 @@ impl Schema {
     /// # Errors
     /// If there is no such folder.
     pub fn of_app(root: impl AsRef<Path>) -> Result<Self, Error> {
-        Ok(Self(Session::of_app(&crate::app::find_root(Some(root.as_ref()))?, Comparisons::default())))
+        Ok(Self(Session::of_app(&crate::app::find_root(Some(root.as_ref()))?, Comparisons::default(), |_| {})))
     }
 
     /// Reads a laranex-schema 2.x document.
@@ -24,7 +24,7 @@ impl Schema {
     /// # Errors
     /// If the file is missing, too large, or not a valid document.
     pub fn of_document(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Session::of_document(path.as_ref(), Comparisons::default()).map(Self)
+        Session::of_document(path.as_ref(), Comparisons::default(), |_| {}).map(Self)
     }
 
     /// Calls an MCP tool with an object of arguments, and gives its JSON.

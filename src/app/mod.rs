@@ -21,7 +21,7 @@ pub(crate) use files::Files;
 pub(crate) use gems::{Gems, Version};
 pub(crate) use inflector::{Inflector, join_table_name};
 pub(crate) use root::{find_root, repository_prefix};
-pub(crate) use settings::{SETTINGS_FILE, Settings};
+pub(crate) use settings::{HideSettings, SETTINGS_FILE, Settings};
 pub(crate) use store::{fingerprint, join, lock};
 pub(crate) use work_tree::repository_top;
 

@@ -13,7 +13,7 @@ pub(crate) const SETTINGS_FILE: &str = ".laranex.yml";
 /// A section in which an unknown key is an error, and a key with nothing under it is empty.
 macro_rules! sections {
     ($(struct $name:ident { $($(#[$doc:meta])* $field:ident: $type:ty,)+ })+) => {$(
-        #[derive(Debug, Default, Deserialize)]
+        #[derive(Debug, Clone, Default, Deserialize)]
         #[serde(default, deny_unknown_fields)]
         pub(crate) struct $name {
             $($(#[$doc])* #[serde(deserialize_with = "or_empty")] pub $field: $type,)+
@@ -22,7 +22,7 @@ macro_rules! sections {
 }
 
 sections! {
-    struct Hide {
+    struct HideSettings {
         databases: Vec<String>,
         tables: Vec<String>,
         columns: Vec<String>,
@@ -43,7 +43,7 @@ sections! {
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Settings {
     #[serde(deserialize_with = "or_empty")]
-    pub hide: Hide,
+    pub hide: HideSettings,
     /// All of them when the key is absent, and none when nothing is under it.
     #[serde(deserialize_with = "listed")]
     pub tools: Option<Vec<String>>,
@@ -59,6 +59,12 @@ fn or_empty<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(deserializ
 
 fn listed<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Vec<String>>, D::Error> {
     or_empty(deserializer).map(Some)
+}
+
+impl HideSettings {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.databases.is_empty() && self.tables.is_empty() && self.columns.is_empty()
+    }
 }
 
 impl Settings {

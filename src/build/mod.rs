@@ -5,5 +5,5 @@ mod session;
 mod stages;
 
 pub(crate) use base::{AtRevision, Target};
-pub(crate) use session::Session;
-pub(crate) use stages::{Comparisons, Extent, document, exemptions, hidden, settings, with_dump};
+pub(crate) use session::{Session, Sides, Warn};
+pub(crate) use stages::{Comparisons, Extent, document, exemptions, settings, with_dump};

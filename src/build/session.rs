@@ -6,9 +6,16 @@ use std::sync::Arc;
 use super::base::{AtRevision, Target};
 use super::stages::{self, Comparisons, Extent};
 use crate::app::git::{self, Beside};
-use crate::app::{Files, Settings};
+use crate::app::{Files, SETTINGS_FILE, Settings};
 use crate::document::{Document, Snapshot};
-use crate::error::Result;
+use crate::error::{Error, Result, error};
+use crate::hide::{self, Hiding};
+
+/// A wrong database name must not fill the memory.
+const MOST_DOCUMENTS: usize = 16;
+
+/// Tells the user, and not the agent, of a fault in the settings.
+pub(crate) type Warn = fn(&str);
 
 pub(crate) struct Session {
     /// The app's, or the folder of the pinned document.
@@ -18,27 +25,38 @@ pub(crate) struct Session {
     comparisons: Comparisons,
     /// What has been built since a file last changed.
     built: Vec<(Extent, Arc<Snapshot>)>,
+    warn: Warn,
+    /// What `warn` was last given, which is not repeated.
+    warnings: Vec<String>,
 }
 
-/// The one place where hiding is applied.
-fn reveal(mut document: Document, settings: &Settings) -> Document {
-    let hidden = stages::hidden(settings);
-    if !hidden.is_empty() {
-        document.hide(&hidden);
-    }
-    document.finish();
-    document
+/// The two sides of `rails_diff`, with the same names hidden in both.
+pub(crate) struct Sides {
+    pub base: AtRevision,
+    pub current: Arc<Snapshot>,
+    /// On the dumps that are new since the base.
+    pub notes: Vec<String>,
+}
+
+/// Stands for a cause that may hold a hidden name.
+fn nothing_is_served() -> Error {
+    error!("Nothing is served, since what {SETTINGS_FILE} hides cannot be told apart; `laranex lint` says why")
+}
+
+fn base_cannot_be_read() -> Error {
+    error!("The base cannot be read with what {SETTINGS_FILE} hides kept hidden; `laranex diff` sees everything")
 }
 
 impl Session {
-    pub(crate) fn of_app(root: &Path, comparisons: Comparisons) -> Self {
-        Self { root: root.into(), files: Files::work_tree(root), pinned: None, comparisons, built: Vec::new() }
+    pub(crate) fn of_app(root: &Path, comparisons: Comparisons, warn: Warn) -> Self {
+        let (built, warnings) = (Vec::new(), Vec::new());
+        Self { root: root.into(), files: Files::work_tree(root), pinned: None, comparisons, built, warn, warnings }
     }
 
-    pub(crate) fn of_document(path: &Path, comparisons: Comparisons) -> Result<Self> {
+    pub(crate) fn of_document(path: &Path, comparisons: Comparisons, warn: Warn) -> Result<Self> {
         let pinned = Some(Arc::new(Snapshot::open(path)?));
         let folder = crate::app::find_root(Some(&path.with_file_name(".")))?;
-        Ok(Self { pinned, ..Self::of_app(&folder, comparisons) })
+        Ok(Self { pinned, ..Self::of_app(&folder, comparisons, warn) })
     }
 
     pub(crate) fn files(&self) -> &Files {
@@ -65,7 +83,7 @@ impl Session {
 
     pub(crate) fn document(&mut self, extent: Extent) -> Result<Arc<Snapshot>> {
         let settings = self.settings()?;
-        let hides = !stages::hidden(&settings).is_empty();
+        let hides = !settings.hide.is_empty();
         let extent = match extent {
             // What counts as giving a name away depends on all other names, the models' too.
             _ if self.is_pinned() || hides => Extent::Everything,
@@ -76,31 +94,58 @@ impl Session {
         if let Some((_, built)) = self.built.iter().find(|(known, _)| *known == extent) {
             return Ok(built.clone());
         }
-        let document = match &self.pinned {
-            Some(pinned) if !hides && self.comparisons.requests.is_empty() => return Ok(pinned.clone()),
-            Some(pinned) => pinned.document.clone(),
-            None => stages::with_dump(&self.files, &settings, &extent)?,
-        };
-        let mut document = reveal(document, &settings);
+        if let Some(pinned) = self.pinned.clone().filter(|_| !hides && self.comparisons.requests.is_empty()) {
+            return Ok(pinned);
+        }
+        let mut document = self.unhidden(&settings, &extent)?;
+        if hides {
+            self.report(hide::warnings(&settings.hide, &document));
+            Hiding::new(&settings.hide, &document, None).map_err(|_| nothing_is_served())?.apply(&mut document);
+        } else {
+            document.finish();
+        }
         if extent == Extent::Everything {
             self.comparisons.store(&mut document)?;
         }
         let built = Arc::new(Snapshot::from(document));
-        // A wrong database name must not fill the memory.
-        if self.built.len() > 16 {
+        if self.built.len() > MOST_DOCUMENTS {
             self.built.retain(|(known, _)| !matches!(known, Extent::Dump(_)));
         }
         self.built.push((extent, built.clone()));
         Ok(built)
     }
 
-    /// The app at a revision, by default where it branched off, as the base of a comparison with `current`.
-    pub(crate) fn base(&self, name: Option<&str>, current: &Document) -> Result<(AtRevision, Vec<String>)> {
+    fn unhidden(&self, settings: &Settings, extent: &Extent) -> Result<Document> {
+        if let Some(pinned) = &self.pinned {
+            return Ok(pinned.document.clone());
+        }
+        stages::with_dump(&self.files, settings, extent)
+            .map_err(|cause| if hide::may_show_failure(&settings.hide, &cause.0) { cause } else { nothing_is_served() })
+    }
+
+    fn report(&mut self, warnings: Vec<String>) {
+        warnings.iter().filter(|warning| !self.warnings.contains(warning)).for_each(|warning| (self.warn)(warning));
+        self.warnings = warnings;
+    }
+
+    /// The base is a revision, by default where the work branched off.
+    pub(crate) fn sides(&mut self, base: Option<&str>) -> Result<Sides> {
         let branched = || git::default_branch(&self.root).map_or("HEAD".into(), |branch| branch + "...");
-        let (name, settings) = (name.map_or_else(branched, Into::into), self.settings()?);
-        let mut base = AtRevision::read(&self.root, &self.files, &name, Beside::WorkTree, &settings, &Extent::Facts)?;
-        base.document = reveal(base.document, &settings);
-        let notes = base.vouch_as_base_of(current, Target::WorkTree)?;
-        Ok((base, notes))
+        let (name, settings) = (base.map_or_else(branched, Into::into), self.settings()?);
+        let base = AtRevision::read(&self.root, &self.files, &name, Beside::WorkTree, &settings, &Extent::Facts);
+        if settings.hide.is_empty() {
+            let (base, current) = (base?, self.document(Extent::Facts)?);
+            let notes = base.vouch_as_base_of(&current.document, Target::WorkTree)?;
+            return Ok(Sides { base, current, notes });
+        }
+        let mut current = self.unhidden(&settings, &Extent::Facts)?;
+        let older = base.as_ref().ok().map(|base| &base.document);
+        let hiding = Hiding::new(&settings.hide, &current, older).map_err(|_| base_cannot_be_read())?;
+        let screened = |cause: Error| if hiding.may_show(&cause.0) { cause } else { base_cannot_be_read() };
+        let mut base = base.map_err(screened)?;
+        hiding.apply(&mut base.document);
+        hiding.apply(&mut current);
+        let notes = base.vouch_as_base_of(&current, Target::WorkTree).map_err(screened)?;
+        Ok(Sides { base, current: Arc::new(current.into()), notes })
     }
 }

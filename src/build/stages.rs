@@ -3,9 +3,7 @@
 use rayon::prelude::*;
 
 use crate::app::{App, Files, SETTINGS_FILE, Settings};
-use crate::document::{
-    Certainty, Diagnostic, DiagnosticKind, Document, Hidden, Request, Severity, Source, Subject, rails,
-};
+use crate::document::{Certainty, Diagnostic, DiagnosticKind, Document, Request, Severity, Source, Subject, rails};
 use crate::error::{Result, bail};
 use crate::{dump, lint, models};
 
@@ -52,10 +50,6 @@ pub(crate) fn settings(files: &Files) -> Result<std::sync::Arc<Settings>> {
 
 pub(crate) fn exemptions(settings: &Settings) -> lint::Exemptions<'_> {
     lint::Exemptions { disabled: &settings.lint.disable, ignored: &settings.lint.ignore, file: SETTINGS_FILE }
-}
-
-pub(crate) fn hidden(settings: &Settings) -> Hidden<'_> {
-    Hidden { databases: &settings.hide.databases, tables: &settings.hide.tables, columns: &settings.hide.columns }
 }
 
 /// The whole, finished document of an app, with nothing hidden.

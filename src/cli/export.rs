@@ -43,7 +43,7 @@ enum Format {
 
 impl Export {
     pub(super) fn run(self) -> Result<Outcome> {
-        let session = output::keep(self.input.session(Comparisons::default())?);
+        let session = output::keep(self.input.session(Comparisons::default(), output::warning)?);
         let document = &output::keep(session.document(Extent::Facts)?).document;
         let lookup = Lookup::new(document, None)?;
         let centres = self.table.iter().map(|name| Ok(lookup.table(name)?.table)).collect::<Result<Vec<_>>>()?;
@@ -56,7 +56,7 @@ impl Export {
         let inputs = Inputs { files: session.files(), snapshot: self.input.snapshot.as_deref() };
         let destination = Destination::given(self.output.as_deref().unwrap_or(Path::new("-")), &inputs)?;
         destination.write(|out| out.write_all(text.as_bytes()))?;
-        document.damage().for_each(|damage| output::note(&format!("warning: {}", damage.message)));
+        document.damage().for_each(|damage| output::warning(&damage.message));
         Ok(Outcome::findings_if(document.damage().next().is_some()))
     }
 }

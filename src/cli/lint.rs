@@ -13,6 +13,7 @@ use crate::app::{Files, find_root, repository_prefix};
 use crate::build::{self, AtRevision, Comparisons, Extent, Target};
 use crate::document::{Certainty, Diagnostic, Severity, Snapshot};
 use crate::error::Result;
+use crate::hide;
 use crate::render::{github, sarif};
 use crate::text::count;
 
@@ -58,12 +59,8 @@ impl Lint {
             None => build::document(files, &settings, &Comparisons::default())?,
         });
         let (exemptions, subjects) = (build::exemptions(&settings), document.subject_tables());
-        let idle = build::hidden(&settings).unmatched(document).into_iter();
-        let idle: Vec<Diagnostic> = idle
-            .map(|pattern| {
-                exemptions.unused(format!("hide lists {pattern}, which matches nothing and so hides nothing."))
-            })
-            .collect();
+        let idle: Vec<Diagnostic> =
+            hide::faults(&settings.hide, document).into_iter().map(|message| exemptions.unused(message)).collect();
         let mut found: Vec<&Diagnostic> =
             document.diagnostics.iter().filter(|d| !exemptions.excuse(d, &subjects)).collect();
         let all = found.len();

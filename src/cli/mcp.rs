@@ -21,6 +21,6 @@ impl Mcp {
     pub(super) fn run(self) -> Result<Outcome> {
         let comparisons = Comparisons::from(self.compare);
         let compares = !comparisons.requests.is_empty();
-        crate::mcp::serve(self.input.session(comparisons)?, compares).map(|()| Outcome::Clean)
+        crate::mcp::serve(self.input.session(comparisons, crate::mcp::log)?, compares).map(|()| Outcome::Clean)
     }
 }

@@ -7,7 +7,7 @@ use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::app::find_root;
-use crate::build::{Comparisons, Extent, Session};
+use crate::build::{Comparisons, Extent, Session, Warn};
 use crate::document::{Request, Snapshot};
 use crate::error::Result;
 
@@ -35,16 +35,16 @@ pub(super) struct Input {
 }
 
 impl Input {
-    pub(super) fn session(&self, comparisons: Comparisons) -> Result<Session> {
+    pub(super) fn session(&self, comparisons: Comparisons, warn: Warn) -> Result<Session> {
         match &self.snapshot {
-            Some(path) => Session::of_document(path, comparisons),
-            None => Ok(Session::of_app(&self.root.find()?, comparisons)),
+            Some(path) => Session::of_document(path, comparisons, warn),
+            None => Ok(Session::of_app(&self.root.find()?, comparisons, warn)),
         }
     }
 
     /// The document as the MCP tools see it.
     pub(super) fn document(&self, extent: Extent) -> Result<&'static Snapshot> {
-        let session = super::output::keep(self.session(Comparisons::default())?);
+        let session = super::output::keep(self.session(Comparisons::default(), super::output::warning)?);
         let snapshot: &Arc<Snapshot> = super::output::keep(session.document(extent)?);
         Ok(snapshot)
     }

@@ -47,6 +47,10 @@ pub(super) fn note(line: &str) {
     styled_note(&format!("{}\n", printable(line)));
 }
 
+pub(super) fn warning(line: &str) {
+    note(&format!("warning: {line}"));
+}
+
 pub(super) fn styled_note(text: &str) {
     let _ = anstream::stderr().write_all(text.as_bytes());
 }

@@ -7,7 +7,7 @@ use serde::ser::SerializeMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::{Map, Value};
 
-type Namespaces = BTreeMap<String, Map<String, Value>>;
+pub(crate) type Namespaces = BTreeMap<String, Map<String, Value>>;
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Extensions<T> {

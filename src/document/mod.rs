@@ -22,7 +22,6 @@ mod comparison;
 mod diagnostic;
 mod diagnostic_kind;
 mod extensions;
-mod hide;
 mod ids;
 mod inference;
 mod links;
@@ -46,17 +45,17 @@ pub(crate) use compare::{Request, pair_up};
 pub(crate) use comparison::{Change, Comparison, ObjectType, Scope};
 pub(crate) use diagnostic::{Category, Certainty, Diagnostic, Severity, Subject, SubjectTables, SubjectType};
 pub(crate) use diagnostic_kind::{DiagnosticKind, LintRule};
-pub(crate) use extensions::{Extensions, is_default};
-pub(crate) use hide::Hidden;
+pub(crate) use extensions::{Extensions, Namespaces, is_default};
 pub(crate) use ids::{ModelId, PartIds, RelationshipId, TableId, digest};
+pub(crate) use migration::Track;
 pub(crate) use orm::{
-    Cardinality, DerivedLink, Endpoint, InferredAssociation, Keys, Link, LinkState, Model, Models, Pivot, Polymorphic,
-    Relationship, Source,
+    Cardinality, DerivedLink, Endpoint, InferredAssociation, Join, Keys, Link, LinkState, Model, Models, Pivot,
+    Polymorphic, Relationship, Source,
 };
 pub(crate) use schema::{
     Action, Backing, BackingKind, Column, Connection, Constraint, ConstraintKind, Coverage, Coverages, DefaultKind,
-    DefaultValue, Driver, Enum, Feature, ForeignKey, Generated, Index, IndexPart, Initially, Nulls, Order, Owner,
-    OwnerKind, Provenance, State, Storage, Table,
+    DefaultValue, Drift, Driver, Enum, Feature, ForeignKey, Generated, Index, IndexPart, Initially, Nulls, Order,
+    OrmDefault, Owner, OwnerKind, Provenance, State, Storage, Table,
 };
 
 const FORMAT: &str = "laranex-schema";

@@ -295,6 +295,8 @@ sparse! {
     struct Diagnostic {
         /// A setting or an inflection could not be read, so any model may have another table than it seems to.
         affects_table_names: bool,
+        /// A Ruby file has a syntax error or is not text, so anything that it defines may be missing.
+        broken_file: bool,
         /// The statement was read, and names something that the dump does not have.
         dangling: bool,
         fix: Option<String>,

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use crate::app::Settings;
-use crate::build::{Extent, Session};
+use crate::build::{Extent, Session, Sides};
 use crate::query::{
     self, Answer, Arguments, Failure, Tool, changes, diagnostics, impact, join_path, laranex, rails_schema, status,
 };
@@ -69,10 +69,11 @@ fn answer(
         }
         Tool::RailsDiagnostics => diagnostics::answer(document, &arguments)?,
         Tool::RailsDiff => {
-            let (base, notes) = session.base(arguments.filled("base")?, document)?;
+            let Sides { base, current, notes } = session.sides(arguments.filled("base")?)?;
             let base = changes::Labelled { document: &base.document, label: &base.label() };
             let label = if session.is_pinned() { "the snapshot" } else { "the work tree" };
-            let mut diff = changes::between(base, changes::Labelled { document, label }, &settings.diff.accept);
+            let current = changes::Labelled { document: &current.document, label };
+            let mut diff = changes::between(base, current, &settings.diff.accept);
             diff.notes.extend(notes);
             changes::answer(diff)
         }

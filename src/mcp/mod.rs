@@ -29,7 +29,12 @@ struct Server {
 }
 
 pub(crate) fn serve(mut session: Session, checks_comparisons: bool) -> Result<()> {
-    query::offered(session.refresh()?.tools.as_ref())?;
+    let settings = session.refresh()?;
+    query::offered(settings.tools.as_ref())?;
+    // A pattern that hides nothing is reported before any answer is given.
+    if !settings.hide.is_empty() {
+        let _ = session.document(Extent::Everything);
+    }
     // A mistake in `--compare` should stop the start. A dump that is not there yet should not.
     if checks_comparisons && session.document(Extent::Dumps).is_ok() {
         session.document(Extent::Everything)?;
@@ -53,7 +58,7 @@ pub(crate) fn serve(mut session: Session, checks_comparisons: bool) -> Result<()
     served
 }
 
-fn log(line: &str) {
+pub(crate) fn log(line: &str) {
     let _ = std::io::stderr().write_all(format!("laranex: {}\n", printable(line)).as_bytes());
 }
 

@@ -92,6 +92,7 @@ pub(super) struct Gap {
     pub message: String,
     /// It may hide a model or its table, and not only associations.
     pub of_model: bool,
+    pub is_broken_file: bool,
     /// It may well hide nothing.
     pub minor: bool,
 }

@@ -7,6 +7,7 @@ mod diff;
 mod faults;
 mod gates;
 mod hiding;
+mod hiding_property;
 mod layout;
 mod lint;
 mod mcp;

@@ -188,8 +188,9 @@ impl<'a> Assembly<'a> {
         let is_listed =
             classes.by_name.get(&gap.class).copied().flatten().is_some_and(|class| !classes.all[class].is_abstract);
         let subject = if is_listed { Subject::model(&gap.class) } else { Subject::document() };
-        let diagnostic = Diagnostic::extraction(DiagnosticKind::UnsupportedMetadata, subject, gap.message.clone())
+        let mut diagnostic = Diagnostic::extraction(DiagnosticKind::UnsupportedMetadata, subject, gap.message.clone())
             .certainty(Certainty::Likely);
+        diagnostic.extensions.rails.broken_file = gap.is_broken_file;
         self.diagnostics.push(
             diagnostic.severity(if gap.minor { Severity::Info } else { Severity::Warning }).at(gap.source.clone()),
         );

@@ -100,7 +100,14 @@ pub(super) fn run(registry: Registry, config: &Config, programs: &[(Arc<str>, Re
         next += 1;
     }
     let unread = evaluator.registry.unread.into_iter();
-    let gap = |(source, message)| Gap { class: "".into(), source: Some(source), message, of_model: true, minor: false };
+    let gap = |(source, message)| Gap {
+        class: "".into(),
+        source: Some(source),
+        message,
+        of_model: true,
+        is_broken_file: true,
+        minor: false,
+    };
     evaluator.classes.gaps.extend(unread.map(gap));
     evaluator.classes
 }
@@ -131,7 +138,14 @@ impl Evaluator<'_> {
     }
 
     fn gap(&mut self, class: &Rc<str>, source: Option<Source>, message: String) -> &mut Gap {
-        self.classes.gaps.push_mut(Gap { class: class.clone(), source, message, of_model: false, minor: false })
+        self.classes.gaps.push_mut(Gap {
+            class: class.clone(),
+            source,
+            message,
+            of_model: false,
+            is_broken_file: false,
+            minor: false,
+        })
     }
 
     /// The model of this name, evaluated if it has not been.
