@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use rustc_hash::FxHashMap;
+
 /// The rows of a table in `grammars/`: tab-separated cells, `-` for an empty one.
 pub(crate) fn rows<const N: usize>(table: &'static str) -> impl Iterator<Item = [&'static str; N]> {
     table.lines().filter(|line| !line.is_empty() && !line.starts_with('#')).map(|line| {
@@ -34,6 +36,40 @@ pub(crate) fn mentions(text: &str, name: &str) -> bool {
         words(text).any(|word| word.eq_ignore_ascii_case(name))
     } else {
         text.to_lowercase().contains(&name.to_lowercase())
+    }
+}
+
+/// Finds which of many names a text [`mentions`], in one pass over the text.
+pub(crate) struct Mentions<'a, T> {
+    by_word: FxHashMap<unicase::Ascii<&'a str>, Vec<T>>,
+    /// The names that are more than one word, such as `order date`.
+    phrases: Vec<(&'a str, T)>,
+}
+
+impl<'a, T: Copy> Mentions<'a, T> {
+    /// Each name comes with what it stands for.
+    pub(crate) fn of(names: impl IntoIterator<Item = (&'a str, T)>) -> Self {
+        let mut found = Self { by_word: FxHashMap::default(), phrases: Vec::new() };
+        for (name, value) in names {
+            if name.chars().all(is_word_char) {
+                found.by_word.entry(unicase::Ascii::new(name)).or_default().push(value);
+            } else {
+                found.phrases.push((name, value));
+            }
+        }
+        found
+    }
+
+    /// What the names in a text stand for. A word that is repeated is found again.
+    pub(crate) fn found_in<'t>(&'t self, text: &'t str) -> impl Iterator<Item = T> {
+        let by_word: &FxHashMap<unicase::Ascii<&'t str>, Vec<T>> = &self.by_word;
+        let words = words(text).filter_map(|word| by_word.get(&unicase::Ascii::new(word))).flatten();
+        let phrases = self.phrases.iter().filter(|(phrase, _)| mentions(text, phrase)).map(|(_, value)| value);
+        words.chain(phrases).copied()
+    }
+
+    pub(crate) fn any_in(&self, text: &str) -> bool {
+        self.found_in(text).next().is_some()
     }
 }
 
@@ -92,6 +128,16 @@ pub(crate) fn numeric(digits: &str) -> (usize, &str) {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn many_names_are_found_as_each_alone_would_be() {
+        let names = ["email", "mail", "Order Date", "name"];
+        let text = r#"lower(EMAIL) || "order date" || names"#;
+        let together: Vec<&str> = Mentions::of(names.map(|name| (name, name))).found_in(text).collect();
+        let alone: Vec<&str> = names.into_iter().filter(|name| mentions(text, name)).collect();
+        assert_eq!(together, ["email", "Order Date"]);
+        assert_eq!(together, alone);
+    }
 
     #[test]
     fn control_characters_are_spelled_out() {

@@ -109,6 +109,11 @@ impl Certainty {
     pub(crate) fn certain_if(is_proven: bool) -> Self {
         if is_proven { Self::Certain } else { Self::Likely }
     }
+
+    /// Of what rests on both: the less sure of the two.
+    pub(crate) fn and(self, other: Self) -> Self {
+        self.max(other)
+    }
 }
 
 impl Subject {

@@ -55,7 +55,7 @@ pub(crate) use orm::{
 pub(crate) use schema::{
     Action, Backing, BackingKind, Column, Connection, Constraint, ConstraintKind, Coverage, Coverages, DefaultKind,
     DefaultValue, Drift, Driver, Enum, Feature, ForeignKey, Generated, Index, IndexPart, Initially, Nulls, Order,
-    OrmDefault, Owner, OwnerKind, Provenance, State, Storage, Table,
+    OrmDefault, Owner, OwnerKind, Provenance, State, Storage, Table, without_schema,
 };
 
 const FORMAT: &str = "laranex-schema";

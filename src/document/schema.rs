@@ -404,6 +404,11 @@ impl Connection {
     }
 }
 
+/// `events` of `audit.events`.
+pub(crate) fn without_schema(name: &str) -> &str {
+    name.rsplit_once('.').map_or(name, |(_, own)| own)
+}
+
 impl Table {
     pub(crate) fn rails(&self) -> &rails::Table {
         &self.extensions.rails
@@ -452,6 +457,11 @@ pub(crate) enum KeyKind {
 impl Column {
     pub(crate) fn rails(&self) -> &rails::Column {
         &self.extensions.rails
+    }
+
+    /// The name of its type, if that is a named enum.
+    pub(crate) fn enum_name(&self) -> Option<&str> {
+        self.r#enum.as_ref()?.name.as_deref()
     }
 
     /// Whether the database numbers it, by whatever means.

@@ -28,6 +28,7 @@ pub(crate) use arguments::Arguments;
 pub(crate) use tools::{Tool, offered};
 
 use crate::document::{Category, Connection, Diagnostic, Document, Severity, compact};
+use crate::sql::Dialect;
 
 /// What a tool gives: compact JSON, or for the laranex tools' errors, plain text.
 #[derive(Debug)]
@@ -71,8 +72,12 @@ impl From<Failure> for Answer {
     }
 }
 
+fn dialect_of(connection: &Connection) -> Dialect {
+    Dialect::of_driver(connection.driver.as_ref().map(AsRef::as_ref)).unwrap_or(Dialect::Postgres)
+}
+
 /// Why an answer from a database's dump may be short of something.
-fn doubt(document: &Document, connection: &Connection) -> Option<&'static str> {
+fn dump_warning(document: &Document, connection: &Connection) -> Option<&'static str> {
     let dump = connection.rails().dump.as_deref();
     let is_unread = |found: &Diagnostic| {
         found.category == Category::Extraction

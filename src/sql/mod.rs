@@ -23,7 +23,7 @@ pub(crate) use grammar::{key_parts, parse, table_options};
 pub(crate) use literal::{Literal, plain_number, quote_string, unwrap_parentheses};
 pub(crate) use split::{Piece, split};
 pub(crate) use types::Type;
-pub(crate) use usage::{names_column, usage};
+pub(crate) use usage::{Usage, names_column, usage};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Dialect {

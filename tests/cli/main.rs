@@ -6,6 +6,7 @@ mod design;
 mod diff;
 mod faults;
 mod gates;
+mod growth;
 mod hiding;
 mod hiding_property;
 mod layout;

@@ -1,114 +1,103 @@
-//! The keys, indexes, constraints and generated columns that depend on a table or a column.
+//! What depends on a column in its own table: indexes, constraints, generated columns, enum types and child tables.
 
-use std::collections::VecDeque;
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
-use rustc_hash::FxHashSet;
+use super::answer::{Dependent, Impact};
+use super::target::Target;
+use crate::document::rails::EnumType;
+use crate::document::{Index, IndexPart};
+use crate::query::dialect_of;
+use crate::sql;
 
-use super::{Dependent, Impact, Target};
-use crate::document::{Action, ForeignKey, Table, group};
-use crate::sql::{self, Dialect};
-
-pub(super) fn add(target: Target, impact: &mut Impact) {
-    let Target { connection, table, column, .. } = target;
-    let dialect = Dialect::of_driver(connection.driver.as_ref().map(AsRef::as_ref)).unwrap_or(Dialect::Postgres);
-    let is_in = |text: &str| column.is_none_or(|column| sql::names_column(text, &column.name, dialect));
-    foreign_keys(target, impact);
-    let partitions = table.rails().partitions.iter().flat_map(|partition| &partition.indexes);
-    for index in table.indexes.iter().chain(partitions).filter(|index| !index.is_implied()) {
-        let columns: Vec<String> = index.columns().map(Into::into).chain(index.included.iter().cloned()).collect();
-        if target.is_among(&columns) || index.sql().any(is_in) {
-            let parts: Vec<&str> = index.parts.iter().map(crate::document::IndexPart::text).collect();
-            let predicate = index.predicate.as_ref().map(|sql| format!(" where {sql}")).unwrap_or_default();
-            let how = format!("{}({}){predicate}", if index.unique { "unique " } else { "" }, parts.join(", "));
-            impact.indexes.push(Dependent::new(index.label(), how, target.at(index.extensions.rails.line)));
-        }
-    }
-    if column.is_some() && target.is_among(&table.primary_key) {
-        impact.constraints.push(Dependent::new(
-            "primary key",
-            format!("({})", table.primary_key.join(", ")),
-            target.at(table.rails().line),
-        ));
-    }
-    for found in table
-        .constraints
-        .iter()
-        .filter(|found| target.is_among(&found.columns) || found.expression.as_deref().is_some_and(is_in))
-    {
-        let how = format!("{} ({})", found.kind, found.expression.clone().unwrap_or_else(|| found.columns.join(", ")));
-        impact.constraints.push(Dependent::new(
-            found.name.as_deref().unwrap_or("unnamed"),
-            how,
-            target.at(found.extensions.rails.line),
-        ));
-    }
-    for found in table
-        .rails()
-        .exclusion_constraints
-        .iter()
-        .filter(|found| found.predicate.iter().chain([&found.expression]).any(|sql| is_in(sql)))
-    {
-        let how = format!("exclude ({})", found.expression);
-        impact.constraints.push(Dependent::new(found.name.as_deref().unwrap_or("unnamed"), how, target.at(found.line)));
-    }
-    if let Some(key) = table.rails().partition_by.as_deref().filter(|key| is_in(key)) {
-        impact.constraints.push(Dependent::new("partition key", key, target.at(table.rails().line)));
-    }
-    for other in &table.columns {
-        let generated = other.generated.as_ref().filter(|generated| is_in(&generated.expression));
-        impact
-            .generated_columns
-            .extend(generated.map(|g| Dependent::new(&*other.name, &*g.expression, target.at(other.rails().line))));
-        let named = other
-            .r#enum
-            .as_ref()
-            .and_then(|found| connection.rails().enums.iter().find(|known| Some(&known.name) == found.name.as_ref()));
-        let named = named.filter(|_| target.is_among(std::slice::from_ref(&other.name)));
-        impact.enums.extend(
-            named.map(|found| {
-                Dependent::new(&*found.name, format!("the type of {}", other.name), target.at(found.line))
-            }),
-        );
-    }
-    let heirs = connection.tables.iter().filter(|other| other.rails().inherits.contains(&impact.table));
-    impact
-        .others
-        .extend(heirs.map(|heir| {
-            Dependent::new(connection.name_of(heir), "inherits its columns", target.at(heir.rails().line))
-        }));
+pub(super) fn add(target: &Target, impact: &mut Impact) {
+    impact.indexes = indexes(target);
+    impact.constraints = constraints(target);
+    impact.generated_columns = generated_columns(target);
+    impact.enums.extend(enum_types(target));
+    impact.others.extend(child_tables(target));
 }
 
-fn foreign_keys(target: Target, impact: &mut Impact) {
-    let Target { connection, table, column, .. } = target;
-    let describe = |holder: &Table, key: &ForeignKey| {
-        let name = format!("{}.{}", connection.name_of(holder), key.columns.join(", "));
-        let action = key.on_delete.and_then(Action::rails_word).unwrap_or("refused");
-        let how =
-            format!("refers to {}.{}; on delete: {action}", key.foreign_table.name(), key.foreign_columns.join(", "));
-        Dependent::new(name, how, target.at(key.extensions.rails.line))
+/// Whether an expression over the target's table uses what is asked about.
+fn is_used_in(target: &Target, expression: &str) -> bool {
+    target.column.is_none_or(|column| sql::names_column(expression, &column.name, dialect_of(target.connection)))
+}
+
+fn is_indexed_by(target: &Target, index: &Index) -> bool {
+    target.is_among(&index.included)
+        || index.columns().any(|column| target.includes(column))
+        || index.sql().any(|expression| is_used_in(target, expression))
+}
+
+fn indexes(target: &Target) -> Vec<Dependent> {
+    let of_partitions = target.table.rails().partitions.iter().flat_map(|partition| &partition.indexes);
+    let all = target.table.indexes.iter().chain(of_partitions).filter(|index| !index.is_implied());
+    let dependent = |index: &Index| {
+        let unique = if index.unique { "unique " } else { "" };
+        let parts = index.parts.iter().map(IndexPart::text).join(", ");
+        let predicate = index.predicate.as_ref().map(|sql| format!(" where {sql}")).unwrap_or_default();
+        Dependent::new(index.label(), format!("{unique}({parts}){predicate}"), target.at(index.extensions.rails.line))
     };
-    let all = connection
-        .tables
-        .iter()
-        .flat_map(|holder| holder.foreign_keys.iter().map(move |key| (&key.foreign_table, (&**holder, key))));
-    let incoming = group(all);
-    let direct =
-        || incoming.get(&table.id).into_iter().flatten().filter(|(_, key)| target.is_among(&key.foreign_columns));
-    impact.foreign_keys.extend(direct().map(|(holder, key)| describe(holder, key)));
-    impact.foreign_keys.extend(
-        table
-            .foreign_keys
-            .iter()
-            .filter(|key| column.is_some() && target.is_among(&key.columns))
-            .map(|key| describe(table, key)),
-    );
-    // Deleting a row deletes those that cascade from it, and so meets their foreign keys too.
-    let cascades = |(_, key): &&(&Table, &ForeignKey)| key.on_delete == Some(Action::Cascade);
-    let mut waiting: VecDeque<&Table> = direct().filter(cascades).map(|(holder, _)| *holder).collect();
-    let mut seen = FxHashSet::from_iter([&table.id]);
-    while let Some(deleted) = waiting.pop_front() {
-        let keys = incoming.get(&deleted.id).filter(|_| seen.insert(&deleted.id)).into_iter().flatten();
-        impact.cascades.extend(keys.clone().map(|(holder, key)| describe(holder, key)));
-        waiting.extend(keys.filter(cascades).map(|(holder, _)| *holder));
+    all.filter(|index| is_indexed_by(target, index)).map(dependent).collect()
+}
+
+fn constraints(target: &Target) -> Vec<Dependent> {
+    let (table, rails) = (target.table, target.table.rails());
+    let mut found = Vec::new();
+    let mut add = |name: Option<&str>, how: String, line| {
+        found.push(Dependent::new(name.unwrap_or("unnamed"), how, target.at(line)));
+    };
+    if target.column.is_some() && target.is_among(&table.primary_key) {
+        add(Some("primary key"), format!("({})", table.primary_key.join(", ")), rails.line);
     }
+    for constraint in &table.constraints {
+        let expression = constraint.expression.as_deref();
+        if target.is_among(&constraint.columns) || expression.is_some_and(|sql| is_used_in(target, sql)) {
+            let definition = expression.map_or_else(|| constraint.columns.join(", "), Into::into);
+            let how = format!("{} ({definition})", constraint.kind);
+            add(constraint.name.as_deref(), how, constraint.extensions.rails.line);
+        }
+    }
+    for exclusion in &rails.exclusion_constraints {
+        if exclusion.predicate.iter().chain([&exclusion.expression]).any(|sql| is_used_in(target, sql)) {
+            add(exclusion.name.as_deref(), format!("exclude ({})", exclusion.expression), exclusion.line);
+        }
+    }
+    if let Some(key) = rails.partition_by.as_deref().filter(|key| is_used_in(target, key)) {
+        add(Some("partition key"), key.into(), rails.line);
+    }
+    found
+}
+
+fn generated_columns(target: &Target) -> Vec<Dependent> {
+    let mut found = Vec::new();
+    for column in &target.table.columns {
+        if let Some(generated) = &column.generated
+            && is_used_in(target, &generated.expression)
+        {
+            found.push(Dependent::new(&column.name, &generated.expression, target.at(column.rails().line)));
+        }
+    }
+    found
+}
+
+fn enum_types(target: &Target) -> Vec<Dependent> {
+    let by_name: FxHashMap<&str, &EnumType> =
+        target.connection.rails().enums.iter().map(|enum_type| (&*enum_type.name, enum_type)).collect();
+    let mut found = Vec::new();
+    for column in target.table.columns.iter().filter(|column| target.includes(&column.name)) {
+        if let Some(enum_type) = column.enum_name().and_then(|name| by_name.get(name)) {
+            let how = format!("the type of {}", column.name);
+            found.push(Dependent::new(&enum_type.name, how, target.at(enum_type.line)));
+        }
+    }
+    found
+}
+
+/// The tables that name it in `INHERITS`.
+fn child_tables(target: &Target) -> impl Iterator<Item = Dependent> {
+    let children = target.connection.tables.iter().filter(|table| table.rails().inherits.contains(&target.table_name));
+    children.map(|child| {
+        Dependent::new(target.connection.name_of(child), "inherits its columns", target.at(child.rails().line))
+    })
 }

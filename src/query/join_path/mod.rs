@@ -79,7 +79,7 @@ pub(crate) fn paths(document: &Document, from: &str, to: &str) -> Result<Paths, 
         to: connection.name_of(end.table).into(),
         routes,
         message,
-        warning: super::doubt(document, connection),
+        warning: super::dump_warning(document, connection),
         omitted: Omitted::default(),
     })
 }

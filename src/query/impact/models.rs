@@ -2,17 +2,18 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Dependent, Impact, Target};
+use super::answer::{Dependent, Impact};
+use super::target::Target;
 use crate::document::{Document, Relationship, rails};
 use crate::text::mentions;
 
-pub(super) fn models_on_view(document: &Document, view: &str) -> Vec<Dependent> {
+pub(super) fn on_view(document: &Document, view: &str) -> Vec<Dependent> {
     let models = document.models.iter().filter(|model| model.rails().view.as_deref() == Some(view));
     models.map(|model| Dependent::new(&*model.class_name, "", model.source.clone())).collect()
 }
 
-pub(super) fn add(target: Target, impact: &mut Impact) {
-    let Target { document, table, column, .. } = target;
+pub(super) fn add(document: &Document, target: &Target, impact: &mut Impact) {
+    let Target { table, column, .. } = *target;
     let is_it = |name: &String| column.is_none_or(|column| column.name == *name);
     for model in document.models.iter().filter(|model| model.tables.contains(&table.id)) {
         let rails = model.rails();
@@ -50,11 +51,11 @@ pub(super) fn add(target: Target, impact: &mut Impact) {
             ));
         }
     }
-    associations(target, impact);
+    associations(document, target, impact);
 }
 
-fn associations(target: Target, impact: &mut Impact) {
-    let Target { document, table, column, .. } = target;
+fn associations(document: &Document, target: &Target, impact: &mut Impact) {
+    let Target { table, column, .. } = *target;
     let describe = |id: String, r#type: &str, details: &rails::Relationship, at: &Option<_>| {
         let options = [("through", &details.through), ("dependent", &details.dependent)];
         let options = options.into_iter().filter_map(|(name, value)| Some(format!(", {name}: :{}", value.as_ref()?)));
