@@ -113,12 +113,12 @@ impl Catalog {
     }
 
     pub(super) fn dialect(&self) -> Option<Dialect> {
-        Dialect::of_driver(self.driver)
+        Some(self.grammar()).filter(|dialect| *dialect != Dialect::Unknown)
     }
 
-    /// The dialect to read and write SQL in; for an unknown database, the nearest to the standard.
+    /// The dialect to read and write SQL in.
     pub(super) fn grammar(&self) -> Dialect {
-        self.dialect().unwrap_or(Dialect::Postgres)
+        Dialect::of_driver(self.driver)
     }
 
     pub(super) fn report(&mut self, mut problem: Problem) {

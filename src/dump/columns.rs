@@ -48,7 +48,7 @@ pub(super) struct Context<'a> {
 
 pub(super) fn column(column: catalog::Column, in_primary_key: bool, context: &Context) -> Column {
     let catalog::Column { line, mut sql, spelling, .. } = column;
-    let (dialect, base) = (context.dialect.unwrap_or(Dialect::Postgres), &sql.r#type.base);
+    let (dialect, base) = (context.dialect.unwrap_or(Dialect::Unknown), &sql.r#type.base);
     let timezone =
         (base.starts_with("time") && context.dialect == Some(Dialect::Postgres)).then(|| !base.contains("without"));
     let default = match (sql.identity.take(), sql.default.take()) {

@@ -21,9 +21,7 @@ pub(crate) fn including_models(base: Labelled, target: Labelled) -> Diff {
 }
 
 fn compare([base, target]: [Labelled; 2], accepted: &[String], models: bool) -> Diff {
-    let same_sql = |a: &str, b: &str, driver: Option<&str>| {
-        sql::equivalent(a, b, Dialect::of_driver(driver).unwrap_or(Dialect::Postgres))
-    };
+    let same_sql = |a: &str, b: &str, driver: Option<&str>| sql::equivalent(a, b, Dialect::of_driver(driver));
     let labels = [base.label.into(), target.label.into()];
     diff::between(base.document, target.document, &diff::Options { labels, accepted, models, same_sql })
 }

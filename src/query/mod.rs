@@ -73,7 +73,7 @@ impl From<Failure> for Answer {
 }
 
 fn dialect_of(connection: &Connection) -> Dialect {
-    Dialect::of_driver(connection.driver.as_ref().map(AsRef::as_ref)).unwrap_or(Dialect::Postgres)
+    Dialect::of_driver(connection.driver.as_ref().map(AsRef::as_ref))
 }
 
 /// Why an answer from a database's dump may be short of something.

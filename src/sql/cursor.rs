@@ -239,10 +239,9 @@ impl<'a> Cursor<'a> {
         self.path().map(|path| self.name_of(path))
     }
 
-    /// Only PostgreSQL has schemas; elsewhere a qualifier is the database's own name.
     pub(super) fn name_of(&self, mut path: Vec<String>) -> Name {
         let name = path.pop().unwrap_or_default();
-        Name { schema: path.pop().filter(|_| self.dialect == Dialect::Postgres), name }
+        Name { schema: path.pop().filter(|_| self.dialect.has_schemas()), name }
     }
 
     /// `(a, b)`.

@@ -50,7 +50,7 @@ impl Literal {
     pub(crate) fn sql(&self, dialect: Dialect) -> String {
         match self {
             Self::Null => "NULL".into(),
-            Self::Bool(value) if dialect == Dialect::Postgres => value.to_string(),
+            Self::Bool(value) if matches!(dialect, Dialect::Postgres | Dialect::Unknown) => value.to_string(),
             Self::Bool(value) => u8::from(*value).to_string(),
             Self::Number(digits) => plain_number(digits).unwrap_or_else(|| digits.clone()),
             Self::Text(text) => quote_string(text, dialect),

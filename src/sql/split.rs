@@ -81,7 +81,9 @@ fn quoted(bytes: &[u8], at: usize, dialect: Dialect) -> Option<usize> {
         quote @ (b'\'' | b'"') => quote,
         b'`' if dialect != Dialect::Postgres => b'`',
         b'[' if dialect == Dialect::Sqlite => b']',
-        b'$' if dialect == Dialect::Postgres && !before.last().copied().is_some_and(is_word_byte) => {
+        b'$' if matches!(dialect, Dialect::Postgres | Dialect::Unknown)
+            && !before.last().copied().is_some_and(is_word_byte) =>
+        {
             let name = text[1..].iter().take_while(|byte| is_word_byte(**byte) && **byte != b'$').count();
             let tag = text.get(..name + 2).filter(|tag| tag.ends_with(b"$") && !tag[1].is_ascii_digit())?;
             return Some(memmem::find(&text[tag.len()..], tag).map_or(text.len() + 1, |body| body + 2 * tag.len()));

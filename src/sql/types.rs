@@ -67,6 +67,8 @@ impl Type {
                 found.dimensions += 1;
             } else if found.base.is_empty() && cursor.dialect == Dialect::Postgres {
                 found.base = Self::name_text(&cursor.name()?);
+            } else if found.base.is_empty() && cursor.dialect == Dialect::Unknown {
+                found.base = cursor.name()?.to_string().to_ascii_lowercase();
             } else if cursor.dialect == Dialect::MySql
                 && let Some(word) = cursor.eat_any(&["UNSIGNED", "ZEROFILL", "SIGNED"])
             {
@@ -100,13 +102,11 @@ impl Type {
 
     /// Takes the database's own spelling.
     pub(crate) fn canonical(mut self, dialect: Dialect) -> Self {
-        static SYNONYMS: LazyLock<Vec<(Option<Dialect>, &str, &str)>> = LazyLock::new(|| {
+        static SYNONYMS: LazyLock<Vec<(Dialect, &str, &str)>> = LazyLock::new(|| {
             let table = rows(include_str!("../../grammars/sql_types.tsv"));
             table.map(|[driver, spelling, name]| (Dialect::of_driver(Some(driver)), spelling, name)).collect()
         });
-        if let Some((.., name)) =
-            SYNONYMS.iter().find(|(of, spelling, _)| *spelling == self.base && *of == Some(dialect))
-        {
+        if let Some((.., name)) = SYNONYMS.iter().find(|(of, spelling, _)| *spelling == self.base && *of == dialect) {
             self.base = (*name).into();
         }
         match (dialect, &*self.base, self.arguments.as_deref()) {

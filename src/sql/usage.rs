@@ -74,7 +74,7 @@ impl Resolver<'_> {
     fn name(&self, name: &ObjectName) -> Name {
         let mut parts = name.0.iter().rev().filter_map(|part| part.as_ident()).map(|ident| self.text(ident));
         let name = parts.next().unwrap_or_default();
-        Name { schema: parts.next().filter(|_| self.dialect == Dialect::Postgres), name }
+        Name { schema: parts.next().filter(|_| self.dialect.has_schemas()), name }
     }
 
     /// Adds what a `FROM` names to the innermost scope, and gives the columns of its `USING` clauses.

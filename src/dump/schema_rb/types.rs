@@ -21,7 +21,7 @@ fn native(kind: &str, dialect: Option<Dialect>) -> Option<(&'static str, &'stati
         Some(Dialect::Postgres) => postgres,
         Some(Dialect::MySql) => mysql,
         Some(Dialect::Sqlite) => sqlite,
-        None => rails,
+        Some(Dialect::Unknown) | None => rails,
     };
     (!name.is_empty()).then_some((name, takes))
 }

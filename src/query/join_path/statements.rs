@@ -24,7 +24,7 @@ impl<'a> Writer<'a> {
         connection: &'a Connection,
         graph: &'a Graph<'a>,
     ) -> Self {
-        let dialect = Dialect::of_driver(connection.driver.as_ref().map(AsRef::as_ref)).unwrap_or(Dialect::Postgres);
+        let dialect = Dialect::of_driver(connection.driver.as_ref().map(AsRef::as_ref));
         Self { document, connection, graph, dialect, associations }
     }
 

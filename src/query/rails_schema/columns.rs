@@ -100,7 +100,7 @@ impl Column {
 
 /// An SQL literal as `schema.rb` would have it.
 fn json_default(sql: &str, column: &document::Column, connection: &Connection) -> Option<Json> {
-    let dialect = Dialect::of_driver(connection.driver.as_ref().map(AsRef::as_ref)).unwrap_or(Dialect::Postgres);
+    let dialect = Dialect::of_driver(connection.driver.as_ref().map(AsRef::as_ref));
     let is_boolean = matches!(&*column.r#type, "boolean" | "tinyint(1)");
     Some(Json(match (Literal::parse(sql, dialect)?, column.capacity(connection.is_mysql())) {
         (Literal::Null, _) => "null".into(),

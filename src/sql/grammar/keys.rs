@@ -88,7 +88,7 @@ fn part(whole: Cursor) -> Parsed<KeyPart> {
     let mut head = cursor.since(whole);
     let ends = cursor.is_empty()
         || cursor.at_any(ORDERING)
-        || (cursor.dialect == Dialect::Postgres && { cursor }.name().is_ok());
+        || (matches!(cursor.dialect, Dialect::Postgres | Dialect::Unknown) && { cursor }.name().is_ok());
     part.length =
         group.filter(|_| cursor.dialect == Dialect::MySql && path.is_some()).and_then(|n| n.text().parse().ok());
     if !ends || head.is_empty() {
