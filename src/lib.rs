@@ -28,6 +28,7 @@ mod sql;
 // From files to a document.
 mod app;
 mod build;
+mod catalog;
 mod dump;
 mod lint;
 mod models;

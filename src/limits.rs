@@ -12,6 +12,19 @@ pub(crate) const DOCUMENT_BYTES: u64 = 32 * MIB;
 pub(crate) const MODEL_FILES: usize = 50_000;
 /// Of one table; no database allows more.
 pub(crate) const COLUMNS: usize = 4096;
+/// Of a statement that is tokenized, which takes up to 200 times its text.
+pub(crate) const STATEMENT_BYTES: usize = 2 * 1024 * 1024;
+/// Of a table, a column or the like. Ids and messages repeat it.
+pub(crate) const NAME_BYTES: usize = 512;
+pub(crate) const DATABASES: usize = 1000;
+/// Of one database, views included.
+pub(crate) const TABLES: usize = 100_000;
+/// Of one database: columns, indexes, constraints, the columns that those list, enum values and versions.
+pub(crate) const OBJECTS: usize = 1_000_000;
+/// The bytes that one database's statements have copied, as by inheritance, or searched, as by a rename.
+pub(crate) const WORK: usize = 100_000_000;
+/// Of one database.
+pub(crate) const PROBLEMS: usize = 10_000;
 /// Of Ruby expressions, and of folders.
 pub(crate) const NESTING: usize = 100;
 pub(crate) const PARSE_TIME: Duration = Duration::from_secs(10);

@@ -16,7 +16,7 @@ mod work_tree;
 use std::sync::Arc;
 
 pub(crate) use config::Config;
-pub(crate) use databases::{Database, Dump, DumpFormat};
+pub(crate) use databases::{Adapter, Database, Dump, DumpFormat};
 pub(crate) use files::Files;
 pub(crate) use gems::{Gems, Version};
 pub(crate) use inflector::{Inflector, join_table_name};
@@ -49,7 +49,7 @@ impl<'a> App<'a> {
         let mut unread = Vec::new();
         let gems = Gems::read(files);
         let config = Config::read(files, &mut unread);
-        let databases = databases::find(files, &gems, &mut unread);
+        let databases = databases::find(files, &gems, &databases::Folders::default(), &mut unread);
         Self { files, gems, config, databases, unread }
     }
 }

@@ -97,6 +97,8 @@ sparse! {
         rules: Option<[u32; 2]>,
         schemas: Vec<String>,
         search_path: Vec<String>,
+        /// Of the migrations that are older than `version` and that the dump does not list as run, oldest first.
+        skipped_versions: Vec<String>,
         triggers: Vec<Definition>,
         /// Tables that the dump names but that could not be read.
         unread: Vec<String>,
@@ -191,6 +193,8 @@ sparse! {
 
     struct ForeignKey {
         line: u32,
+        /// The database checks no row against it.
+        not_enforced: bool,
         not_valid: bool,
         /// The columns of `ON DELETE SET NULL (…)`.
         set_columns: Vec<String>,
@@ -315,11 +319,21 @@ pub(crate) fn migration_version(path: &str) -> &str {
 }
 
 impl Connection {
-    /// The migrations that are newer than the dump.
-    pub(crate) fn pending_migrations(&self) -> &[String] {
-        let Some(version) = &self.version else { return &[] };
-        let applied = self.migrations.partition_point(|path| numeric(migration_version(path)) <= numeric(version));
-        &self.migrations[applied..]
+    /// The migrations that the dump lacks: those that it has skipped, and then those that are newer than it.
+    pub(crate) fn pending_migrations(&self) -> Vec<&String> {
+        let Some(newest) = &self.version else { return Vec::new() };
+        let count_before =
+            |version: &str| self.migrations.partition_point(|path| numeric(migration_version(path)) < numeric(version));
+        let skipped = self.skipped_versions.iter().filter_map(|version| {
+            self.migrations.get(count_before(version)).filter(|path| migration_version(path) == version)
+        });
+        let newer = self.migrations[count_before(newest)..].iter().filter(|path| self.is_newer(path));
+        skipped.chain(newer).collect()
+    }
+
+    /// Whether a migration is newer than the dump's version.
+    pub(crate) fn is_newer(&self, migration: &str) -> bool {
+        self.version.as_ref().is_some_and(|version| numeric(migration_version(migration)) > numeric(version))
     }
 
     /// A line of the dump.

@@ -3,8 +3,6 @@
 use std::borrow::Cow;
 use std::ops::RangeInclusive;
 
-use super::problem::Problem;
-
 pub(super) struct Conflict {
     pub lines: RangeInclusive<u32>,
     /// Both sides, without the markers.
@@ -12,19 +10,10 @@ pub(super) struct Conflict {
 }
 
 impl Conflict {
-    pub(super) fn problem(&self) -> Problem {
-        let message =
-            "The dump has a merge conflict, and neither side of it is read. Resolve it, or run `bin/rails db:migrate`";
-        Problem::damage(*self.lines.start(), message)
-    }
-
-    pub(super) fn within<'a>(
-        conflicts: &'a [Self],
-        lines: &RangeInclusive<u32>,
-    ) -> impl Iterator<Item = &'a Self> + use<'a> {
-        let from = conflicts.partition_point(|conflict| conflict.lines.end() < lines.start());
-        let last = *lines.end();
-        conflicts[from..].iter().take_while(move |conflict| *conflict.lines.start() <= last)
+    /// Those that reach into some lines.
+    pub(super) fn within<'a>(conflicts: &'a [Self], lines: &RangeInclusive<u32>) -> &'a [Self] {
+        let later = &conflicts[conflicts.partition_point(|conflict| conflict.lines.end() < lines.start())..];
+        &later[..later.partition_point(|conflict| conflict.lines.start() <= lines.end())]
     }
 }
 
@@ -38,21 +27,38 @@ pub(super) fn set_aside(text: &str) -> (Cow<'_, str>, Vec<Conflict>) {
     if !has("<<<<<<<") && !has(">>>>>>>") {
         return (Cow::Borrowed(text), Vec::new());
     }
-    let (mut kept, mut conflicts, mut inside) = (String::with_capacity(text.len()), Vec::<Conflict>::new(), false);
+    let mut kept = String::with_capacity(text.len());
+    let mut conflicts = Vec::new();
+    let mut open: Option<Conflict> = None;
     for (number, line) in (1..).zip(text.split_inclusive('\n')) {
-        let (opens, closes) = (is_marker(line, "<<<<<<<"), is_marker(line, ">>>>>>>"));
-        if !inside && (opens || closes) {
-            conflicts.push(Conflict { lines: number..=number, text: String::new() });
+        let is_start = is_marker(line, "<<<<<<<");
+        let is_end = is_marker(line, ">>>>>>>");
+        if open.is_none() && !is_start && !is_end {
+            kept += line;
+            continue;
         }
-        match conflicts.last_mut().filter(|_| inside || opens || closes) {
-            Some(conflict) => {
-                conflict.lines = *conflict.lines.start()..=number;
-                conflict.text += if opens || closes || is_marker(line, "=======") { "" } else { line };
-                kept.push('\n');
-                inside = !closes;
-            }
-            None => kept += line,
+        kept.push('\n');
+        let conflict = open.get_or_insert_with(|| Conflict { lines: number..=number, text: String::new() });
+        conflict.lines = *conflict.lines.start()..=number;
+        if is_end {
+            conflicts.extend(open.take());
+        } else if !is_start && !is_marker(line, "=======") {
+            conflict.text += line;
         }
     }
+    conflicts.extend(open);
     (Cow::Owned(kept), conflicts)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn both_sides_go_and_the_lines_stay_where_they_are() {
+        let (text, conflicts) = set_aside("a\n<<<<<<< HEAD\nb\n=======\nc\n>>>>>>> other\nd\n<<<<<<< HEAD\ne");
+        assert_eq!(text, "a\n\n\n\n\n\nd\n\n\n");
+        let found: Vec<_> = conflicts.iter().map(|conflict| (conflict.lines.clone(), &*conflict.text)).collect();
+        assert_eq!(found, [(2..=6, "b\nc\n"), (8..=9, "e")]);
+    }
 }

@@ -1,4 +1,4 @@
-//! A migration that is newer than the dump.
+//! A migration that the dump lacks.
 
 use super::context::Context;
 use super::finding;
@@ -13,9 +13,9 @@ pub(super) fn check(context: &Context) -> Vec<Diagnostic> {
         let rails = connection.rails();
         for path in rails.pending_migrations() {
             let (name, dump) = (path.rsplit('/').next().unwrap_or(path), rails.dump.as_deref().unwrap_or_default());
-            let message = format!(
-                "The migration {name} is newer than {dump}. A database loaded from the dump lacks what it does."
-            );
+            let how = if rails.is_newer(path) { "is newer than" } else { "is not listed as run in" };
+            let message =
+                format!("The migration {name} {how} {dump}. A database loaded from the dump lacks what it does.");
             let found = finding(RULE, Subject::connection(connection), message).at(Some(Source::new(&**path, 1)));
             findings.push(found.fix("bin/rails db:migrate # and commit the dump".into()));
         }

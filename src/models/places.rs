@@ -91,9 +91,10 @@ impl<'a> Places<'a> {
     /// What a name means in a database, by its search path.
     pub(super) fn find(&self, connection: &'a Connection, name: &str) -> Option<Found<'a>> {
         let name = name.replace('"', "");
+        let default_schema = format!("{}.", connection.default_schema.as_deref().unwrap_or("public"));
         let get = |name: &str| {
             let key: (&str, Cow<str>) =
-                (&connection.id, name.strip_prefix("public.").unwrap_or(name).to_owned().into());
+                (&connection.id, name.strip_prefix(&default_schema).unwrap_or(name).to_owned().into());
             self.names.get(&key).copied()
         };
         let in_any_case = || {

@@ -1,73 +1,20 @@
 //! One statement's tokens, and the steps that a grammar takes over them.
 
-use sqlparser::tokenizer::{Location, Token, TokenWithSpan, Tokenizer};
+use std::ops::Range;
 
-use super::{Dialect, Name};
-use crate::text::{clip, narrow};
+use sqlparser::tokenizer::Token;
 
-/// The error is what was expected and not found.
-pub(super) type Parsed<T> = Result<T, String>;
-
-pub(super) struct Lexeme {
-    pub token: Token,
-    start: usize,
-    end: usize,
-    line: u32,
-    /// For an opening bracket, how many tokens later its partner is.
-    reach: usize,
-}
-
-/// Tokenizes without whitespace and comments. On an error, the tokens before it come with it.
-pub(super) fn tokenize(source: &str, dialect: Dialect) -> (Vec<Lexeme>, Parsed<()>) {
-    let mut spanned = Vec::with_capacity(source.len() / 3 + 2);
-    let result = Tokenizer::new(dialect.rules(), source).tokenize_with_location_into_buf(&mut spanned);
-    let mut result = result.map_err(|error| error.message.to_lowercase());
-    let mut offsets = Offsets { source, ascii: source.is_ascii(), byte: 0, at: Location::new(1, 1) };
-    let (mut lexemes, mut open): (Vec<Lexeme>, Vec<usize>) = (Vec::with_capacity(spanned.len() / 2 + 1), Vec::new());
-    for TokenWithSpan { token, span } in spanned {
-        let position = lexemes.len();
-        match token {
-            Token::Whitespace(_) => continue,
-            Token::LParen | Token::LBracket => open.push(position),
-            Token::RParen | Token::RBracket => match open.pop() {
-                Some(opener) => lexemes[opener].reach = position - opener,
-                None => result = result.and(Err("a bracket closes that was not opened".into())),
-            },
-            _ => {}
-        }
-        let line = narrow(usize::try_from(span.start.line).unwrap_or_default()).saturating_sub(1);
-        lexemes.push(Lexeme { token, start: offsets.of(span.start), end: offsets.of(span.end), line, reach: 0 });
-    }
-    (lexemes, result.and(if open.is_empty() { Ok(()) } else { Err("a bracket is not closed".into()) }))
-}
-
-/// Turns lines and character columns, which only ever grow, into bytes.
-struct Offsets<'a> {
-    source: &'a str,
-    ascii: bool,
-    byte: usize,
-    at: Location,
-}
-
-impl Offsets<'_> {
-    fn of(&mut self, location: Location) -> usize {
-        while self.at.line < location.line {
-            let rest = &self.source.as_bytes()[self.byte..];
-            self.byte += memchr::memchr(b'\n', rest).map_or(rest.len(), |at| at + 1);
-            self.at = Location::new(self.at.line + 1, 1);
-        }
-        let (rest, columns) = (&self.source[self.byte..], location.column.saturating_sub(self.at.column));
-        self.at.column += columns;
-        let columns = usize::try_from(columns).unwrap_or_default();
-        self.byte +=
-            if self.ascii { columns.min(rest.len()) } else { rest.chars().take(columns).map(char::len_utf8).sum() };
-        self.byte
-    }
-}
+use super::dialect::Dialect;
+use super::error::{Parsed, SyntaxError};
+use super::lexical::as_executed;
+use super::name::Name;
+use super::tokens::{Lexeme, Tokens};
+use crate::limits::NAME_BYTES;
+use crate::text::clip;
 
 /// The tokens that are still to be read.
 #[derive(Clone, Copy)]
-pub(super) struct Cursor<'a> {
+pub(crate) struct Cursor<'a> {
     source: &'a str,
     tokens: &'a [Lexeme],
     first_line: u32,
@@ -75,33 +22,38 @@ pub(super) struct Cursor<'a> {
 }
 
 impl<'a> Cursor<'a> {
-    pub(super) fn new(source: &'a str, tokens: &'a [Lexeme], first_line: u32, dialect: Dialect) -> Self {
-        Self { source, tokens, first_line, dialect }
+    pub(crate) fn new(tokens: &'a Tokens, first_line: u32) -> Self {
+        Self { source: tokens.source, tokens: &tokens.lexemes, first_line, dialect: tokens.dialect }
     }
 
-    pub(super) fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.tokens.is_empty()
     }
 
-    pub(super) fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.tokens.len()
     }
 
-    pub(super) fn line(&self) -> u32 {
+    pub(crate) fn line(&self) -> u32 {
         self.first_line + self.tokens.first().map_or(0, |lexeme| lexeme.line)
     }
 
+    /// The bytes of all that is left.
+    pub(super) fn span(&self) -> Range<usize> {
+        self.tokens.first().zip(self.tokens.last()).map_or(0..0, |(first, last)| first.start..last.end)
+    }
+
     /// The source of all that is left.
-    pub(super) fn text(&self) -> &'a str {
-        self.tokens.first().zip(self.tokens.last()).map_or("", |(first, last)| &self.source[first.start..last.end])
+    pub(crate) fn text(&self) -> &'a str {
+        &self.source[self.span()]
     }
 
     /// The source from here to the statement's end, tokenized or not.
-    pub(super) fn source_to_end(&self) -> &'a str {
+    pub(crate) fn source_to_end(&self) -> &'a str {
         self.tokens.first().map_or("", |first| self.source[first.start..].trim_end())
     }
 
-    pub(super) fn peek(&self) -> Option<&'a Token> {
+    pub(crate) fn peek(&self) -> Option<&'a Token> {
         self.tokens.first().map(|lexeme| &lexeme.token)
     }
 
@@ -113,16 +65,16 @@ impl<'a> Cursor<'a> {
     }
 
     /// Takes one token, or one bracket with all that it holds.
-    pub(super) fn step(&mut self) -> Self {
+    pub(crate) fn step(&mut self) -> Self {
         self.take(self.tokens.first().map_or(0, |lexeme| lexeme.reach + 1))
     }
 
-    pub(super) fn rest(&mut self) -> Self {
+    pub(crate) fn rest(&mut self) -> Self {
         self.take(self.tokens.len())
     }
 
     /// Takes everything up to where `stop` holds, outside brackets.
-    pub(super) fn until(&mut self, stop: impl Fn(&Self) -> bool) -> Self {
+    pub(crate) fn until(&mut self, stop: impl Fn(&Self) -> bool) -> Self {
         let mut ahead = *self;
         while !ahead.is_empty() && !stop(&ahead) {
             ahead.step();
@@ -131,12 +83,12 @@ impl<'a> Cursor<'a> {
     }
 
     /// The tokens that were taken since the cursor was `earlier`.
-    pub(super) fn since(&self, mut earlier: Self) -> Self {
+    pub(crate) fn since(&self, mut earlier: Self) -> Self {
         earlier.take(earlier.len() - self.len())
     }
 
     /// The next token, if it is a word without quotes.
-    pub(super) fn word(&self) -> Option<&'a str> {
+    pub(crate) fn word(&self) -> Option<&'a str> {
         match self.peek()? {
             Token::Word(word) if word.quote_style.is_none() => Some(&word.value),
             _ => None,
@@ -144,7 +96,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Takes the words of `phrase` if they are next, in any case.
-    pub(super) fn eat(&mut self, phrase: &str) -> bool {
+    pub(crate) fn eat(&mut self, phrase: &str) -> bool {
         let (mut ahead, mut wanted) = (*self, phrase.as_bytes());
         while let Some(word) = ahead.word() {
             let Some((start, rest)) = wanted.split_at_checked(word.len()) else { break };
@@ -161,39 +113,38 @@ impl<'a> Cursor<'a> {
         false
     }
 
-    pub(super) fn eat_any(&mut self, phrases: &[&'static str]) -> Option<&'static str> {
+    pub(crate) fn eat_any(&mut self, phrases: &[&'static str]) -> Option<&'static str> {
         phrases.iter().copied().find(|phrase| self.eat(phrase))
     }
 
-    pub(super) fn at_any(&self, phrases: &[&'static str]) -> bool {
-        { *self }.eat_any(phrases).is_some()
+    pub(crate) fn at_any(&self, phrases: &[&'static str]) -> bool {
+        let mut ahead = *self;
+        ahead.eat_any(phrases).is_some()
     }
 
-    pub(super) fn at(&self, token: &Token) -> bool {
+    pub(crate) fn at(&self, token: &Token) -> bool {
         self.peek() == Some(token)
     }
 
-    pub(super) fn eat_token(&mut self, token: &Token) -> bool {
+    pub(crate) fn eat_token(&mut self, token: &Token) -> bool {
         self.at(token) && !self.take(1).is_empty()
     }
 
-    pub(super) fn expected<T>(&self, what: &str) -> Parsed<T> {
-        Err(match { *self }.take(1).text() {
-            "" => format!("expected {what} before the end"),
-            found => format!("expected {what}, found `{}`", clip(found, 40)),
-        })
+    pub(crate) fn expected<T>(&self, what: &'static str) -> Parsed<T> {
+        let found = self.tokens.first().map(|next| clip(&self.source[next.start..next.end], 40));
+        Err(SyntaxError::Expected { what, found })
     }
 
-    pub(super) fn expect(&mut self, phrase: &str) -> Parsed<()> {
+    pub(crate) fn expect(&mut self, phrase: &'static str) -> Parsed<()> {
         if self.eat(phrase) { Ok(()) } else { self.expected(phrase) }
     }
 
-    pub(super) fn finish(&self) -> Parsed<()> {
+    pub(crate) fn finish(&self) -> Parsed<()> {
         if self.is_empty() { Ok(()) } else { self.expected("the end") }
     }
 
     /// Takes a pair of parentheses, and gives what is between them.
-    pub(super) fn group(&mut self) -> Parsed<Self> {
+    pub(crate) fn group(&mut self) -> Parsed<Self> {
         if !self.at(&Token::LParen) {
             return self.expected("`(`");
         }
@@ -201,15 +152,20 @@ impl<'a> Cursor<'a> {
         Ok(Self { tokens: whole.tokens.get(1..whole.len() - 1).unwrap_or_default(), ..whole })
     }
 
+    /// Whether the next token opens a bracket that is also closed.
+    pub(crate) fn at_whole_group(&self) -> bool {
+        self.at(&Token::LParen) && self.tokens[0].reach > 0
+    }
+
     /// What is between the commas. Empty items are passed over.
-    pub(super) fn items(mut self) -> impl Iterator<Item = Self> {
+    pub(crate) fn items(mut self) -> impl Iterator<Item = Self> {
         std::iter::from_fn(move || {
             while self.eat_token(&Token::Comma) {}
             Some(self.until(|ahead| ahead.at(&Token::Comma))).filter(|item| !item.is_empty())
         })
     }
 
-    pub(super) fn identifier(&mut self) -> Parsed<String> {
+    pub(crate) fn identifier(&mut self) -> Parsed<String> {
         let name = match self.peek() {
             Some(Token::Word(word)) if word.quote_style.is_none() && self.dialect == Dialect::Postgres => {
                 word.value.to_ascii_lowercase()
@@ -221,13 +177,15 @@ impl<'a> Cursor<'a> {
         };
         if name.is_empty() {
             return self.expected("a name");
+        } else if name.len() > NAME_BYTES {
+            return Err(SyntaxError::NameTooLong);
         }
         self.take(1);
         Ok(name)
     }
 
     /// The parts of `a.b.c`.
-    pub(super) fn path(&mut self) -> Parsed<Vec<String>> {
+    pub(crate) fn path(&mut self) -> Parsed<Vec<String>> {
         let mut parts = vec![self.identifier()?];
         while self.eat_token(&Token::Period) {
             parts.push(self.identifier()?);
@@ -235,21 +193,21 @@ impl<'a> Cursor<'a> {
         Ok(parts)
     }
 
-    pub(super) fn name(&mut self) -> Parsed<Name> {
+    pub(crate) fn name(&mut self) -> Parsed<Name> {
         self.path().map(|path| self.name_of(path))
     }
 
-    pub(super) fn name_of(&self, mut path: Vec<String>) -> Name {
+    pub(crate) fn name_of(&self, mut path: Vec<String>) -> Name {
         let name = path.pop().unwrap_or_default();
         Name { schema: path.pop().filter(|_| self.dialect.has_schemas()), name }
     }
 
     /// `(a, b)`.
-    pub(super) fn identifiers(&mut self) -> Parsed<Vec<String>> {
+    pub(crate) fn identifiers(&mut self) -> Parsed<Vec<String>> {
         self.group()?.items().map(|mut item| item.identifier()).collect()
     }
 
-    pub(super) fn string(&mut self) -> Parsed<String> {
+    pub(crate) fn string(&mut self) -> Parsed<String> {
         let text = match self.peek() {
             Some(
                 Token::SingleQuotedString(text)
@@ -267,11 +225,13 @@ impl<'a> Cursor<'a> {
 }
 
 /// Reads a whole fragment of SQL with one rule of the grammar.
-pub(super) fn read<T>(source: &str, dialect: Dialect, rule: impl FnOnce(&mut Cursor) -> Parsed<T>) -> Parsed<T> {
-    let source = super::split::unveil(source, dialect);
-    let (tokens, result) = tokenize(&source, dialect);
-    result?;
-    let mut cursor = Cursor::new(&source, &tokens, 1, dialect);
+pub(crate) fn read<T>(source: &str, dialect: Dialect, rule: impl FnOnce(&mut Cursor) -> Parsed<T>) -> Parsed<T> {
+    let source = as_executed(source, dialect);
+    let mut tokens = Tokens::of(&source, dialect);
+    if let Some(error) = tokens.error.take() {
+        return Err(error);
+    }
+    let mut cursor = Cursor::new(&tokens, 1);
     let value = rule(&mut cursor)?;
     cursor.finish().map(|()| value)
 }

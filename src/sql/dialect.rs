@@ -2,10 +2,10 @@
 
 use sqlparser::dialect::{GenericDialect, MySqlDialect, PostgreSqlDialect, SQLiteDialect};
 
-/// A kind of database server, spelled as in the document and in `grammars/`.
+/// The databases whose adapters we know, spelled as in `grammars/` and as a document's driver.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, strum::Display, strum::EnumString)]
 #[strum(serialize_all = "lowercase")]
-pub(crate) enum Driver {
+pub(crate) enum Engine {
     #[strum(serialize = "postgresql")]
     Postgres,
     MySql,
@@ -28,12 +28,12 @@ pub(crate) enum Dialect {
 }
 
 impl Dialect {
-    pub(crate) fn of(driver: Option<Driver>) -> Self {
-        match driver {
-            Some(Driver::Postgres) => Self::Postgres,
-            Some(Driver::MySql | Driver::MariaDb) => Self::MySql,
-            Some(Driver::Sqlite) => Self::Sqlite,
-            Some(Driver::SqlServer | Driver::Oracle | Driver::ClickHouse) | None => Self::Unknown,
+    pub(crate) fn of(engine: Option<Engine>) -> Self {
+        match engine {
+            Some(Engine::Postgres) => Self::Postgres,
+            Some(Engine::MySql | Engine::MariaDb) => Self::MySql,
+            Some(Engine::Sqlite) => Self::Sqlite,
+            Some(Engine::SqlServer | Engine::Oracle | Engine::ClickHouse) | None => Self::Unknown,
         }
     }
 
@@ -56,9 +56,23 @@ impl Dialect {
         matches!(self, Self::Postgres | Self::Unknown)
     }
 
+    /// Whether the names of columns, indexes and constraints match in any case. Most databases' do.
+    pub(crate) fn ignores_case(self) -> bool {
+        self != Self::Postgres
+    }
+
+    pub(crate) fn is_same_name(self, a: &str, b: &str) -> bool {
+        if self.ignores_case() { a.eq_ignore_ascii_case(b) } else { a == b }
+    }
+
     /// An identifier that is safe in any statement.
     pub(crate) fn quote(self, name: &str) -> String {
         let quote = if self == Self::MySql { "`" } else { "\"" };
         format!("{quote}{}{quote}", name.replace(quote, &quote.repeat(2)))
     }
+}
+
+pub(crate) fn quote_string(text: &str, dialect: Dialect) -> String {
+    let text = text.replace('\'', "''");
+    format!("'{}'", if dialect == Dialect::MySql { text.replace('\\', "\\\\") } else { text })
 }

@@ -6,13 +6,14 @@ use sqlparser::ast::{ArrayElemTypeDef, DataType, Expr, Ident, Value, VisitMut, V
 use sqlparser::parser::Parser;
 use sqlparser::tokenizer::Token;
 
-use super::{Dialect, cursor};
+use super::dialect::Dialect;
+use super::tokens::Tokens;
 
 /// Trees are dropped and compared by recursion, so longer text is only compared as tokens.
 const TREE_TOKENS: usize = 5_000;
 
 /// Layout, the case of keywords, needless quotes and parentheses, the default schema and casts between string types
-/// do not count. The case of a literal does.
+/// do not count. The case of a literal does. Text past the limit for a statement is only equivalent to itself.
 pub(crate) fn equivalent(a: &str, b: &str, dialect: Dialect) -> bool {
     if a == b {
         return true;
@@ -22,8 +23,7 @@ pub(crate) fn equivalent(a: &str, b: &str, dialect: Dialect) -> bool {
 }
 
 fn tokens(sql: &str, dialect: Dialect) -> Option<Vec<Token>> {
-    let (lexemes, result) = cursor::tokenize(sql, dialect);
-    result.ok()?;
+    let lexemes = Tokens::of(sql, dialect).whole()?;
     let mut tokens: Vec<Token> = Vec::new();
     for lexeme in lexemes {
         let last_word = if let Some(Token::Word(word)) = tokens.last() { word.value.as_str() } else { "" };
@@ -105,6 +105,13 @@ mod tests {
         ] {
             assert!(equivalent(a, b, Dialect::Postgres), "{a}");
         }
+    }
+
+    #[test]
+    fn text_past_the_limit_is_compared_as_text() {
+        let long = "1,".repeat(crate::limits::STATEMENT_BYTES);
+        assert!(equivalent(&long, &long, Dialect::Postgres));
+        assert!(!equivalent(&long, &format!(" {long}"), Dialect::Postgres));
     }
 
     #[test]

@@ -2,8 +2,10 @@
 
 use sqlparser::tokenizer::Token;
 
-use super::cursor::{self, Cursor, Parsed};
-use super::{Dialect, Type};
+use super::cursor::{self, Cursor};
+use super::dialect::{Dialect, quote_string};
+use super::error::Parsed;
+use super::types::Type;
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Literal {
@@ -26,7 +28,7 @@ impl Literal {
         while cursor.eat_token(&Token::DoubleColon) {
             Type::read(cursor, |ahead| ahead.at(&Token::DoubleColon))?;
         }
-        while { value }.step().len() == value.len() && value.at(&Token::LParen) {
+        while is_one_group(value) {
             value = value.group()?;
         }
         let sign = if value.eat_token(&Token::Minus) { "-" } else { "" };
@@ -60,9 +62,8 @@ impl Literal {
     }
 }
 
-pub(crate) fn quote_string(text: &str, dialect: Dialect) -> String {
-    let text = text.replace('\'', "''");
-    format!("'{}'", if dialect == Dialect::MySql { text.replace('\\', "\\\\") } else { text })
+fn is_one_group(mut cursor: Cursor) -> bool {
+    cursor.group().is_ok() && cursor.is_empty()
 }
 
 /// A decimal number without an exponent or zeros that say nothing: `1.0e-07` is `0.0000001`.

@@ -1,26 +1,32 @@
-//! SQL text in; statements, key parts, types and the names that a query uses out.
+//! SQL text in; statements, tokens, types and the names that a query uses out.
 //!
 //! sqlparser's own grammar rejects much of a real dump, and printing its tree changes values. So statements are cut
-//! by bytes, tokenized one at a time, and read by a small grammar that slices expressions from the source.
+//! by bytes and tokenized one at a time, and a grammar steps over the tokens and slices expressions from the source.
 
 mod cursor;
-mod ddl;
 mod dialect;
 mod equivalence;
-mod grammar;
+mod error;
+mod lexical;
 mod literal;
+mod name;
+mod rename;
 mod split;
+mod tokens;
 mod types;
 mod usage;
 
-pub(crate) use ddl::{
-    Change, Column, Constraint, Definition, DefinitionKind, Exclusion, ForeignKey, Index, KeyPart, Name, Rule,
-    Statement, TableOptions, Target, Timing,
-};
-pub(crate) use dialect::Dialect;
+pub(crate) use sqlparser::tokenizer::Token;
+
+pub(crate) use cursor::{Cursor, read};
+pub(crate) use dialect::{Dialect, Engine, quote_string};
 pub(crate) use equivalence::equivalent;
-pub(crate) use grammar::{key_parts, parse, table_options};
-pub(crate) use literal::{Literal, plain_number, quote_string, unwrap_parentheses};
+pub(crate) use error::{Parsed, SyntaxError};
+pub(crate) use lexical::as_executed;
+pub(crate) use literal::{Literal, plain_number, unwrap_parentheses};
+pub(crate) use name::Name;
+pub(crate) use rename::{name_after, names_column, rename_column, with_name_after};
 pub(crate) use split::{Piece, split};
+pub(crate) use tokens::{OPENING_BYTES, Tokens};
 pub(crate) use types::Type;
-pub(crate) use usage::{Usage, names_column, usage};
+pub(crate) use usage::{Usage, usage};

@@ -1,19 +1,32 @@
 //! Cuts a dump into statements, by bytes.
 
-use std::borrow::Cow;
+use super::dialect::Dialect;
+use super::lexical::{comment_length, is_word_byte, line_length, quoted_length, starts_with_word};
+use crate::text::{newlines, words};
 
-use memchr::memmem;
-
-use super::Dialect;
-use crate::text::newlines;
+/// MySQL's client takes no longer one.
+const DELIMITER_BYTES: usize = 15;
 
 /// One statement, without the comments before it and the delimiter after it.
 #[derive(Debug, PartialEq)]
 pub(crate) struct Piece<'a> {
     pub text: &'a str,
+    /// Where it starts in the source, in bytes.
+    pub start: usize,
     pub line: u32,
     /// False when the file ends inside it.
     pub terminated: bool,
+    /// What follows a `COPY … FROM stdin`.
+    pub rows: &'a str,
+}
+
+impl Piece<'_> {
+    /// Where a later statement seems to start inside this one, as after a lost quote or semicolon.
+    pub(crate) fn next_statement_inside(&self) -> Option<usize> {
+        const STARTS: [&str; 4] = ["CREATE ", "ALTER TABLE ", "COMMENT ON ", "INSERT INTO "];
+        let mut line_starts = memchr::memchr_iter(b'\n', self.text.as_bytes()).map(|at| at + 1);
+        line_starts.find(|at| STARTS.iter().any(|start| self.text[*at..].starts_with(start)))
+    }
 }
 
 pub(crate) fn split(source: &str, first_line: u32, dialect: Dialect) -> impl Iterator<Item = Piece<'_>> {
@@ -28,85 +41,6 @@ struct Splitter<'a> {
     line: u32,
     counted: usize,
     delimiter: &'a str,
-}
-
-fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$' || byte >= 0x80
-}
-
-fn starts_with_word(text: &[u8], word: &str) -> bool {
-    text.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word.as_bytes()))
-        && !text.get(word.len()).copied().is_some_and(is_word_byte)
-}
-
-fn line_length(text: &[u8]) -> usize {
-    memchr::memchr(b'\n', text).unwrap_or(text.len())
-}
-
-/// The length of the `/*!50001` that opens a comment which MySQL runs.
-fn code_comment(text: &[u8], dialect: Dialect) -> Option<usize> {
-    let rest =
-        text.strip_prefix(b"/*!").or_else(|| text.strip_prefix(b"/*M!")).filter(|_| dialect == Dialect::MySql)?;
-    let digits = rest.iter().take_while(|byte| byte.is_ascii_digit()).count();
-    // mariadb-dump's first line is for its own client, under a version that no server has.
-    (!rest.starts_with(b"999999")).then_some(text.len() - rest.len() + digits)
-}
-
-/// The length of the comment that `text` starts with; past the end if it is not closed.
-fn comment(text: &[u8], dialect: Dialect) -> Option<usize> {
-    match text {
-        [b'-', b'-', next, ..] if dialect == Dialect::MySql && !next.is_ascii_whitespace() => None,
-        [b'-', b'-', ..] => Some(line_length(text)),
-        [b'#', ..] if dialect == Dialect::MySql => Some(line_length(text)),
-        [b'/', b'*', ..] if code_comment(text, dialect).is_none() => {
-            let (mut depth, mut at) = (1, 2);
-            while depth > 0 && at <= text.len() {
-                let (change, step) = match text[at..] {
-                    [b'*', b'/', ..] => (-1, 2),
-                    [b'/', b'*', ..] if dialect == Dialect::Postgres => (1, 2),
-                    _ => (0, 1),
-                };
-                (depth, at) = (depth + change, at + step);
-            }
-            Some(at)
-        }
-        _ => None,
-    }
-}
-
-/// The length of the quoted text that starts at `at`; past the end if it is not closed.
-fn quoted(bytes: &[u8], at: usize, dialect: Dialect) -> Option<usize> {
-    let (before, text) = bytes.split_at(at);
-    let close = match text[0] {
-        quote @ (b'\'' | b'"') => quote,
-        b'`' if dialect != Dialect::Postgres => b'`',
-        b'[' if dialect == Dialect::Sqlite => b']',
-        b'$' if matches!(dialect, Dialect::Postgres | Dialect::Unknown)
-            && !before.last().copied().is_some_and(is_word_byte) =>
-        {
-            let name = text[1..].iter().take_while(|byte| is_word_byte(**byte) && **byte != b'$').count();
-            let tag = text.get(..name + 2).filter(|tag| tag.ends_with(b"$") && !tag[1].is_ascii_digit())?;
-            return Some(memmem::find(&text[tag.len()..], tag).map_or(text.len() + 1, |body| body + 2 * tag.len()));
-        }
-        _ => return None,
-    };
-    let escapes = match (dialect, before) {
-        (Dialect::MySql, _) => close != b'`',
-        (Dialect::Postgres, [earlier @ .., b'E' | b'e']) => !earlier.last().copied().is_some_and(is_word_byte),
-        _ => false,
-    };
-    let mut length = 1;
-    while let Some(found) = text.get(length..).and_then(|rest| memchr::memchr2(close, b'\\', rest)) {
-        length += found + 1;
-        if text[length - 1] != close {
-            length += usize::from(escapes);
-        } else if text.get(length) == Some(&close) && close != b']' {
-            length += 1;
-        } else {
-            return Some(length);
-        }
-    }
-    Some(text.len() + 1)
 }
 
 /// Whether a statement can have a `BEGIN … END` body, or a list of statements in parentheses.
@@ -130,10 +64,11 @@ impl Splitter<'_> {
                 line_length(rest)
             } else if self.dialect == Dialect::MySql && starts_with_word(rest, "DELIMITER") {
                 let line = &self.source[self.at..][..line_length(rest)];
-                self.delimiter = line.split_whitespace().nth(1).unwrap_or(";");
+                self.delimiter =
+                    line.split_whitespace().nth(1).filter(|new| new.len() <= DELIMITER_BYTES).unwrap_or(";");
                 line.len()
             } else {
-                match comment(rest, self.dialect) {
+                match comment_length(rest, self.dialect) {
                     Some(length) if length <= rest.len() => length,
                     _ => return,
                 }
@@ -150,13 +85,13 @@ impl Splitter<'_> {
             let byte = *bytes.get(at)?;
             at += match byte {
                 _ if byte == delimiter[0] && depth == 0 && bytes[at..].starts_with(delimiter) => return Some(at),
-                b'\'' | b'"' | b'`' | b'[' | b'$' => quoted(bytes, at, self.dialect).unwrap_or(1),
-                b'-' | b'#' | b'/' => comment(&bytes[at..], self.dialect).unwrap_or(1),
+                b'\'' | b'"' | b'`' | b'[' | b'$' => quoted_length(bytes, at, self.dialect).unwrap_or(1),
+                b'-' | b'#' | b'/' => comment_length(&bytes[at..], self.dialect).unwrap_or(1),
                 b'\\' if self.dialect == Dialect::MySql => 2,
                 _ if has_body => {
-                    let (change, length) = nesting(&bytes[at..]);
-                    depth = depth.saturating_add_signed(change);
-                    length
+                    let step = step_in_body(&bytes[at..]);
+                    depth = depth.saturating_add_signed(step.depth);
+                    step.length
                 }
                 _ => 1,
             };
@@ -164,22 +99,42 @@ impl Splitter<'_> {
     }
 }
 
-/// How the next word or sign changes the depth of a body, and its length.
-fn nesting(text: &[u8]) -> (i32, usize) {
-    let word = text.iter().take_while(|byte| is_word_byte(**byte)).count();
-    let after = text[word..].trim_ascii_start();
+/// The next word or sign of a statement that has a body.
+struct Step {
+    length: usize,
+    /// 1 if it opens a level, and -1 if it closes one.
+    depth: i32,
+}
+
+fn step_in_body(text: &[u8]) -> Step {
+    let word_length = |text: &[u8]| text.iter().take_while(|byte| is_word_byte(**byte)).count();
     match text[0] {
-        b'(' => (1, 1),
-        b')' => (-1, 1),
+        b'(' => Step { length: 1, depth: 1 },
+        b')' => Step { length: 1, depth: -1 },
         // `new.end` is a column.
-        b'.' => (0, 1 + text[1..].iter().take_while(|byte| is_word_byte(**byte)).count()),
-        _ if starts_with_word(text, "BEGIN") || starts_with_word(text, "CASE") => (1, word),
-        _ if starts_with_word(text, "END") && starts_with_word(after, "CASE") => (-1, text.len() - after.len() + 4),
-        _ if starts_with_word(text, "END") => {
-            (-i32::from(!["IF", "LOOP", "WHILE", "REPEAT"].iter().any(|inner| starts_with_word(after, inner))), word)
+        b'.' => Step { length: 1 + word_length(&text[1..]), depth: 0 },
+        _ if starts_with_word(text, "BEGIN") || starts_with_word(text, "CASE") => {
+            Step { length: word_length(text), depth: 1 }
         }
-        _ => (0, word.max(1)),
+        _ if starts_with_word(text, "END") => step_over_end(text),
+        _ => Step { length: word_length(text).max(1), depth: 0 },
     }
+}
+
+fn step_over_end(text: &[u8]) -> Step {
+    let after = text["END".len()..].trim_ascii_start();
+    if starts_with_word(after, "CASE") {
+        Step { length: text.len() - after.len() + "CASE".len(), depth: -1 }
+    } else if ["IF", "LOOP", "WHILE", "REPEAT"].iter().any(|word| starts_with_word(after, word)) {
+        // The words that open these are not counted either.
+        Step { length: "END".len(), depth: 0 }
+    } else {
+        Step { length: "END".len(), depth: -1 }
+    }
+}
+
+fn is_followed_by_rows(statement: &str) -> bool {
+    starts_with_word(statement.as_bytes(), "COPY") && words(statement).any(|word| word.eq_ignore_ascii_case("stdin"))
 }
 
 impl<'a> Iterator for Splitter<'a> {
@@ -193,33 +148,17 @@ impl<'a> Iterator for Splitter<'a> {
         let end = self.end();
         self.at = end.map_or(self.source.len(), |end| end + self.delimiter.len());
         let text = &self.source[start..end.unwrap_or(self.source.len())];
-        Some(Piece { text, line: self.line, terminated: end.is_some() })
-    }
-}
-
-/// The statement as the server sees it: without the marks of `/*!50001 … */`, and with `\'` outside a string, which
-/// MySQL writes in expressions, as `'`.
-pub(super) fn unveil(statement: &str, dialect: Dialect) -> Cow<'_, str> {
-    if dialect != Dialect::MySql || !(statement.contains("/*") || statement.contains("\\'")) {
-        return Cow::Borrowed(statement);
-    }
-    let bytes = statement.as_bytes();
-    let (mut plain, mut at, mut inside) = (Vec::with_capacity(bytes.len()), 0, false);
-    while let Some(rest @ [_, ..]) = bytes.get(at..) {
-        let opener = code_comment(rest, dialect);
-        if let Some(length) = opener.or((inside && rest.starts_with(b"*/")).then_some(2)) {
-            (inside, at) = (opener.is_some(), at + length);
-            plain.push(b' ');
-        } else if let Some(length) = rest.strip_prefix(b"\\'").and_then(|text| memmem::find(text, b"\\'")) {
-            plain.extend([b"'", &rest[2..2 + length], b"'"].concat());
-            at += length + 4;
-        } else {
-            let length = quoted(bytes, at, dialect).or_else(|| comment(rest, dialect)).unwrap_or(1).min(rest.len());
-            plain.extend(&rest[..length]);
-            at += length;
+        let mut piece = Piece { text, start, line: self.line, terminated: end.is_some(), rows: "" };
+        if is_followed_by_rows(text) {
+            let rest = &self.source[self.at..];
+            // The line that ends them starts with a backslash, and so is skipped as one for the client.
+            let length = rest.find("\n\\.\n").or_else(|| rest.strip_suffix("\n\\.").map(str::len));
+            piece.terminated &= length.is_some();
+            piece.rows = &rest[..length.unwrap_or(rest.len())];
+            self.at += piece.rows.len();
         }
+        Some(piece)
     }
-    Cow::Owned(String::from_utf8_lossy(&plain).into_owned())
 }
 
 #[cfg(test)]
@@ -253,12 +192,13 @@ mod tests {
     #[test]
     fn a_cut_off_statement_is_marked() {
         let last = split("A;\n\nCREATE TABLE t (a 'b", 1, Dialect::Postgres).last();
-        assert_eq!(last, Some(Piece { text: "CREATE TABLE t (a 'b", line: 3, terminated: false }));
+        assert_eq!(last, Some(Piece { text: "CREATE TABLE t (a 'b", start: 4, line: 3, terminated: false, rows: "" }));
     }
 
     #[test]
-    fn what_mysql_runs_in_comments_is_kept() {
-        let statement = r"/*!50001 VIEW v*/ AS '/*!*/' = _utf8\'x\'";
-        assert_eq!(unveil(statement, Dialect::MySql), "  VIEW v  AS '/*!*/' = _utf8'x'");
+    fn the_rows_of_a_copy_are_not_statements() {
+        let dump = "COPY t (a) FROM stdin;\nit's; here\n\\.\nCOPY u FROM stdin;\n\\.\nNEXT;";
+        let pieces: Vec<_> = split(dump, 1, Dialect::Postgres).map(|piece| (piece.line, piece.rows)).collect();
+        assert_eq!(pieces, [(1, "\nit's; here"), (4, ""), (6, "")]);
     }
 }

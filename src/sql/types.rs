@@ -4,8 +4,10 @@ use std::sync::LazyLock;
 
 use sqlparser::tokenizer::Token;
 
-use super::cursor::{self, Cursor, Parsed};
-use super::{Dialect, Name, quote_string};
+use super::cursor::{self, Cursor};
+use super::dialect::{Dialect, quote_string};
+use super::error::Parsed;
+use super::name::Name;
 use crate::text::rows;
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -28,7 +30,7 @@ impl std::fmt::Display for Type {
 }
 
 impl Type {
-    pub(crate) fn parse(text: &str, dialect: Dialect) -> Result<Self, String> {
+    pub(crate) fn parse(text: &str, dialect: Dialect) -> Parsed<Self> {
         cursor::read(text, dialect, |cursor| Self::read(cursor, |_| false))
     }
 
@@ -42,7 +44,7 @@ impl Type {
         };
         text += if self.unsigned { " unsigned" } else { "" };
         text += if self.zerofill { " zerofill" } else { "" };
-        (0..self.dimensions).fold(text, |text, _| text + "[]")
+        text + &"[]".repeat(self.dimensions)
     }
 
     /// A user's type as PostgreSQL names it, without the default schema.
@@ -57,7 +59,7 @@ impl Type {
     }
 
     /// Reads a type, up to where `stop` holds.
-    pub(super) fn read(cursor: &mut Cursor, stop: impl Fn(&Cursor) -> bool) -> Parsed<Self> {
+    pub(crate) fn read(cursor: &mut Cursor, stop: impl Fn(&Cursor) -> bool) -> Parsed<Self> {
         let mut found = Self::default();
         while !cursor.is_empty() && !stop(cursor) {
             if cursor.at(&Token::LParen) && found.arguments.is_none() {

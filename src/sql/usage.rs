@@ -8,9 +8,10 @@ use sqlparser::ast::{
     SelectItemQualifiedWildcardKind, TableFactor, TableWithJoins, Visit, Visitor,
 };
 use sqlparser::parser::Parser;
-use sqlparser::tokenizer::Token;
 
-use super::{Dialect, Name, cursor};
+use super::dialect::Dialect;
+use super::name::Name;
+use super::tokens::Tokens;
 
 /// A tree is dropped by recursion, so a longer query is not parsed.
 const TREE_TOKENS: usize = 40_000;
@@ -24,26 +25,13 @@ pub(crate) struct Usage {
 
 /// `has_column` tells whose column an unqualified name is. Nothing if the query cannot be parsed.
 pub(crate) fn usage(query: &str, dialect: Dialect, has_column: &dyn Fn(&Name, &str) -> bool) -> Option<Usage> {
-    let (lexemes, result) = cursor::tokenize(query, dialect);
-    result.ok().filter(|()| lexemes.len() <= TREE_TOKENS)?;
+    let lexemes = Tokens::of(query, dialect).whole().filter(|lexemes| lexemes.len() <= TREE_TOKENS)?;
     let tokens = lexemes.into_iter().map(|lexeme| lexeme.token).collect();
     let mut parser = Parser::new(dialect.rules()).with_recursion_limit(200).with_tokens(tokens);
     let query = parser.parse_statements().ok()?;
     let mut resolver = Resolver { dialect, has_column, scopes: Vec::new(), usage: Usage::default() };
     let _ = query.visit(&mut resolver);
     Some(resolver.usage)
-}
-
-/// Whether an expression over one table uses a column: as a name, and not as a string, a function or a type.
-pub(crate) fn names_column(expression: &str, column: &str, dialect: Dialect) -> bool {
-    let (lexemes, result) = cursor::tokenize(expression, dialect);
-    let token = |at: Option<usize>| lexemes.get(at?).map(|lexeme| &lexeme.token);
-    let is_use = |at: usize| {
-        matches!(token(Some(at)), Some(Token::Word(word)) if word.value.eq_ignore_ascii_case(column))
-            && token(at.checked_sub(1)) != Some(&Token::DoubleColon)
-            && token(Some(at + 1)) != Some(&Token::LParen)
-    };
-    if result.is_ok() { (0..lexemes.len()).any(is_use) } else { crate::text::mentions(expression, column) }
 }
 
 /// The names that one query or select brings in.

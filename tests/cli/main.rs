@@ -1,5 +1,6 @@
 //! The binary, driven as its users drive it.
 
+mod alterations;
 mod app;
 mod build;
 mod design;

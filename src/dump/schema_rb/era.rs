@@ -1,7 +1,9 @@
 //! What a `schema.rb` does not state: which Rails' rules it is loaded by, and on which database.
 
 use crate::app::Version;
+use crate::dump::adapter::Signs;
 use crate::ruby::{Call, Expr, Node};
+use crate::sql::Engine;
 
 #[derive(Clone, Copy)]
 pub(super) struct Era {
@@ -50,39 +52,36 @@ fn by_style(text: &str, header: &str) -> Version {
     }
 }
 
-/// The database that wrote a dump. What only one adapter dumps outweighs the configuration.
-pub(super) fn driver(statements: &[Node], configured: Option<&'static str>) -> Option<&'static str> {
-    let (mut sure, mut likely) = (None, None);
+/// What a dump shows of the database that wrote it. None is proof, since `schema.rb` loads on any.
+pub(super) fn signs(statements: &[Node]) -> Signs {
+    let mut signs = Signs::default();
     Node::each_call(statements, &mut |call, _| {
-        if sure.is_none() {
-            sure = sure_sign(call);
-            likely = likely.or_else(|| likely_sign(call).filter(|_| configured.is_none()));
+        if signs.strong.is_none() {
+            signs.strong = strong_sign(call);
+            signs.weak = signs.weak.or_else(|| weak_sign(call));
         }
     });
-    match sure.or(configured).or(likely) {
-        Some("mysql") if configured == Some("mariadb") => configured,
-        driver => driver,
-    }
+    signs
 }
 
-fn sure_sign(call: &Call) -> Option<&'static str> {
+fn strong_sign(call: &Call) -> Option<Engine> {
     let option = |key| call.split().1?.get(key);
     let text = |key| option(key).and_then(Expr::text).unwrap_or_default();
     match &*call.method {
-        "enable_extension" | "create_enum" | "create_schema" | "exclusion_constraint" => Some("postgresql"),
-        "create_virtual_table" => Some("sqlite"),
-        "create_table" if text("collation").contains("_uca1400") => Some("mariadb"),
-        "create_table" if option("charset").is_some() || text("options").starts_with("ENGINE=") => Some("mysql"),
+        "enable_extension" | "create_enum" | "create_schema" | "exclusion_constraint" => Some(Engine::Postgres),
+        "create_virtual_table" => Some(Engine::Sqlite),
+        "create_table" if text("collation").contains("_uca1400") => Some(Engine::MariaDb),
+        "create_table" if option("charset").is_some() || text("options").starts_with("ENGINE=") => Some(Engine::MySql),
         _ => None,
     }
 }
 
-fn likely_sign(call: &Call) -> Option<&'static str> {
+fn weak_sign(call: &Call) -> Option<Engine> {
     let has = |key| call.split().1.is_some_and(|options| options.get(key).is_some());
     let is_serial = call.split().1.and_then(|options| options.get("id")?.text()) == Some("serial");
     if is_serial || has("array") || matches!(&*call.method, "jsonb" | "hstore" | "inet" | "citext" | "tsvector") {
-        Some("postgresql")
+        Some(Engine::Postgres)
     } else {
-        (has("unsigned") || has("size")).then_some("mysql")
+        (has("unsigned") || has("size")).then_some(Engine::MySql)
     }
 }

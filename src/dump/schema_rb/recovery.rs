@@ -5,12 +5,18 @@
 
 use std::sync::Arc;
 
+use crate::catalog::Damage;
 use crate::dump::conflicts::Conflict;
-use crate::dump::problem::{CUT_OFF, Problem};
 use crate::error::Result;
 use crate::ruby::{self, Expr, Node};
-use crate::sql::Name;
 use crate::text::narrow;
+
+/// Damage, and the table that it is in, as written.
+pub(super) struct Damaged {
+    pub line: u32,
+    pub damage: Damage,
+    pub table: Option<String>,
+}
 
 fn starts_statement(line: &str) -> bool {
     let word = crate::text::words(line).next().filter(|word| line.trim_start().starts_with(word)).unwrap_or_default();
@@ -31,7 +37,7 @@ pub(super) fn statements(
     text: &str,
     conflicts: &[Conflict],
     error: Option<u32>,
-    problems: &mut Vec<Problem>,
+    problems: &mut Vec<Damaged>,
 ) -> Result<Vec<Node>> {
     let mut lines: Vec<&str> = text.lines().take_while(|line| *line != "__END__").collect();
     let is_code =
@@ -44,7 +50,7 @@ pub(super) fn statements(
     for pair in starts.windows(2) {
         let (chunk, first) = (&lines[pair[0]..pair[1]], narrow(pair[0]) + 1);
         let own = chunk.iter().position(|line| is_end(line)).map_or(chunk.len(), |end| end + 1);
-        let conflict = Conflict::within(conflicts, &(first..=first + narrow(own) - 1)).next();
+        let conflict = Conflict::within(conflicts, &(first..=first + narrow(own) - 1)).first();
         let whole = parse(chunk, first)?;
         if !chunk[0].trim_start().starts_with("create_table") {
             problems.extend(whole.is_none().then(|| syntax_error(first)));
@@ -58,40 +64,40 @@ pub(super) fn statements(
     if let Some(line) = error.filter(|_| is_closed && problems.is_empty()) {
         problems.push(syntax_error(line));
     } else if !is_closed && conflicts.last().is_none_or(|conflict| *conflict.lines.end() as usize <= last) {
-        problems.push(Problem::damage(narrow(last) + 1, CUT_OFF));
+        problems.push(Damaged { line: narrow(last) + 1, damage: Damage::CutOff, table: None });
     }
     Ok(statements)
 }
 
-fn syntax_error(line: u32) -> Problem {
-    Problem::damage(line, "A statement has a syntax error, and is not read")
+fn syntax_error(line: u32) -> Damaged {
+    Damaged { line, damage: Damage::Syntax, table: None }
 }
 
 /// A `create_table` with those of its lines that parse and are surely its own.
-fn table(lines: &[&str], first: u32, conflicts: &[Conflict], problems: &mut Vec<Problem>) -> Result<Option<Node>> {
-    let name = lines[0].split(['"', '\'']).nth(1).filter(|name| !name.is_empty()).map(Name::bare);
-    let mut report = |problem: Problem| problems.push(problem.on(name.as_ref()));
+fn table(lines: &[&str], first: u32, conflicts: &[Conflict], problems: &mut Vec<Damaged>) -> Result<Option<Node>> {
+    let name = lines[0].split(['"', '\'']).nth(1).filter(|name| (1..=crate::limits::NAME_BYTES).contains(&name.len()));
+    let mut report = |line, damage| problems.push(Damaged { line, damage, table: name.map(Into::into) });
     let mut own = lines.len();
     for conflict in Conflict::within(conflicts, &(first..=first + narrow(own) - 1)) {
-        report(conflict.problem());
+        report(*conflict.lines.start(), Damage::Conflict);
         // Where a conflict ends this table, the lines after it are another's.
         if conflict.text.lines().any(|line| is_end(line) || starts_statement(line)) {
             own = own.min(conflict.lines.start().saturating_sub(first) as usize);
         }
     }
     let Some(mut node) = parse(&[lines[0], "end"], first)?.and_then(|mut statements| statements.pop()) else {
-        report(syntax_error(first));
+        report(first, Damage::Syntax);
         return Ok(None);
     };
     let mut body = Vec::new();
     for (number, line) in (first..).zip(&lines[..own]).skip(1).filter(|(_, line)| !is_end(line)) {
         match parse(&[line], number)? {
             Some(statements) => body.extend(statements),
-            None => report(syntax_error(number)),
+            None => report(number, Damage::Syntax),
         }
     }
     if own == lines.len() && !lines.last().is_some_and(|line| is_end(line)) {
-        report(Problem::damage(first, "The table has no `end`, so it may have more than is read"));
+        report(first, Damage::NoEnd);
     }
     if let Expr::Call(call) = &mut node.expr
         && let Some(block) = call.block.as_mut().and_then(Arc::get_mut)

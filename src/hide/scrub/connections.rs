@@ -64,6 +64,7 @@ fn scrub_contents(rails: &mut rails::Connection, connection: &Connection, secret
         may_omit: _,
         primary: _,
         rules: _,
+        skipped_versions: _,
         version: _,
     } = rails;
     enums.retain_mut(|EnumType { name, values, line: _ }| {

@@ -232,7 +232,8 @@ fn keep_foreign_key(key: &mut ForeignKey, judge: &Judge) -> bool {
         columns,
         drift,
         // `set_columns` are some of `columns`.
-        extensions: Extensions { rails: rails::ForeignKey { set_columns: _, line: _, not_valid: _ }, others },
+        extensions:
+            Extensions { rails: rails::ForeignKey { set_columns: _, line: _, not_enforced: _, not_valid: _ }, others },
         foreign_columns,
         foreign_table,
         name,

@@ -76,7 +76,10 @@ impl<'a> Writer<'a> {
                 to,
                 on,
                 multiplies_rows: graph.multiplies(step),
-                unenforced: edge.link.foreign_key.is_none(),
+                unenforced: !tables[holder]
+                    .foreign_keys
+                    .iter()
+                    .any(|key| Some(&key.id) == edge.link.foreign_key.as_ref() && !key.extensions.rails.not_enforced),
             });
         }
         let narrowed: Vec<String> = named

@@ -20,10 +20,10 @@ impl Selection<'_> {
     pub(super) fn warnings(&self) -> Vec<Warning> {
         let (rails, tables) = (self.connection.rails(), self.tables());
         let mut warnings = Vec::new();
-        if let pending @ [_, ..] = rails.pending_migrations() {
+        if let pending @ [_, ..] = &rails.pending_migrations()[..] {
             let names: Vec<&str> = pending.iter().filter_map(|path| path.rsplit('/').next()).collect();
-            let message =
-                format!("The dump lacks {} newer than it: {}", count(pending.len(), "migration"), names.join(", "));
+            let which = if rails.skipped_versions.is_empty() { " newer than it" } else { "" };
+            let message = format!("The dump lacks {}{which}: {}", count(pending.len(), "migration"), names.join(", "));
             warnings.push(Warning { message: clip(&message, 1_500), ..Warning::default() });
         }
         let is_fault = |d: &&Diagnostic| {

@@ -1,0 +1,339 @@
+//! Creating a table, and changing its columns, indexes and constraints.
+
+use super::budget::Cost;
+use super::operation::{AlterTable, Alteration, Change, Existing, NewTable, Place};
+use super::parts::{Column, Constraint, Kind, Partition, Rule};
+use super::position::{Located, Position};
+use super::problem::{Cause, Refusal};
+use super::relation::Relation;
+use super::state::{Catalog, RelationId};
+use crate::sql::{Dialect, Name};
+
+/// What a table that inherits gets of its parent's column.
+fn inherited_column(column: &Column) -> Column {
+    Column { identity: None, comment: None, inherited: true, ..column.clone() }
+}
+
+/// What a change does to the tables that inherit from its own, and to its partitions.
+fn inherited_change(change: &Change) -> Option<Change> {
+    match change {
+        Change::AddColumn { column, .. } => {
+            Some(Change::AddColumn { column: inherited_column(column).into(), place: None })
+        }
+        Change::AddConstraint(constraint) if constraint.is_inheritable() => Some(change.clone()),
+        Change::DropColumn { .. }
+        | Change::RenameColumn { .. }
+        | Change::SetType { .. }
+        | Change::SetDefault { .. }
+        | Change::SetNotNull { .. }
+        | Change::DropConstraint(_)
+        | Change::RenameConstraint { .. }
+        | Change::ValidateConstraint(_) => Some(change.clone()),
+        _ => None,
+    }
+}
+
+impl Catalog {
+    pub(super) fn create_table(&mut self, table: NewTable, at: &Position) -> Result<(), Refusal> {
+        let NewTable { name, options, existing, elements } = table;
+        let mut relation = Relation::new(self.place(&name), at.clone(), self.dialect());
+        relation.options = options;
+        match self.add_table(relation, existing) {
+            Ok(Some(id)) => elements.into_iter().try_for_each(|element| self.alter(id, element, true, at)),
+            Ok(None) => Ok(()),
+            Err(cause) => self.report(at.clone(), Some(self.place(&name)), cause),
+        }
+    }
+
+    /// Adds a table with what it inherits. Nothing if one of its name is to be kept instead.
+    fn add_table(&mut self, mut table: Relation, existing: Existing) -> Result<Option<RelationId>, Cause> {
+        let at = table.at.clone();
+        match (self.id(&table.name), existing) {
+            (None, _) => {}
+            (Some(_), Existing::Kept) => return Ok(None),
+            (Some(_), Existing::Conflicts) => return Err(Cause::duplicate(Kind::Table, &table.name)),
+            (Some(old), Existing::Dropped { cascade }) => self.drop_relation(old, cascade, &at)?,
+        }
+        let mut parents = Vec::new();
+        for parent in table.options.parents_mut() {
+            *parent = self.resolve(parent)?;
+            parents.extend(self.id(parent));
+        }
+        // A partition is listed on its parent, and needs no copy of the columns.
+        if table.options.partition.is_none() {
+            parents.iter().try_for_each(|parent| self.inherit(&mut table, *parent))?;
+        }
+        let id = self.insert(table)?;
+        for parent in parents {
+            self.children.entry(parent).or_default().insert(id);
+        }
+        Ok(Some(id))
+    }
+
+    fn inherit(&mut self, table: &mut Relation, parent: RelationId) -> Result<(), Cause> {
+        let checks = || self.relation(parent).constraints.items().filter(|constraint| constraint.is_inheritable());
+        let columns = || self.relation(parent).columns.items();
+        let cost: Cost = columns().map(Column::cost).chain(checks().map(Constraint::cost)).sum();
+        for column in columns() {
+            table.add_column(Located { at: table.at.clone(), item: inherited_column(column) }, None)?;
+        }
+        for check in checks() {
+            table.add_constraint(Located { at: table.at.clone(), item: check.clone() });
+        }
+        self.budget.work(self.relation(parent).columns.extent() + self.relation(parent).constraints.extent())?;
+        Ok(self.budget.spend(cost)?)
+    }
+
+    pub(super) fn alter_table(&mut self, alter: AlterTable, at: &Position) -> Result<(), Refusal> {
+        let name = match self.resolve(&alter.table) {
+            Ok(name) => name,
+            Err(limit) => return self.report(at.clone(), None, limit.into()),
+        };
+        for alteration in alter.alterations {
+            match (self.id(&name), alteration.change) {
+                (Some(id), change) => self.alter(id, Alteration { change, ..alteration }, alter.only, at)?,
+                (None, Change::Unread(cause)) if cause.limit().is_some() => {
+                    self.report(at.on_line(alteration.line), Some(name.clone()), *cause)?;
+                }
+                // `pg_dump --clean` starts with these, before it creates any table.
+                (None, Change::DropConstraint(_) | Change::SetDefault { sql: None, .. }) if self.is_new() => {}
+                (None, _) if alter.if_exists || self.unread.contains(&name) => {}
+                (None, _) => {
+                    self.report(at.on_line(alteration.line), Some(name.clone()), Cause::NoTable(name.clone()))?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes one change, and reports it if it cannot be made.
+    fn alter(
+        &mut self,
+        id: RelationId,
+        alteration: Alteration,
+        only: bool,
+        statement: &Position,
+    ) -> Result<(), Refusal> {
+        let at = statement.on_line(alteration.line);
+        let Alteration { change, if_needed, .. } = alteration;
+        // Of a view we keep only the indexes.
+        let concerns_us = self.relation(id).view.is_none()
+            || matches!(change, Change::AddIndex(_) | Change::DropIndex(_) | Change::RenameIndex { .. })
+            || matches!(&change, Change::Unread(cause) if cause.limit().is_some());
+        if !concerns_us || (if_needed && self.is_done(id, &change)) {
+            return Ok(());
+        }
+        // A check reaches the tables that inherit it, whatever the statement says.
+        let reaches_children = self.children.contains_key(&id) && (!only || matches!(change, Change::AddConstraint(_)));
+        let for_children = if reaches_children { inherited_change(&change) } else { None };
+        let made = self.change(id, change, &at).and_then(|()| match for_children {
+            Some(change) => self.change_descendants(id, &change, &at),
+            None => Ok(()),
+        });
+        match made {
+            Ok(()) => Ok(()),
+            Err(Cause::Missing { kind: Kind::Constraint, .. }) if if_needed && !self.may_have_unknown_name(id) => {
+                Ok(())
+            }
+            Err(cause) => self.report(at, Some(self.relation(id).name.clone()), cause),
+        }
+    }
+
+    /// Whether `IF NOT EXISTS` or `IF EXISTS` leaves a change with nothing to do.
+    fn is_done(&self, id: RelationId, change: &Change) -> bool {
+        let Relation { columns, indexes, constraints, .. } = self.relation(id);
+        match change {
+            Change::AddColumn { column, .. } => columns.find(&column.name).is_some(),
+            Change::AddIndex(index) => index.name.as_ref().is_some_and(|name| indexes.find(name).is_some()),
+            Change::AddConstraint(new) => new.name.as_ref().is_some_and(|name| constraints.find(name).is_some()),
+            Change::DropColumn { name, .. } => columns.find(name).is_none(),
+            Change::DropIndex(name) => indexes.find(name).is_none(),
+            _ => false,
+        }
+    }
+
+    /// The database makes up a check's name from the columns that it finds in it, which we do not follow.
+    fn may_have_unknown_name(&self, id: RelationId) -> bool {
+        let mut unnamed = self.relation(id).constraints.items().filter(|constraint| constraint.name.is_none());
+        unnamed.any(|constraint| matches!(constraint.rule, Rule::Check { .. } | Rule::Exclusion(_)))
+    }
+
+    fn change_descendants(&mut self, id: RelationId, change: &Change, at: &Position) -> Result<(), Cause> {
+        for descendant in self.descendants_of(id)? {
+            let table = self.relation(descendant);
+            let is_untouched = match change {
+                Change::AddColumn { .. } | Change::AddConstraint(_) => table.options.partition.is_some(),
+                // A column that the table also defines itself stays.
+                Change::DropColumn { name, .. } => {
+                    table.options.partition.is_none() && table.columns.get(name).is_some_and(|column| !column.inherited)
+                }
+                // Only checks are inherited; another constraint of the name is the table's own.
+                Change::DropConstraint(name) | Change::RenameConstraint { from: name, .. } => {
+                    !table.constraints.get(name).is_some_and(Constraint::is_inheritable)
+                }
+                _ => false,
+            };
+            if is_untouched {
+                continue;
+            }
+            self.budget.work(change.cost().work())?;
+            match self.change(descendant, change.clone(), at) {
+                Err(cause) if cause.limit().is_some() => return Err(cause),
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn change(&mut self, id: RelationId, change: Change, at: &Position) -> Result<(), Cause> {
+        self.budget.spend(Cost { objects: change.cost().objects, bytes: 0 })?;
+        match change {
+            Change::AddColumn { column, place } => self.add_column(id, *column, place.as_ref(), at)?,
+            Change::ReplaceColumn { name, column, place } => {
+                self.replace_column(id, &name, *column, place.as_ref(), at)?;
+            }
+            Change::DropColumn { name, cascade } => {
+                self.drop_column(id, &name, cascade && self.dialect() != Dialect::MySql, at)?;
+            }
+            Change::RenameColumn { from, to } => self.rename_column(id, &from, &to, at)?,
+            Change::SetType { column, r#type, collation, .. } => {
+                let column = self.relation_mut(id).column_mut(&column)?;
+                column.r#type = *r#type;
+                column.collation = collation;
+                column.spelling = None;
+            }
+            Change::SetDefault { column, sql } => {
+                let is_postgres = self.dialect() == Dialect::Postgres;
+                let column = self.relation_mut(id).column_mut(&column)?;
+                // A serial is numbered by its default alone.
+                column.auto_increment &= !is_postgres;
+                column.default = sql;
+                column.spelling.iter_mut().for_each(|spelling| spelling.default = None);
+            }
+            Change::SetNotNull { column, not_null } => self.relation_mut(id).column_mut(&column)?.not_null = not_null,
+            Change::SetIdentity { column, sql } => self.relation_mut(id).column_mut(&column)?.identity = sql,
+            Change::AddIndex(index) => {
+                if let Some(name) = &index.name {
+                    self.register_index(id, name.clone());
+                }
+                self.relation_mut(id).indexes.push(Located { at: at.clone(), item: *index });
+            }
+            Change::DropIndex(name) if self.drop_index(id, &name) => {}
+            Change::DropIndex(name) => return Err(Cause::missing(Kind::Index, &name)),
+            Change::RenameIndex { from, to } => self.rename_index(id, &from, &to)?,
+            Change::AddConstraint(constraint) => self.add_constraint(id, *constraint, at)?,
+            Change::DropConstraint(name) => self.drop_constraint(id, &name)?,
+            Change::DropPrimaryKey => self.drop_primary_key(id)?,
+            Change::RenameConstraint { from, to } => self.rename_constraint(id, &from, &to)?,
+            Change::ValidateConstraint(name) => {
+                let slot = self.constraint_slot(id, &name)?;
+                self.relation_mut(id).constraints.edit(slot, |constraint| constraint.not_valid = false);
+            }
+            Change::AttachPartition { partition, bound } => self.attach(id, &partition, bound)?,
+            Change::Inherit(parent) => {
+                let parent = self.resolve(&parent)?;
+                if let Some(parent) = self.id(&parent) {
+                    self.children.entry(parent).or_default().insert(id);
+                }
+                self.relation_mut(id).options.inherits.push(parent);
+            }
+            Change::Unread(cause) => return Err(*cause),
+        }
+        Ok(())
+    }
+
+    fn add_column(
+        &mut self,
+        id: RelationId,
+        column: Column,
+        place: Option<&Place>,
+        at: &Position,
+    ) -> Result<(), Cause> {
+        if place.is_some() {
+            self.budget.visit(self.relation(id).columns.extent())?;
+        }
+        self.relation_mut(id).add_column(Located { at: at.clone(), item: column }, place)
+    }
+
+    fn replace_column(
+        &mut self,
+        id: RelationId,
+        name: &str,
+        column: Column,
+        place: Option<&Place>,
+        at: &Position,
+    ) -> Result<(), Cause> {
+        if column.name != name {
+            self.rename_column(id, name, &column.name, at)?;
+        }
+        let table = self.relation_mut(id);
+        let slot = table.column_slot(&column.name)?;
+        if let Some(Place::After(other)) = place {
+            table.column_slot(other)?;
+        }
+        if place.is_some() {
+            table.columns.remove(slot);
+            return self.add_column(id, column, place, at);
+        }
+        table.columns.edit(slot, |known| *known = column);
+        Ok(())
+    }
+
+    fn add_constraint(&mut self, id: RelationId, mut constraint: Constraint, at: &Position) -> Result<(), Cause> {
+        match (&mut constraint.rule, &constraint.name) {
+            (Rule::ForeignKey(key), _) => {
+                // The search path may be another by the end of the file, and the target need not exist yet.
+                key.table = self.resolve(&key.table)?;
+                self.referrers.entry(self.key(&key.table).into_owned()).or_default().insert(id);
+            }
+            (Rule::PrimaryKey(_) | Rule::Unique(_), Some(name)) => self.register_index(id, name.clone()),
+            _ => {}
+        }
+        self.relation_mut(id).add_constraint(Located { at: at.clone(), item: constraint });
+        Ok(())
+    }
+
+    fn drop_constraint(&mut self, id: RelationId, name: &str) -> Result<(), Cause> {
+        let table = self.relation(id);
+        // MySQL has no unique constraints apart from its unique indexes.
+        let is_unique_index = self.dialect() == Dialect::MySql
+            && table.constraints.find(name).is_none()
+            && table.indexes.get(name).is_some_and(|index| index.unique);
+        if is_unique_index {
+            self.drop_index(id, name);
+            return Ok(());
+        }
+        let slot = self.constraint_slot(id, name)?;
+        let dropped = self.relation_mut(id).constraints.remove(slot);
+        self.keep_not_null(id, dropped.map(|located| located.item.rule));
+        Ok(())
+    }
+
+    fn drop_primary_key(&mut self, id: RelationId) -> Result<(), Cause> {
+        self.budget.visit(self.relation(id).constraints.extent())?;
+        let constraints = &mut self.relation_mut(id).constraints;
+        let slot = constraints.find_by(|constraint| matches!(constraint.rule, Rule::PrimaryKey(_)));
+        let dropped = constraints.remove(slot.ok_or_else(|| Cause::missing(Kind::Constraint, "PRIMARY"))?);
+        self.keep_not_null(id, dropped.map(|located| located.item.rule));
+        Ok(())
+    }
+
+    /// A primary key makes its columns `NOT NULL`, and they stay so without it.
+    fn keep_not_null(&mut self, id: RelationId, dropped: Option<Rule>) {
+        let Some(Rule::PrimaryKey(names)) = dropped else { return };
+        for name in &names {
+            if let Ok(column) = self.relation_mut(id).column_mut(name) {
+                column.not_null = true;
+            }
+        }
+    }
+
+    fn attach(&mut self, parent: RelationId, partition: &Name, bound: String) -> Result<(), Cause> {
+        if let Some(id) = self.find(partition)? {
+            self.children.entry(parent).or_default().insert(id);
+            let parent = self.relation(parent).name.clone();
+            self.relation_mut(id).options.partition = Some(Partition { parent, bound });
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,179 @@
+//! One table or view, and the changes that reach no further than it.
+
+use super::budget::{Cost, Limit};
+use super::default_names::{is_default_name, serial_default};
+use super::named_list::{NamedList, Slot};
+use super::operation::Place;
+use super::parts::{Column, ColumnUses, Constraint, ForeignKey, Index, Kind, Rule, TableOptions, View};
+use super::position::{Located, Position};
+use super::problem::Cause;
+use crate::limits::COLUMNS;
+use crate::sql::{self, Dialect, Name};
+
+/// Tables and views share their names, and both can have indexes and triggers.
+#[derive(Clone)]
+pub(super) struct Relation {
+    pub name: Name,
+    pub at: Position,
+    /// A view's columns are not known.
+    pub view: Option<View>,
+    pub options: TableOptions,
+    pub columns: NamedList<Column>,
+    pub indexes: NamedList<Index>,
+    pub constraints: NamedList<Constraint>,
+    dialect: Dialect,
+}
+
+impl Relation {
+    pub(super) fn new(name: Name, at: Position, dialect: Dialect) -> Self {
+        let ignores_case = dialect.ignores_case();
+        Self {
+            name,
+            at,
+            view: None,
+            options: TableOptions::default(),
+            columns: NamedList::new(ignores_case),
+            indexes: NamedList::new(ignores_case),
+            constraints: NamedList::new(ignores_case),
+            dialect,
+        }
+    }
+
+    pub(super) fn kind(&self) -> Kind {
+        if self.view.is_some() { Kind::View } else { Kind::Table }
+    }
+
+    pub(super) fn primary_key(&self) -> &[String] {
+        let key = self.constraints.items().find_map(|constraint| match &constraint.rule {
+            Rule::PrimaryKey(columns) => Some(&columns[..]),
+            _ => None,
+        });
+        key.unwrap_or_default()
+    }
+
+    pub(super) fn foreign_keys_mut(&mut self) -> impl Iterator<Item = &mut ForeignKey> {
+        self.constraints.items_mut().filter_map(|constraint| match &mut constraint.rule {
+            Rule::ForeignKey(key) => Some(key),
+            _ => None,
+        })
+    }
+
+    /// The work of going through its constraints.
+    pub(super) fn constraints_work(&self) -> usize {
+        self.constraints.extent() + self.constraints.items().map(Constraint::cost).sum::<Cost>().work()
+    }
+
+    /// The work of going through all that can name one of its columns.
+    pub(super) fn column_uses_work(&self) -> usize {
+        let generated = self.columns.items().filter(|column| column.generated.is_some()).map(Column::cost);
+        let cost: Cost = self.indexes.items().map(Index::cost).chain(generated).sum();
+        let partition_by = self.options.partition_by.as_ref().map_or(0, String::len);
+        self.columns.extent() + self.indexes.extent() + cost.work() + partition_by + self.constraints_work()
+    }
+
+    pub(super) fn column_mut(&mut self, name: &str) -> Result<&mut Column, Cause> {
+        self.columns.get_mut(name).map(|located| &mut located.item).ok_or_else(|| Cause::missing(Kind::Column, name))
+    }
+
+    pub(super) fn column_slot(&self, name: &str) -> Result<Slot, Cause> {
+        self.columns.find(name).ok_or_else(|| Cause::missing(Kind::Column, name))
+    }
+
+    /// The constraint that has no name of its own, and that the database or Rails calls so.
+    pub(super) fn unnamed_constraint(&self, name: &str) -> Option<Slot> {
+        self.constraints.find_by(|constraint| is_default_name(name, &self.name, constraint))
+    }
+
+    pub(super) fn add_column(&mut self, mut new: Located<Column>, place: Option<&Place>) -> Result<(), Cause> {
+        if let Some(known) = self.columns.get_mut(&new.item.name).filter(|known| known.item.name == new.item.name) {
+            // A column that a table both inherits and defines is one column.
+            if new.item.inherited {
+                return Ok(());
+            } else if !known.item.inherited {
+                return Err(Cause::duplicate(Kind::Column, &new.item.name));
+            }
+            new.item.not_null |= known.item.not_null;
+            new.item.default = new.item.default.or(known.item.default.take());
+            *known = new;
+            return Ok(());
+        }
+        if self.columns.len() >= COLUMNS {
+            return Err(Limit::Columns.into());
+        }
+        match place {
+            Some(Place::First) => self.columns.insert(None, new),
+            Some(Place::After(other)) => self.columns.insert(Some(self.column_slot(other)?), new),
+            Some(Place::Before(_)) | None => self.columns.push(new),
+        }
+        Ok(())
+    }
+
+    pub(super) fn add_constraint(&mut self, new: Located<Constraint>) {
+        // A table's own copy of a check that it inherits is the same check.
+        if !self.options.inherits.is_empty()
+            && let Some(slot) = new.item.name.as_ref().and_then(|name| self.constraints.find(name))
+        {
+            self.constraints.remove(slot);
+        }
+        self.constraints.push(new);
+    }
+
+    /// A sequence keeps its name when its table or its column gets another.
+    pub(super) fn spell_out_sequences(&mut self) {
+        for column in self.columns.items_mut().filter(|_| self.dialect == Dialect::Postgres) {
+            if column.auto_increment && column.default.is_none() && column.identity.is_none() {
+                column.default = Some(serial_default(&self.name, &column.name));
+            }
+        }
+    }
+
+    /// Puts the new name into its indexes, constraints and expressions.
+    pub(super) fn rename_column_uses(&mut self, from: &str, to: &str) {
+        let dialect = self.dialect;
+        let generated = self.columns.items_mut().filter_map(|column| Some(&mut column.generated.as_mut()?.expression));
+        let expressions = generated.chain(&mut self.options.partition_by).collect();
+        let of_indexes = self.indexes.items_mut().map(Index::column_uses);
+        let of_constraints = self.constraints.items_mut().map(Constraint::column_uses);
+        for uses in of_indexes.chain(of_constraints).chain([ColumnUses { names: Vec::new(), expressions }]) {
+            for name in uses.names.into_iter().filter(|name| dialect.is_same_name(name, from)) {
+                to.clone_into(name);
+            }
+            for expression in uses.expressions {
+                *expression = sql::rename_column(expression, from, to, dialect);
+            }
+        }
+    }
+
+    /// PostgreSQL drops every index and constraint that uses a dropped column. MySQL, and Rails on SQLite, take it
+    /// out of an index or a key, and drop only one that has no other.
+    pub(super) fn drop_column_uses(&mut self, column: &str) {
+        let dialect = self.dialect;
+        let shrinks = matches!(dialect, Dialect::MySql | Dialect::Sqlite);
+        let is_it = |name: &str| dialect.is_same_name(name, column);
+        let is_among = |uses: ColumnUses| {
+            uses.names.iter().any(|name| is_it(name))
+                || uses.expressions.iter().any(|expression| sql::names_column(expression, column, dialect))
+        };
+        let keeps_index = |index: &mut Index| {
+            index.parts.retain(|part| !shrinks || part.is_expression || !is_it(&part.text));
+            !index.parts.is_empty() && !is_among(index.column_uses())
+        };
+        self.indexes.retain(keeps_index);
+        self.constraints.retain(|constraint| match &mut constraint.rule {
+            Rule::Unique(index) => keeps_index(index),
+            Rule::PrimaryKey(columns) if shrinks => {
+                columns.retain(|name| !is_it(name));
+                !columns.is_empty()
+            }
+            _ => !is_among(constraint.column_uses()),
+        });
+    }
+
+    /// The generated columns that are computed from a column.
+    pub(super) fn columns_generated_from(&self, name: &str) -> Vec<String> {
+        let uses_it = |column: &&Column| {
+            column.generated.as_ref().is_some_and(|how| sql::names_column(&how.expression, name, self.dialect))
+        };
+        self.columns.items().filter(uses_it).map(|column| column.name.clone()).collect()
+    }
+}

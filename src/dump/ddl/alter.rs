@@ -1,0 +1,205 @@
+//! `ALTER TABLE`.
+
+use super::objects::{mysql_algorithm, new_name};
+use super::{columns, tables};
+use crate::catalog::{Action, AlterTable, Alteration, Cause, Change, Kind, Object};
+use crate::sql::{Cursor, Dialect, Parsed, Token, Type};
+use crate::text::one_line;
+
+/// Actions that change nothing that we keep.
+const SILENT: &[&str] = &[
+    "OWNER TO",
+    "REPLICA IDENTITY",
+    "CLUSTER ON",
+    "ENABLE",
+    "DISABLE",
+    "FORCE ROW",
+    "NO FORCE ROW",
+    "SET WITH",
+    "SET WITHOUT",
+    "SET TABLESPACE",
+    "SET ACCESS METHOD",
+    "AUTO_INCREMENT",
+];
+
+/// The changes to the table, and then its new name if it gets one.
+pub(super) fn alter_table(cursor: &mut Cursor) -> Parsed<Vec<Action>> {
+    let if_exists = cursor.eat("IF EXISTS");
+    let only = cursor.eat("ONLY");
+    let table = cursor.name()?;
+    let mut alterations = Vec::new();
+    let mut algorithm = None;
+    let mut renamed = None;
+    for mut item in cursor.rest().items() {
+        if item.at_any(&["ALGORITHM", "LOCK"]) {
+            algorithm = mysql_algorithm(&mut item).or(algorithm);
+        } else if let Some(to) = new_name(&mut item)? {
+            item.finish()?;
+            renamed = Some(Action::Rename { object: Object::new(Kind::Table, table.clone()).into(), to, if_exists });
+        } else {
+            tables::read_item(item, &mut alterations, action);
+        }
+    }
+    // A lost semicolon shows as an action that does not end.
+    if let [Alteration { change: Change::Unread(cause), .. }] = &alterations[..]
+        && let Cause::Part(error) = &**cause
+    {
+        return Err(error.clone());
+    }
+    for alteration in &mut alterations {
+        alteration.algorithm = algorithm;
+    }
+    let altered = Action::AlterTable(AlterTable { table, if_exists, only, alterations });
+    Ok([altered].into_iter().chain(renamed).collect())
+}
+
+fn action(cursor: &mut Cursor, found: &mut Vec<Alteration>) -> Parsed<()> {
+    const VERBS: &[&str] =
+        &["ADD", "ALTER", "ATTACH PARTITION", "DROP", "RENAME", "VALIDATE CONSTRAINT", "INHERIT", "MODIFY", "CHANGE"];
+    let line = cursor.line();
+    let change = match cursor.eat_any(VERBS) {
+        Some("ADD") => return add(cursor, found),
+        Some("DROP") => {
+            found.push(drop(cursor, line)?);
+            return Ok(());
+        }
+        Some(verb @ ("MODIFY" | "CHANGE")) => return replace_column(cursor, verb == "CHANGE", found),
+        Some("ALTER") => alter_column(cursor)?,
+        Some("RENAME") => Some(rename(cursor)?),
+        Some("ATTACH PARTITION") => {
+            Some(Change::AttachPartition { partition: cursor.name()?, bound: one_line(cursor.rest().text()) })
+        }
+        Some("INHERIT") => Some(Change::Inherit(cursor.name()?)),
+        Some(_) => Some(Change::ValidateConstraint(cursor.identifier()?)),
+        None if cursor.at_any(SILENT) || eat_storage_settings(cursor) => {
+            cursor.until(|ahead| ahead.at_any(&["CREATE", "ALTER"]));
+            None
+        }
+        None => return cursor.expected("an action that a dump takes"),
+    };
+    found.extend(change.map(|change| Alteration::new(line, change)));
+    Ok(())
+}
+
+/// Takes `SET (…)` or `RESET (…)`, if one is next.
+fn eat_storage_settings(cursor: &mut Cursor) -> bool {
+    let mut ahead = *cursor;
+    let is_next = ahead.eat_any(&["SET", "RESET"]).is_some() && ahead.group().is_ok();
+    if is_next {
+        *cursor = ahead;
+    }
+    is_next
+}
+
+fn add(cursor: &mut Cursor, found: &mut Vec<Alteration>) -> Parsed<()> {
+    let is_column = cursor.eat("COLUMN");
+    let if_not_exists = cursor.eat("IF NOT EXISTS");
+    let first = found.len();
+    if is_column { columns::column(cursor, found) } else { tables::element(cursor, found) }?;
+    found[first..].iter_mut().for_each(|alteration| alteration.if_needed = if_not_exists);
+    Ok(())
+}
+
+fn drop(cursor: &mut Cursor, line: u32) -> Parsed<Alteration> {
+    // `key` and `index` are not reserved everywhere, and may name a column.
+    let kinds: &[&str] = if cursor.dialect == Dialect::MySql {
+        &["COLUMN", "CONSTRAINT", "FOREIGN KEY", "CHECK", "INDEX", "KEY", "PRIMARY KEY"]
+    } else {
+        &["COLUMN", "CONSTRAINT"]
+    };
+    let kind = cursor.eat_any(kinds).unwrap_or("COLUMN");
+    if kind == "PRIMARY KEY" {
+        return Ok(Alteration::new(line, Change::DropPrimaryKey));
+    }
+    let if_needed = cursor.eat("IF EXISTS");
+    let name = cursor.identifier()?;
+    let cascade = cursor.eat_any(&["CASCADE", "RESTRICT"]) == Some("CASCADE");
+    let change = match kind {
+        "COLUMN" => Change::DropColumn { name, cascade },
+        "INDEX" | "KEY" => Change::DropIndex(name),
+        _ => Change::DropConstraint(name),
+    };
+    Ok(Alteration { if_needed, ..Alteration::new(line, change) })
+}
+
+fn rename(cursor: &mut Cursor) -> Parsed<Change> {
+    let kinds: &[&str] =
+        if cursor.dialect == Dialect::MySql { &["COLUMN", "INDEX", "KEY"] } else { &["COLUMN", "CONSTRAINT"] };
+    let kind = cursor.eat_any(kinds).unwrap_or("COLUMN");
+    let from = cursor.identifier()?;
+    cursor.expect("TO")?;
+    let to = cursor.identifier()?;
+    Ok(match kind {
+        "COLUMN" => Change::RenameColumn { from, to },
+        "CONSTRAINT" => Change::RenameConstraint { from, to },
+        _ => Change::RenameIndex { from, to },
+    })
+}
+
+/// MySQL's `MODIFY`, or its `CHANGE`, which gives the old name first.
+fn replace_column(cursor: &mut Cursor, has_old_name: bool, found: &mut Vec<Alteration>) -> Parsed<()> {
+    cursor.eat("COLUMN");
+    let old_name = if has_old_name { Some(cursor.identifier()?) } else { None };
+    let mut defined = Vec::new();
+    columns::column(cursor, &mut defined)?;
+    for mut alteration in defined {
+        if let Change::AddColumn { column, place } = alteration.change {
+            let name = old_name.clone().unwrap_or_else(|| column.name.clone());
+            alteration.change = Change::ReplaceColumn { name, column, place };
+        }
+        found.push(alteration);
+    }
+    Ok(())
+}
+
+/// What follows `ALTER`. Nothing for a setting that we do not keep.
+fn alter_column(cursor: &mut Cursor) -> Parsed<Option<Change>> {
+    const CHANGES: &[&str] = &[
+        "SET DEFAULT",
+        "DROP DEFAULT",
+        "SET NOT NULL",
+        "DROP NOT NULL",
+        "ADD GENERATED",
+        "DROP IDENTITY",
+        "TYPE",
+        "SET DATA TYPE",
+        "SET STATISTICS",
+        "SET STORAGE",
+        "SET COMPRESSION",
+        "OPTIONS",
+    ];
+    cursor.eat("COLUMN");
+    let column = cursor.identifier()?;
+    Ok(Some(match cursor.eat_any(CHANGES) {
+        Some("SET DEFAULT") => Change::SetDefault { column, sql: Some(columns::expression(cursor)?) },
+        Some("DROP DEFAULT") => Change::SetDefault { column, sql: None },
+        Some("SET NOT NULL") => Change::SetNotNull { column, not_null: true },
+        Some("DROP NOT NULL") => Change::SetNotNull { column, not_null: false },
+        Some("ADD GENERATED") => {
+            let Some(sql) = columns::identity(cursor) else { return cursor.expected("AS IDENTITY") };
+            Change::SetIdentity { column, sql: Some(sql) }
+        }
+        Some("DROP IDENTITY") => {
+            cursor.eat("IF EXISTS");
+            Change::SetIdentity { column, sql: None }
+        }
+        Some("TYPE" | "SET DATA TYPE") => set_type(cursor, column)?,
+        Some(_) => {
+            cursor.eat_token(&Token::Minus);
+            cursor.step();
+            return Ok(None);
+        }
+        None if eat_storage_settings(cursor) => return Ok(None),
+        None => return cursor.expected("a change that a dump makes to a column"),
+    }))
+}
+
+fn set_type(cursor: &mut Cursor, column: String) -> Parsed<Change> {
+    let r#type = Type::read(cursor, |ahead| ahead.at_any(&["COLLATE", "USING"]))?;
+    if r#type.base.is_empty() {
+        return cursor.expected("a type");
+    }
+    let collation = if cursor.eat("COLLATE") { Some(cursor.name()?.name) } else { None };
+    let using = cursor.eat("USING").then(|| cursor.until(|ahead| ahead.at_any(&["CREATE", "ALTER"])).text().into());
+    Ok(Change::SetType { column, r#type: r#type.into(), collation, using })
+}

@@ -1,0 +1,51 @@
+//! One dump's text, through its reader and a catalog, to a connection.
+
+use super::{adapter, conflicts, schema_rb, structure_sql};
+use crate::app::{App, Database, Dump, DumpFormat};
+use crate::catalog::{self, Action, Catalog, Cause, Converted, Damage, Origin, Position, Refusal};
+use crate::document::rails::Format;
+use crate::error::{Error, Result, error};
+use crate::sql::Dialect;
+
+/// What is kept of a dump for as long as its text stays the same.
+pub(super) struct Parsed {
+    /// More operations can be applied to a clone of it.
+    pub catalog: Catalog,
+    pub converted: Converted,
+}
+
+pub(super) fn parse(app: &App, database: &Database, dump: &Dump, text: &str) -> Result<Parsed> {
+    let (text, conflicts) = conflicts::set_aside(text);
+    let start = Position::start_of(&dump.path);
+    let (mut operations, engine, rules) = match dump.format {
+        DumpFormat::Ruby => {
+            let schema = schema_rb::read(&text, &start, &conflicts, app, database.adapter)?;
+            (schema.operations, schema.engine, Some(schema.rules))
+        }
+        DumpFormat::Sql => {
+            let engine = adapter::of_sql(&text, database.adapter);
+            (structure_sql::read(&text, &start, &conflicts, Dialect::of(engine)), engine, None)
+        }
+    };
+    for conflict in &conflicts {
+        let unread = Action::Unread { table: None, cause: Cause::Damage(Damage::Conflict) };
+        operations.push(start.on_line(*conflict.lines.start()), unread);
+    }
+    let mut catalog = Catalog::new(engine);
+    operations.into_iter().try_for_each(|operation| catalog.apply(operation))?;
+
+    let origin =
+        Origin { database: &database.name, config: &app.config, gems: &app.gems, file: &dump.path, text: &text };
+    let mut converted = catalog::convert(&catalog, &origin)?;
+    let rails = &mut converted.connection.extensions.rails;
+    rails.dump = Some(dump.path.clone());
+    rails.format = Some(if dump.format == DumpFormat::Ruby { Format::Ruby } else { Format::Sql });
+    rails.rules = rules.map(|version| [version.0, version.1]);
+    Ok(Parsed { catalog, converted })
+}
+
+impl From<Refusal> for Error {
+    fn from(refusal: Refusal) -> Self {
+        error!("{refusal}")
+    }
+}

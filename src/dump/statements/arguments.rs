@@ -1,0 +1,203 @@
+//! A call's arguments. Each option is read once, so that those nobody read can be reported.
+
+use crate::catalog::Reason;
+use crate::limits::NAME_BYTES;
+use crate::ruby::{Call, Expr, Node};
+use crate::sql::SyntaxError;
+
+pub(in crate::dump) type Understood<T = ()> = Result<T, Reason>;
+
+/// An argument, or an option's value.
+#[derive(Clone, Copy)]
+pub(super) struct Value<'a>(pub &'a Expr);
+
+impl<'a> Value<'a> {
+    /// A string's or a symbol's.
+    pub(super) fn text(self) -> Option<&'a str> {
+        self.0.text()
+    }
+
+    /// Of one string or symbol, or of an array of them.
+    pub(super) fn texts(self) -> Option<Vec<String>> {
+        self.0.texts()
+    }
+
+    /// A string, also under the methods that only tidy its layout.
+    fn sql(self) -> Option<&'a str> {
+        match self.0 {
+            Expr::Call(call) if matches!(&*call.method, "squish" | "strip" | "strip_heredoc") => {
+                Self(&call.receiver.as_ref()?.expr).sql()
+            }
+            other => other.text(),
+        }
+    }
+
+    pub(super) fn number(self) -> Option<u32> {
+        match self.0 {
+            Expr::Integer(digits) | Expr::Str(digits) => digits.parse().ok(),
+            _ => None,
+        }
+    }
+
+    pub(super) fn flag(self) -> Option<bool> {
+        if let Expr::Bool(flag) = self.0 { Some(*flag) } else { None }
+    }
+
+    pub(super) fn is_string(self) -> bool {
+        matches!(self.0, Expr::Str(_))
+    }
+
+    pub(super) fn is_array(self) -> bool {
+        matches!(self.0, Expr::Array(_))
+    }
+
+    fn is_nil(self) -> bool {
+        matches!(self.0, Expr::Nil)
+    }
+
+    /// Nothing if it is not a hash.
+    pub(super) fn options(self) -> Understood<Option<Options<'a>>> {
+        let Expr::Hash(pairs) = self.0 else { return Ok(None) };
+        let pair = |(key, value): &'a (Option<Node>, Node)| Some((key.as_ref()?.expr.text()?, Value(&value.expr)));
+        let pairs = pairs.iter().map(pair).collect::<Option<_>>().ok_or(Reason::RunTimeOptions)?;
+        Ok(Some(Options { pairs }))
+    }
+}
+
+pub(in crate::dump) struct Arguments<'a> {
+    positional: &'a [Node],
+    pub(super) options: Options<'a>,
+}
+
+impl<'a> Arguments<'a> {
+    pub(in crate::dump) fn of(call: &'a Call) -> Understood<Self> {
+        let (positional, hash) = call.split();
+        let options = hash.map(|hash| Value(hash).options()).transpose()?.flatten();
+        Ok(Self { positional, options: options.unwrap_or_default() })
+    }
+
+    pub(super) fn count(&self) -> usize {
+        self.positional.len()
+    }
+
+    pub(super) fn value(&self, position: usize) -> Option<Value<'a>> {
+        self.positional.get(position).map(|argument| Value(&argument.expr))
+    }
+
+    pub(in crate::dump) fn name(&self, position: usize) -> Understood<&'a str> {
+        checked_name(self.text(position)?)
+    }
+
+    /// Every positional argument, of which there is at least one.
+    pub(super) fn names(&self) -> Understood<Vec<&'a str>> {
+        (0..self.count().max(1)).map(|position| self.name(position)).collect()
+    }
+
+    pub(super) fn text(&self, position: usize) -> Understood<&'a str> {
+        self.value(position).and_then(Value::text).filter(|text| !text.is_empty()).ok_or(Reason::RunTimeName)
+    }
+
+    pub(super) fn sql(&self, position: usize) -> Option<&'a str> {
+        self.value(position)?.sql()
+    }
+
+    /// `add_index :users, :email` takes what `t.index :email` does, after the table.
+    pub(super) fn without_first(self) -> Self {
+        Self { positional: self.positional.get(1..).unwrap_or_default(), ..self }
+    }
+}
+
+pub(super) fn checked_name(name: &str) -> Understood<&str> {
+    if name.len() > NAME_BYTES { Err(SyntaxError::NameTooLong.into()) } else { Ok(name) }
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Options<'a> {
+    pairs: Vec<(&'a str, Value<'a>)>,
+}
+
+impl<'a> Options<'a> {
+    pub(super) fn count(&self) -> usize {
+        self.pairs.len()
+    }
+
+    /// Adds others, which win over these.
+    pub(super) fn merge(&mut self, others: Self) {
+        self.pairs.extend(others.pairs);
+    }
+
+    /// Moves some of the options into a set of their own.
+    pub(super) fn split_off(&mut self, keys: &[&str]) -> Self {
+        Self { pairs: self.pairs.extract_if(.., |(key, _)| keys.contains(key)).collect() }
+    }
+
+    /// Also when its value is `nil`.
+    pub(super) fn has(&self, key: &str) -> bool {
+        self.pairs.iter().any(|(name, _)| *name == key)
+    }
+
+    /// An option's value, which is still to be read.
+    pub(super) fn peek(&self, key: &str) -> Option<Value<'a>> {
+        self.pairs.iter().rfind(|(name, _)| *name == key).map(|(_, value)| *value)
+    }
+
+    /// Nothing for `nil` too.
+    pub(super) fn take(&mut self, key: &str) -> Option<Value<'a>> {
+        let (_, value) = self.pairs.extract_if(.., |(name, _)| *name == key).last()?;
+        Some(value).filter(|value| !value.is_nil())
+    }
+
+    /// An option that `read` makes nothing of is not understood.
+    pub(super) fn read<T>(
+        &mut self,
+        key: &'static str,
+        read: impl FnOnce(Value<'a>) -> Option<T>,
+    ) -> Understood<Option<T>> {
+        self.take(key).map(|value| read(value).ok_or(Reason::BadValue(key))).transpose()
+    }
+
+    pub(super) fn text(&mut self, key: &'static str) -> Understood<Option<String>> {
+        self.read(key, |value| value.text().map(Into::into))
+    }
+
+    pub(super) fn name(&mut self, key: &'static str) -> Understood<Option<String>> {
+        self.read(key, Value::text)?.map(|name| checked_name(name).map(Into::into)).transpose()
+    }
+
+    pub(super) fn texts(&mut self, key: &'static str) -> Understood<Option<Vec<String>>> {
+        self.read(key, Value::texts)
+    }
+
+    pub(super) fn number(&mut self, key: &'static str) -> Understood<Option<u32>> {
+        self.read(key, Value::number)
+    }
+
+    pub(super) fn flag(&mut self, key: &'static str) -> Understood<Option<bool>> {
+        self.read(key, Value::flag)
+    }
+
+    pub(super) fn is(&mut self, key: &'static str) -> Understood<bool> {
+        Ok(self.flag(key)? == Some(true))
+    }
+
+    /// The options of one such as `index:`, which is `true` or a hash when it is on.
+    pub(super) fn nested(&mut self, key: &'static str) -> Understood<Option<Self>> {
+        let Some(value) = self.take(key) else { return Ok(None) };
+        match value.flag() {
+            Some(is_on) => Ok(is_on.then(Self::default)),
+            None => value.options()?.ok_or(Reason::BadValue(key)).map(Some),
+        }
+    }
+
+    /// Those that are not `nil`.
+    pub(super) fn into_pairs(self) -> impl Iterator<Item = (&'a str, Value<'a>)> {
+        self.pairs.into_iter().filter(|(_, value)| !value.is_nil())
+    }
+
+    /// The keys that are left, less those that change nothing in the result.
+    pub(super) fn unread(self) -> impl Iterator<Item = &'a str> {
+        const IDLE: &[&str] =
+            &["force", "if_not_exists", "algorithm", "after", "first", "internal", "version", "cascade"];
+        self.pairs.into_iter().map(|(key, _)| key).filter(|key| !IDLE.contains(key))
+    }
+}

@@ -1,0 +1,81 @@
+//! A table while statements about it are gathered: the `t` of a block, or the first argument of an `add_…`.
+
+use super::arguments::{Options, Understood};
+use super::context::Context;
+use crate::catalog::{Action, Alteration, Budget, Cause, Change, Cost, Existing, NewTable, Reason, TableOptions};
+use crate::sql::Name;
+
+pub(in crate::dump) struct TableBlock<'a> {
+    pub name: Name,
+    pub(super) context: &'a Context<'a>,
+    /// Of the call that is being read.
+    pub(super) line: u32,
+    pub(super) creation: Option<Box<Creation>>,
+    pub(super) alterations: Vec<Alteration>,
+    /// One call can name many columns, and each gets a copy of its options.
+    budget: Budget,
+}
+
+/// What `create_table` says beside the columns.
+pub(super) struct Creation {
+    pub options: TableOptions,
+    pub existing: Existing,
+}
+
+impl<'a> TableBlock<'a> {
+    pub(super) fn new(context: &'a Context<'a>, name: Name, line: u32) -> Self {
+        Self { name, context, line, creation: None, alterations: Vec::new(), budget: Budget::default() }
+    }
+
+    /// Records that a line of the block is not read. The error is a limit, past which there is no use in going on.
+    pub(in crate::dump) fn skip(&mut self, line: u32, reason: Reason) -> Understood {
+        if matches!(reason, Reason::OverLimit(_)) {
+            return Err(reason);
+        }
+        self.line = line;
+        self.report(Cause::Line(reason))
+    }
+
+    pub(in crate::dump) fn finish(self) -> Action {
+        match self.creation {
+            Some(creation) => {
+                let Creation { options, existing } = *creation;
+                Action::CreateTable(NewTable { name: self.name, options, existing, elements: self.alterations }.into())
+            }
+            None => Action::alter(self.name, self.alterations),
+        }
+    }
+
+    pub(super) fn push(&mut self, change: Change) -> Understood {
+        self.push_with(change, &mut Options::default())
+    }
+
+    /// Takes the options that say how the change is made.
+    pub(super) fn push_with(&mut self, change: Change, options: &mut Options) -> Understood {
+        self.budget.spend(change.cost())?;
+        let if_needed = options.is("if_not_exists")?;
+        let algorithm = options.read("algorithm", |value| value.text()?.parse().ok())?;
+        self.alterations.push(Alteration { line: self.line, change, if_needed, algorithm });
+        Ok(())
+    }
+
+    pub(super) fn copy<'o>(&mut self, options: &Options<'o>) -> Understood<Options<'o>> {
+        self.budget.spend(Cost { objects: 0, bytes: size_of::<(&str, &str)>() * options.count() })?;
+        Ok(options.clone())
+    }
+
+    /// Whether the block has defined a column so far.
+    pub(super) fn has_column(&mut self, name: &str) -> Understood<bool> {
+        self.budget.spend(Cost { objects: 0, bytes: self.alterations.len() })?;
+        let mut changes = self.alterations.iter().map(|alteration| &alteration.change);
+        Ok(changes.any(|change| matches!(change, Change::AddColumn { column, .. } if column.name == name)))
+    }
+
+    pub(super) fn report(&mut self, cause: Cause) -> Understood {
+        self.push(Change::Unread(cause.into()))
+    }
+
+    pub(super) fn report_unread(&mut self, options: Options) -> Understood {
+        options.unread().try_for_each(|key| self.report(Cause::unknown_option(key)))
+    }
+}
