@@ -1,8 +1,10 @@
 //! The binary, driven as its users drive it.
 
+mod adapters;
 mod alterations;
 mod app;
 mod build;
+mod databases;
 mod design;
 mod diff;
 mod faults;
@@ -10,6 +12,7 @@ mod gates;
 mod growth;
 mod hiding;
 mod hiding_property;
+mod large_dumps;
 mod layout;
 mod lint;
 mod mcp;
