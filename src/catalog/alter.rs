@@ -186,7 +186,7 @@ impl Catalog {
     }
 
     fn change(&mut self, id: RelationId, change: Change, at: &Position) -> Result<(), Cause> {
-        self.budget.spend(Cost { objects: change.cost().objects, bytes: 0 })?;
+        self.budget.spend(Cost::of_object([]))?;
         match change {
             Change::AddColumn { column, place } => self.add_column(id, *column, place.as_ref(), at)?,
             Change::ReplaceColumn { name, column, place } => {

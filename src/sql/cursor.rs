@@ -114,7 +114,10 @@ impl<'a> Cursor<'a> {
     }
 
     pub(crate) fn eat_any(&mut self, phrases: &[&'static str]) -> Option<&'static str> {
-        phrases.iter().copied().find(|phrase| self.eat(phrase))
+        // Most phrases are ruled out by their first letter.
+        let initial = self.word()?.as_bytes().first()?;
+        let mut candidates = phrases.iter().copied().filter(|phrase| phrase.as_bytes()[0].eq_ignore_ascii_case(initial));
+        candidates.find(|phrase| self.eat(phrase))
     }
 
     pub(crate) fn at_any(&self, phrases: &[&'static str]) -> bool {

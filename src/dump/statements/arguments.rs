@@ -143,7 +143,8 @@ impl<'a> Options<'a> {
 
     /// Nothing for `nil` too.
     pub(super) fn take(&mut self, key: &str) -> Option<Value<'a>> {
-        let (_, value) = self.pairs.extract_if(.., |(name, _)| *name == key).last()?;
+        let value = self.peek(key)?;
+        self.pairs.retain(|(name, _)| *name != key);
         Some(value).filter(|value| !value.is_nil())
     }
 

@@ -12,8 +12,9 @@ pub(in crate::dump) struct TableBlock<'a> {
     pub(super) line: u32,
     pub(super) creation: Option<Box<Creation>>,
     pub(super) alterations: Vec<Alteration>,
-    /// One call can name many columns, and each gets a copy of its options.
     budget: Budget,
+    /// How many of the alterations the budget has paid for.
+    paid_for: usize,
 }
 
 /// What `create_table` says beside the columns.
@@ -24,7 +25,7 @@ pub(super) struct Creation {
 
 impl<'a> TableBlock<'a> {
     pub(super) fn new(context: &'a Context<'a>, name: Name, line: u32) -> Self {
-        Self { name, context, line, creation: None, alterations: Vec::new(), budget: Budget::default() }
+        Self { name, context, line, creation: None, alterations: Vec::new(), budget: Budget::default(), paid_for: 0 }
     }
 
     /// Records that a line of the block is not read. The error is a limit, past which there is no use in going on.
@@ -52,14 +53,16 @@ impl<'a> TableBlock<'a> {
 
     /// Takes the options that say how the change is made.
     pub(super) fn push_with(&mut self, change: Change, options: &mut Options) -> Understood {
-        self.budget.spend(change.cost())?;
         let if_needed = options.is("if_not_exists")?;
         let algorithm = options.read("algorithm", |value| value.text()?.parse().ok())?;
         self.alterations.push(Alteration { line: self.line, change, if_needed, algorithm });
         Ok(())
     }
 
+    /// One call can name many columns, and each gets a copy of its options. That can make far more than was read.
     pub(super) fn copy<'o>(&mut self, options: &Options<'o>) -> Understood<Options<'o>> {
+        self.budget.spend(self.alterations[self.paid_for..].iter().map(|made| made.change.cost()).sum())?;
+        self.paid_for = self.alterations.len();
         self.budget.spend(Cost { objects: 0, bytes: size_of::<(&str, &str)>() * options.count() })?;
         Ok(options.clone())
     }
