@@ -52,7 +52,7 @@ impl Catalog {
 
     /// Takes out a table's triggers, policies and rules.
     pub(super) fn take_definitions_on(&mut self, table: &Name) -> Vec<Located<Definition>> {
-        let first = DefinitionKey { table: Some(table.clone()), name: Name::default(), kind: Kind::Table };
+        let first = DefinitionKey::new(Kind::Table, Name::default(), Some(table.clone()));
         let on_it = self.definitions.range(first..).take_while(|(key, _)| key.table.as_ref() == Some(table));
         let keys: Vec<DefinitionKey> = on_it.map(|(key, _)| key.clone()).collect();
         keys.iter().filter_map(|key| self.definitions.remove(key)).flatten().collect()

@@ -17,7 +17,7 @@ impl Catalog {
 
     pub(super) fn has_type(&self, name: &Name) -> bool {
         self.enums.contains_key(name)
-            || self.definitions.contains_key(&DefinitionKey { table: None, name: name.clone(), kind: Kind::Type })
+            || self.definitions.contains_key(&DefinitionKey::new(Kind::Type, name.clone(), None))
     }
 
     pub(super) fn types_in(&mut self, schema: Option<&String>) -> Result<Vec<Name>, Limit> {

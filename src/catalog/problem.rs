@@ -145,6 +145,12 @@ impl From<Limit> for Reason {
     }
 }
 
+impl Reason {
+    pub(crate) fn unknown_method(name: &str) -> Self {
+        Self::UnknownMethod(clip(name, 80))
+    }
+}
+
 impl Cause {
     pub(super) fn missing(kind: Kind, name: &(impl ToString + ?Sized)) -> Self {
         Self::Missing { kind, name: name.to_string() }

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use indexmap::IndexSet;
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::budget::{Budget, Limit};
@@ -27,11 +28,22 @@ pub(super) struct DefinitionKey {
     pub table: Option<Name>,
     pub name: Name,
     pub kind: Kind,
+    pub arguments: Option<Vec<String>>,
 }
 
 impl DefinitionKey {
+    /// Of what has no arguments. It comes right before the keys of the functions of its name.
+    pub(super) fn new(kind: Kind, name: Name, table: Option<Name>) -> Self {
+        Self { table, name, kind, arguments: None }
+    }
+
+    fn has_name_of(&self, other: &Self) -> bool {
+        self.kind == other.kind && self.name == other.name && self.table == other.table
+    }
+
     pub(super) fn of(definition: &Definition) -> Self {
-        Self { table: definition.table.clone(), name: definition.name.clone(), kind: definition.kind }
+        let Definition { kind, name, table, arguments, .. } = definition;
+        Self { table: table.clone(), name: name.clone(), kind: *kind, arguments: arguments.clone() }
     }
 }
 
@@ -44,7 +56,7 @@ pub(crate) struct Catalog {
     ids: FxHashMap<Name, RelationId>,
     pub(super) views: BTreeSet<RelationId>,
     pub(super) enums: BTreeMap<Name, Located<IndexSet<String>>>,
-    /// Several functions may have one name.
+    /// A key has several where they cannot be told apart, as with triggers that a gem leaves unnamed.
     pub(super) definitions: BTreeMap<DefinitionKey, Vec<Located<Definition>>>,
     pub(super) extensions: BTreeSet<String>,
     pub(super) schemas: BTreeSet<String>,
@@ -57,8 +69,9 @@ pub(crate) struct Catalog {
     /// The newest of them all, as it is written.
     pub(super) version: Option<String>,
 
-    // These three may still list what has since been dropped.
+    // These four may still list what has since been dropped.
     pub(super) index_owners: FxHashMap<Name, RelationId>,
+    trigger_tables: FxHashMap<Name, Name>,
     /// The tables that inherit directly from each, and its partitions.
     pub(super) children: FxHashMap<RelationId, BTreeSet<RelationId>>,
     /// The tables that have a foreign key to each name.
@@ -219,42 +232,46 @@ impl Catalog {
     }
 
     pub(super) fn add_definition(&mut self, definition: Located<Definition>) {
+        if let Definition { kind: Kind::Trigger, name, table: Some(table), .. } = &definition.item {
+            self.trigger_tables.insert(name.clone(), table.clone());
+        }
         self.definitions.entry(DefinitionKey::of(&definition.item)).or_default().push(definition);
     }
 
     /// Takes out the definition that a statement names.
     pub(super) fn take_definition(&mut self, object: &Object) -> Result<Option<Located<Definition>>, Cause> {
-        let key = self.definition_key(object)?;
-        let Some(same_name) = self.definitions.get_mut(&key) else { return Ok(None) };
-        self.budget.visit(same_name.len())?;
-        let at = match &object.arguments {
-            Some(_) => same_name.iter().position(|known| known.item.arguments == object.arguments),
-            None if same_name.len() > 1 => {
-                return Err(Cause::Ambiguous { kind: object.kind, name: object.name.to_string() });
-            }
-            None => Some(0),
+        let mut key = self.definition_key(object)?;
+        let ambiguous = || Cause::Ambiguous { kind: object.kind, name: object.name.to_string() };
+        key.arguments = if object.arguments.is_some() {
+            object.arguments.clone()
+        } else {
+            // A function that is the only one of its name may be named without its arguments.
+            let only = self.keys_named(&key).at_most_one().map_err(|_| ambiguous())?;
+            only.and_then(|only| only.arguments.clone())
         };
-        let taken = at.map(|at| same_name.remove(at));
-        if same_name.is_empty() {
-            self.definitions.remove(&key);
+        if self.definitions.get(&key).is_some_and(|alike| alike.len() > 1) {
+            return Err(ambiguous());
         }
-        Ok(taken)
+        Ok(self.definitions.remove(&key).and_then(|mut only| only.pop()))
     }
 
+    /// The keys that differ from one without arguments in those alone.
+    fn keys_named<'a>(&'a self, key: &'a DefinitionKey) -> impl Iterator<Item = &'a DefinitionKey> {
+        self.definitions.range(key..).map(|(known, _)| known).take_while(|known| known.has_name_of(key))
+    }
+
+    /// Without arguments.
     fn definition_key(&mut self, object: &Object) -> Result<DefinitionKey, Limit> {
-        let key = |table, name| DefinitionKey { table, name, kind: object.kind };
+        let key = |name: &Name, table| DefinitionKey::new(object.kind, name.clone(), table);
         if let Some(table) = &object.table {
-            return Ok(key(Some(self.resolve(table)?), object.name.clone()));
+            return Ok(key(&object.name, Some(self.resolve(table)?)));
         }
         // MySQL and SQLite name a trigger without its table.
         if object.kind == Kind::Trigger {
-            self.budget.visit(self.definitions.len())?;
-            let found = self.definitions.keys().find(|known| known.kind == Kind::Trigger && known.name == object.name);
-            return Ok(found.cloned().unwrap_or_else(|| key(None, object.name.clone())));
+            return Ok(key(&object.name, self.trigger_tables.get(&object.name).cloned()));
         }
-        let name =
-            self.search(&object.name, |catalog, name| catalog.definitions.contains_key(&key(None, name.clone())))?;
-        Ok(key(None, name))
+        let name = self.search(&object.name, |catalog, name| catalog.keys_named(&key(name, None)).next().is_some())?;
+        Ok(key(&name, None))
     }
 
     /// Keeps a problem for the diagnostics, unless it ends the job.

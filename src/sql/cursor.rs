@@ -116,7 +116,8 @@ impl<'a> Cursor<'a> {
     pub(crate) fn eat_any(&mut self, phrases: &[&'static str]) -> Option<&'static str> {
         // Most phrases are ruled out by their first letter.
         let initial = self.word()?.as_bytes().first()?;
-        let mut candidates = phrases.iter().copied().filter(|phrase| phrase.as_bytes()[0].eq_ignore_ascii_case(initial));
+        let mut candidates =
+            phrases.iter().copied().filter(|phrase| phrase.as_bytes()[0].eq_ignore_ascii_case(initial));
         candidates.find(|phrase| self.eat(phrase))
     }
 

@@ -146,6 +146,25 @@ fn a_view_that_a_rename_leaves_behind_is_reported() {
 }
 
 #[test]
+fn a_function_is_told_from_others_of_its_name_by_its_arguments() {
+    let app = App::sql(
+        "CREATE FUNCTION f(a text) RETURNS int RETURN 1;\nCREATE FUNCTION f(a int) RETURNS int RETURN 2;
+         CREATE OR REPLACE FUNCTION f(b integer) RETURNS int RETURN 3;\nDROP FUNCTION f;",
+    );
+    assert_eq!(rows(&app.document()["connections"][0]["extensions"]["rails"]["functions"], "line"), ["1", "3"]);
+    assert_eq!(app.problems(), ["More than one function is named f; all are kept."]);
+}
+
+#[test]
+fn sqlite_drops_a_trigger_without_naming_its_table() {
+    let triggers = ["gone", "kept"].map(|name| format!("CREATE TRIGGER {name} AFTER INSERT ON a BEGIN SELECT 1; END;"));
+    let dump =
+        format!("CREATE TABLE a (b int);\n{}\nALTER TABLE a RENAME TO c;\nDROP TRIGGER gone;", triggers.join("\n"));
+    let document = App::on("sqlite3").with("db/structure.sql", &dump).document();
+    assert_eq!(rows(&document["connections"][0]["extensions"]["rails"]["triggers"], "name table"), ["kept c"]);
+}
+
+#[test]
 fn a_forced_table_replaces_the_earlier_one() {
     let body = "create_table(:a) { |t| t.text :old }\ncreate_table(:a, force: true) { |t| t.text :new }";
     let app = App::on("sqlite3").with("db/schema.rb", &schema_rb(body));

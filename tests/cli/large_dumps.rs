@@ -143,6 +143,13 @@ fn many_partitions_enum_values_and_renamed_tables_are_read() {
 }
 
 #[test]
+fn many_triggers_and_functions_of_one_name_are_read() {
+    let each = "DROP TRIGGER IF EXISTS t#; CREATE TRIGGER t# AFTER INSERT ON before EXECUTE FUNCTION f();
+                CREATE OR REPLACE FUNCTION f(a type#) RETURNS int RETURN 1;";
+    is_read(&numbered(10_000, each));
+}
+
+#[test]
 fn a_long_run_of_spaces_in_a_body_is_read() {
     is_read(&format!("CREATE FUNCTION f() RETURNS int RETURN{}1;", " ".repeat(MIB)));
 }

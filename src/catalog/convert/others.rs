@@ -43,7 +43,7 @@ pub(super) fn others(catalog: &Catalog, views: &[&Relation], builder: &Builder) 
 fn add_definitions(rails: &mut rails::Connection, catalog: &Catalog) {
     let mut definitions: Vec<_> = catalog.definitions.values().flatten().collect();
     definitions.retain(|Located { item, .. }| !is_timescales_own(item.table.as_ref().unwrap_or(&item.name)));
-    definitions.sort_by_key(|Located { item, .. }| (&item.name, &item.table));
+    definitions.sort_by_key(|Located { item, at }| (&item.name, &item.table, at.line));
     for Located { at, item } in definitions {
         let list = match item.kind {
             Kind::Function => &mut rails.functions,

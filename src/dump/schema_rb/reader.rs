@@ -187,7 +187,7 @@ impl Reader<'_> {
                     Action::Define { definition: Definition { table, ..trigger }.into(), or_replace: false },
                 );
             }
-            (method, ..) => return Err(Reason::UnknownMethod(method.into())),
+            (method, ..) => return Err(Reason::unknown_method(method)),
         }
         Ok(())
     }

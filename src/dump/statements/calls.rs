@@ -75,7 +75,7 @@ pub(in crate::dump) fn statement<'a>(
         _ if TIMESCALE_SETTINGS.contains(&method) => return Ok(Statement::Actions(Vec::new())),
         _ => {
             let added = method.strip_prefix("add_").filter(|added| ADDED.contains(added));
-            let added = added.ok_or_else(|| Reason::UnknownMethod(method.into()))?;
+            let added = added.ok_or_else(|| Reason::unknown_method(method))?;
             let mut table = table(arguments.name(0)?);
             table.call(added, arguments.without_first(), line)?;
             return Ok(Statement::Table(table));

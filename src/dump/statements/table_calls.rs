@@ -61,7 +61,7 @@ impl TableBlock<'_> {
         let name = arguments.value(0).filter(|name| name.is_string() && arguments.count() == 1).and_then(Value::text);
         match name.filter(|name| self.creation.is_some() && !name.is_empty() && name.chars().all(is_word_char)) {
             Some(name) if !self.has_column(name)? => self.report(Cause::UnknownType(method.into())),
-            _ => Err(Reason::UnknownMethod(method.into())),
+            _ => Err(Reason::unknown_method(method)),
         }
     }
 }
