@@ -26,7 +26,7 @@ fn inherited_change(change: &Change) -> Option<Change> {
         | Change::SetType { .. }
         | Change::SetDefault { .. }
         | Change::SetNotNull { .. }
-        | Change::DropConstraint(_)
+        | Change::DropConstraint { .. }
         | Change::RenameConstraint { .. }
         | Change::ValidateConstraint(_) => Some(change.clone()),
         _ => None,
@@ -96,7 +96,7 @@ impl Catalog {
                     self.report(at.on_line(alteration.line), Some(name.clone()), *cause)?;
                 }
                 // `pg_dump --clean` starts with these, before it creates any table.
-                (None, Change::DropConstraint(_) | Change::SetDefault { sql: None, .. }) if self.is_new() => {}
+                (None, Change::DropConstraint { .. } | Change::SetDefault { sql: None, .. }) if self.is_new() => {}
                 (None, _) if alter.if_exists || self.unread.contains(&name) => {}
                 (None, _) => {
                     self.report(at.on_line(alteration.line), Some(name.clone()), Cause::NoTable(name.clone()))?;
@@ -168,7 +168,7 @@ impl Catalog {
                     table.options.partition.is_none() && table.columns.get(name).is_some_and(|column| !column.inherited)
                 }
                 // Only checks are inherited; another constraint of the name is the table's own.
-                Change::DropConstraint(name) | Change::RenameConstraint { from: name, .. } => {
+                Change::DropConstraint { name, .. } | Change::RenameConstraint { from: name, .. } => {
                     !table.constraints.get(name).is_some_and(Constraint::is_inheritable)
                 }
                 _ => false,
@@ -222,7 +222,7 @@ impl Catalog {
             Change::DropIndex(name) => return Err(Cause::missing(Kind::Index, &name)),
             Change::RenameIndex { from, to } => self.rename_index(id, &from, &to)?,
             Change::AddConstraint(constraint) => self.add_constraint(id, *constraint, at)?,
-            Change::DropConstraint(name) => self.drop_constraint(id, &name)?,
+            Change::DropConstraint { name, cascade } => self.drop_constraint(id, &name, cascade)?,
             Change::DropPrimaryKey => self.drop_primary_key(id)?,
             Change::RenameConstraint { from, to } => self.rename_constraint(id, &from, &to)?,
             Change::ValidateConstraint(name) => {
@@ -291,41 +291,6 @@ impl Catalog {
         }
         self.relation_mut(id).add_constraint(Located { at: at.clone(), item: constraint });
         Ok(())
-    }
-
-    fn drop_constraint(&mut self, id: RelationId, name: &str) -> Result<(), Cause> {
-        let table = self.relation(id);
-        // MySQL has no unique constraints apart from its unique indexes.
-        let is_unique_index = self.dialect() == Dialect::MySql
-            && table.constraints.find(name).is_none()
-            && table.indexes.get(name).is_some_and(|index| index.unique);
-        if is_unique_index {
-            self.drop_index(id, name);
-            return Ok(());
-        }
-        let slot = self.constraint_slot(id, name)?;
-        let dropped = self.relation_mut(id).constraints.remove(slot);
-        self.keep_not_null(id, dropped.map(|located| located.item.rule));
-        Ok(())
-    }
-
-    fn drop_primary_key(&mut self, id: RelationId) -> Result<(), Cause> {
-        self.budget.visit(self.relation(id).constraints.extent())?;
-        let constraints = &mut self.relation_mut(id).constraints;
-        let slot = constraints.find_by(|constraint| matches!(constraint.rule, Rule::PrimaryKey(_)));
-        let dropped = constraints.remove(slot.ok_or_else(|| Cause::missing(Kind::Constraint, "PRIMARY"))?);
-        self.keep_not_null(id, dropped.map(|located| located.item.rule));
-        Ok(())
-    }
-
-    /// A primary key makes its columns `NOT NULL`, and they stay so without it.
-    fn keep_not_null(&mut self, id: RelationId, dropped: Option<Rule>) {
-        let Some(Rule::PrimaryKey(names)) = dropped else { return };
-        for name in &names {
-            if let Ok(column) = self.relation_mut(id).column_mut(name) {
-                column.not_null = true;
-            }
-        }
     }
 
     fn attach(&mut self, parent: RelationId, partition: &Name, bound: String) -> Result<(), Cause> {

@@ -1,5 +1,7 @@
 //! Dropping, with what the database drops along.
 
+use std::collections::BTreeSet;
+
 use super::budget::Limit;
 use super::named_list::Slot;
 use super::operation::{DropOptions, Object};
@@ -128,6 +130,50 @@ impl Catalog {
     pub(super) fn drop_index(&mut self, id: RelationId, name: &str) -> bool {
         let indexes = &mut self.relation_mut(id).indexes;
         indexes.find(name).and_then(|slot| indexes.remove(slot)).is_some()
+    }
+
+    pub(super) fn drop_constraint(&mut self, id: RelationId, name: &str, cascade: bool) -> Result<(), Cause> {
+        let table = self.relation(id);
+        // MySQL has no unique constraints apart from its unique indexes.
+        let is_unique_index = self.dialect() == Dialect::MySql
+            && table.constraints.find(name).is_none()
+            && table.indexes.get(name).is_some_and(|index| index.unique);
+        if is_unique_index {
+            self.drop_index(id, name);
+            return Ok(());
+        }
+        let slot = self.constraint_slot(id, name)?;
+        self.remove_constraint(id, slot, cascade)
+    }
+
+    pub(super) fn drop_primary_key(&mut self, id: RelationId) -> Result<(), Cause> {
+        self.budget.visit(self.relation(id).constraints.extent())?;
+        let slot = self.relation(id).constraints.find_by(|constraint| matches!(constraint.rule, Rule::PrimaryKey(_)));
+        self.remove_constraint(id, slot.ok_or_else(|| Cause::missing(Kind::Constraint, "PRIMARY"))?, false)
+    }
+
+    /// `cascade` takes along the foreign keys that refer to a key.
+    fn remove_constraint(&mut self, id: RelationId, slot: Slot, cascade: bool) -> Result<(), Cause> {
+        let table = self.relation_mut(id);
+        let (columns, is_primary) = match table.constraints.remove(slot).map(|removed| removed.item.rule) {
+            Some(Rule::PrimaryKey(columns)) => (columns, true),
+            Some(Rule::Unique(index)) => (index.parts.into_iter().map(|part| part.text).collect(), false),
+            _ => return Ok(()),
+        };
+        if is_primary {
+            // It made its columns `NOT NULL`, and they stay so.
+            for name in &columns {
+                table.column_mut(name)?.not_null = true;
+            }
+        }
+        if cascade {
+            let name = table.name.clone();
+            let of_key: BTreeSet<&String> = columns.iter().collect();
+            self.drop_foreign_keys_to(&name, |key| {
+                if key.references.is_empty() { is_primary } else { BTreeSet::from_iter(&key.references) == of_key }
+            })?;
+        }
+        Ok(())
     }
 
     /// By its own name, or by the one that it gets for want of one.

@@ -157,7 +157,10 @@ pub(crate) enum Change {
         to: String,
     },
     AddConstraint(Box<Constraint>),
-    DropConstraint(String),
+    DropConstraint {
+        name: String,
+        cascade: bool,
+    },
     DropPrimaryKey,
     RenameConstraint {
         from: String,

@@ -165,6 +165,17 @@ fn sqlite_drops_a_trigger_without_naming_its_table() {
 }
 
 #[test]
+fn a_key_that_is_dropped_with_cascade_takes_the_foreign_keys_to_it() {
+    let document = App::sql(
+        "CREATE TABLE a (id int PRIMARY KEY, code int UNIQUE);
+         CREATE TABLE b (a_id int REFERENCES a, a_code int REFERENCES a (code));
+         ALTER TABLE a DROP CONSTRAINT a_code_key CASCADE;",
+    )
+    .document();
+    assert_eq!(rows(&table(&document, "b")["foreignKeys"], "columns"), ["a_id"]);
+}
+
+#[test]
 fn a_forced_table_replaces_the_earlier_one() {
     let body = "create_table(:a) { |t| t.text :old }\ncreate_table(:a, force: true) { |t| t.text :new }";
     let app = App::on("sqlite3").with("db/schema.rb", &schema_rb(body));

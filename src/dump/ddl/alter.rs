@@ -117,7 +117,7 @@ fn drop(cursor: &mut Cursor, line: u32) -> Parsed<Alteration> {
     let change = match kind {
         "COLUMN" => Change::DropColumn { name, cascade },
         "INDEX" | "KEY" => Change::DropIndex(name),
-        _ => Change::DropConstraint(name),
+        _ => Change::DropConstraint { name, cascade },
     };
     Ok(Alteration { if_needed, ..Alteration::new(line, change) })
 }
