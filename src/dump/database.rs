@@ -46,7 +46,9 @@ pub(crate) fn read(app: &App, database: &Database) -> Result<Converted> {
         && migrations.iter().any(|path| path.contains("_view"));
     rails.may_omit = app.config.ignores_tables || may_omit_views;
     rails.primary = is_primary(app, database);
-    let versions = migrations.iter().map(|path| migration_version(path));
+    // Damage may have taken a part of the list of versions.
+    let is_whole = diagnostics.iter().all(|diagnostic| diagnostic.severity != Severity::Error);
+    let versions = migrations.iter().filter(|_| is_whole).map(|path| migration_version(path));
     rails.skipped_versions = versions.filter(|version| parsed.catalog.has_skipped(version)).map(Into::into).collect();
     rails.migrations = migrations;
     Ok(Converted { connection, diagnostics })

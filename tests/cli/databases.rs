@@ -114,3 +114,10 @@ fn the_version_of_define_stands_for_all_before_it() {
     let stale = messages(&with_migrations(app, &[10, 20, 30, 40]).document(), "stale_dump");
     assert!(matches!(&stale[..], [only] if only.contains("40_step.rb")), "{stale:?}");
 }
+
+#[test]
+fn a_conflict_in_the_list_of_versions_makes_none_of_them_skipped() {
+    let dump = "ActiveRecord::Schema[8.2].define do\nend\n__END__\n30\n<<<<<<< ours\n20\n=======\n10\n>>>>>>> theirs\n";
+    let app = with_migrations(App::on("postgresql").with("db/schema.rb", dump), &[10, 20, 30]);
+    app.run("schema").prints(&["merge conflict"]).never_says(&["_step.rb"]);
+}
