@@ -97,20 +97,15 @@ impl<'a> Cursor<'a> {
 
     /// Takes the words of `phrase` if they are next, in any case.
     pub(crate) fn eat(&mut self, phrase: &str) -> bool {
-        let (mut ahead, mut wanted) = (*self, phrase.as_bytes());
-        while let Some(word) = ahead.word() {
-            let Some((start, rest)) = wanted.split_at_checked(word.len()) else { break };
-            if !matches!(rest.first(), None | Some(b' ')) || !start.eq_ignore_ascii_case(word.as_bytes()) {
-                break;
+        let mut ahead = *self;
+        for wanted in phrase.as_bytes().split(|byte| *byte == b' ') {
+            if !ahead.word().is_some_and(|word| word.as_bytes().eq_ignore_ascii_case(wanted)) {
+                return false;
             }
             ahead.take(1);
-            let Some(rest) = rest.get(1..) else {
-                *self = ahead;
-                return true;
-            };
-            wanted = rest;
         }
-        false
+        *self = ahead;
+        true
     }
 
     pub(crate) fn eat_any(&mut self, phrases: &[&'static str]) -> Option<&'static str> {

@@ -68,47 +68,63 @@ fn is_one_group(mut cursor: Cursor) -> bool {
 
 /// A decimal number without an exponent or zeros that say nothing: `1.0e-07` is `0.0000001`.
 pub(crate) fn plain_number(text: &str) -> Option<String> {
-    let (sign, text) = text.strip_prefix('-').map_or(("", text), |text| ("-", text));
-    let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
+    /// No floating-point type reaches further.
+    const LARGEST_EXPONENT: u16 = 400;
+    let (sign, unsigned) = text.strip_prefix('-').map_or(("", text), |rest| ("-", rest));
+    let (mantissa, exponent) = unsigned.split_once(['e', 'E']).unwrap_or((unsigned, "0"));
     let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
-    let exponent = exponent.parse::<i16>().ok().filter(|exponent| exponent.unsigned_abs() < 400)?;
+    let exponent = exponent.parse::<i16>().ok().filter(|exponent| exponent.unsigned_abs() < LARGEST_EXPONENT)?;
     let digits = [whole, fraction].concat();
     if digits.is_empty() || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
         return None;
     }
-    let padding = "0".repeat(exponent.unsigned_abs().into());
-    let padded = [&*padding, &digits, &padding].concat();
-    let (whole, fraction) = padded.split_at((padding.len() + whole.len()).checked_add_signed(exponent.into())?);
+    // With zeros on both sides, the point can move either way.
+    let zeros = "0".repeat(exponent.unsigned_abs().into());
+    let padded = [&*zeros, &digits, &zeros].concat();
+    let point = (zeros.len() + whole.len()).checked_add_signed(exponent.into())?;
+    let (whole, fraction) = padded.split_at(point);
     Some(match (whole.trim_start_matches('0'), fraction.trim_end_matches('0')) {
         ("", "") => "0".into(),
         (whole, "") => format!("{sign}{whole}"),
-        (whole, fraction) => format!("{sign}{whole:0>1}.{fraction}"),
+        ("", fraction) => format!("{sign}0.{fraction}"),
+        (whole, fraction) => format!("{sign}{whole}.{fraction}"),
     })
 }
 
 /// An expression without the parentheses that enclose all of it.
 pub(crate) fn unwrap_parentheses(sql: &str) -> &str {
-    let sql = sql.trim();
-    let leading = sql.chars().take_while(|c| *c == '(' || c.is_whitespace()).filter(|c| *c == '(').count();
-    let inner = sql.trim_matches(|c: char| c == '(' || c == ')' || c.is_whitespace());
-    if leading == 0 || inner.is_empty() {
-        return sql;
+    let mut sql = sql.trim();
+    for _ in 0..enclosing_pairs(sql) {
+        match sql.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')) {
+            Some(inside) => sql = inside.trim(),
+            None => break,
+        }
     }
-    // As many pairs enclose everything as stay open throughout what is between the outer signs.
-    let start = sql.len() - sql.trim_start_matches(|c: char| c == '(' || c.is_whitespace()).len();
-    let end = sql.trim_end_matches(|c: char| c == ')' || c.is_whitespace()).len();
-    let (mut depth, mut enclosing, mut quote) = (leading, leading, None);
-    for c in sql.get(start..end).unwrap_or_default().chars() {
-        match (quote, c) {
-            (Some(open), _) => quote = quote.filter(|_| c != open),
-            (_, '\'' | '"' | '`') => quote = Some(c),
-            (_, '(') => depth += 1,
-            (_, ')') => depth = depth.saturating_sub(1),
+    sql
+}
+
+/// How many of the opening parentheses stay open until the closing ones at the end.
+fn enclosing_pairs(sql: &str) -> usize {
+    let after_opening = sql.trim_start_matches(|c: char| c == '(' || c.is_whitespace());
+    let opening = sql[..sql.len() - after_opening.len()].matches('(').count();
+    let middle = after_opening.trim_end_matches(|c: char| c == ')' || c.is_whitespace());
+    if opening == 0 || middle.is_empty() {
+        return 0;
+    }
+    let mut depth = opening;
+    let mut lowest_depth = opening;
+    let mut open_quote = None;
+    for c in middle.chars() {
+        match (open_quote, c) {
+            (Some(quote), _) if c == quote => open_quote = None,
+            (None, '\'' | '"' | '`') => open_quote = Some(c),
+            (None, '(') => depth += 1,
+            (None, ')') => depth = depth.saturating_sub(1),
             _ => {}
         }
-        enclosing = enclosing.min(depth);
+        lowest_depth = lowest_depth.min(depth);
     }
-    (0..enclosing).fold(sql, |sql, _| sql.strip_prefix('(').and_then(|s| s.strip_suffix(')')).map_or(sql, str::trim))
+    lowest_depth
 }
 
 #[cfg(test)]

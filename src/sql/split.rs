@@ -45,12 +45,16 @@ struct Splitter<'a> {
 
 /// Whether a statement can have a `BEGIN … END` body, or a list of statements in parentheses.
 fn may_have_body(statement: &[u8]) -> bool {
-    let mut words = statement[..statement.len().min(60)].split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
-    let is = |word: &[u8], any: &[&str]| any.iter().any(|known| word.eq_ignore_ascii_case(known.as_bytes()));
-    words.next().is_some_and(|word| is(word, &["CREATE"]))
+    let is_one_of = |word: &[u8], any: &[&str]| any.iter().any(|known| word.eq_ignore_ascii_case(known.as_bytes()));
+    let is_modifier =
+        |word: &[u8]| is_one_of(word, &["OR", "REPLACE", "TEMP", "TEMPORARY"]) || starts_with_word(word, "DEFINER");
+    let opening = &statement[..statement.len().min(60)];
+    let mut words = opening.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
+    let is_create = words.next().is_some_and(|word| is_one_of(word, &["CREATE"]));
+    is_create
         && words
-            .find(|word| !is(word, &["OR", "REPLACE", "TEMP", "TEMPORARY"]) && !starts_with_word(word, "DEFINER"))
-            .is_some_and(|word| is(word, &["TRIGGER", "FUNCTION", "PROCEDURE", "RULE"]))
+            .find(|word| !is_modifier(word))
+            .is_some_and(|kind| is_one_of(kind, &["TRIGGER", "FUNCTION", "PROCEDURE", "RULE"]))
 }
 
 impl Splitter<'_> {
@@ -78,9 +82,11 @@ impl Splitter<'_> {
 
     /// Where the delimiter of the statement at `self.at` is.
     fn end(&self) -> Option<usize> {
-        let (bytes, delimiter) = (self.source.as_bytes(), self.delimiter.as_bytes());
+        let bytes = self.source.as_bytes();
+        let delimiter = self.delimiter.as_bytes();
         let has_body = self.delimiter == ";" && may_have_body(&bytes[self.at..]);
-        let (mut at, mut depth) = (self.at, 0_u32);
+        let mut at = self.at;
+        let mut depth = 0_u32;
         loop {
             let byte = *bytes.get(at)?;
             at += match byte {

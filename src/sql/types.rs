@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use rustc_hash::FxHashMap;
 use sqlparser::tokenizer::Token;
 
 use super::cursor::{self, Cursor};
@@ -89,7 +90,8 @@ impl Type {
     }
 
     fn read_arguments(&mut self, cursor: &mut Cursor) -> Parsed<()> {
-        let (dialect, items) = (cursor.dialect, cursor.group()?.items());
+        let dialect = cursor.dialect;
+        let items = cursor.group()?.items();
         let items: Vec<String> = if dialect == Dialect::MySql && matches!(&*self.base, "enum" | "set") {
             let values = items.map(|mut item| item.string()).collect::<Parsed<Vec<_>>>()?;
             let quoted = values.iter().map(|value| quote_string(value, dialect)).collect();
@@ -104,17 +106,14 @@ impl Type {
 
     /// Takes the database's own spelling.
     pub(crate) fn canonical(mut self, dialect: Dialect) -> Self {
-        static SYNONYMS: LazyLock<Vec<(Dialect, &str, &str)>> = LazyLock::new(|| {
-            let table = rows(include_str!("../../grammars/sql_types.tsv"));
-            table.map(|[driver, spelling, name]| (Dialect::of_driver(Some(driver)), spelling, name)).collect()
-        });
-        if let Some((.., name)) = SYNONYMS.iter().find(|(of, spelling, _)| *spelling == self.base && *of == dialect) {
-            self.base = (*name).into();
+        if let Some(name) = own_spelling(&self.base, dialect) {
+            self.base = name.into();
         }
         match (dialect, &*self.base, self.arguments.as_deref()) {
             (Dialect::MySql, "tinyint", Some("1")) => {}
             (Dialect::MySql, "bool" | "boolean", _) => {
-                (self.base, self.arguments) = ("tinyint".into(), Some("1".into()));
+                self.base = "tinyint".into();
+                self.arguments = Some("1".into());
             }
             // A display width limits nothing, and MySQL 8 no longer reports one.
             (Dialect::MySql, "tinyint" | "smallint" | "mediumint" | "int" | "bigint" | "year", _) if !self.zerofill => {
@@ -157,6 +156,16 @@ impl Type {
         let fraction = matches!(base, "numeric" | "decimal" | "float" | "real" | "double" | "double precision");
         self.dimensions == 0 && (integer || fraction)
     }
+}
+
+/// The name that a database reports for a type that is written another way.
+fn own_spelling(written: &str, dialect: Dialect) -> Option<&'static str> {
+    static SYNONYMS: LazyLock<FxHashMap<(Dialect, &str), &str>> = LazyLock::new(|| {
+        let table = rows(include_str!("../../grammars/sql_types.tsv"));
+        table.map(|[driver, spelling, name]| ((Dialect::of_driver(Some(driver)), spelling), name)).collect()
+    });
+    let synonyms: &FxHashMap<(Dialect, &str), &'static str> = &SYNONYMS;
+    synonyms.get(&(dialect, written)).copied()
 }
 
 /// The words that can follow the first in a type's name.

@@ -39,7 +39,7 @@ pub(crate) fn usage(query: &str, dialect: Dialect, has_column: &dyn Fn(&Name, &s
 struct Scope {
     common_tables: Vec<String>,
     /// The common tables whose definitions are still to be visited, the next one last.
-    coming: Vec<String>,
+    undefined_yet: Vec<String>,
     /// Each alias, with its table unless it stands for a subquery or a function.
     sources: Vec<(String, Option<Name>)>,
 }
@@ -65,6 +65,11 @@ impl Resolver<'_> {
         Name { schema: parts.next().filter(|_| self.dialect.has_schemas()), name }
     }
 
+    /// Whether a name means one of a `WITH`, and not a real table.
+    fn is_common_table(&self, table: &Name) -> bool {
+        table.schema.is_none() && self.scopes.iter().any(|scope| scope.common_tables.contains(&table.name))
+    }
+
     /// Adds what a `FROM` names to the innermost scope, and gives the columns of its `USING` clauses.
     fn enter(&mut self, from: &TableWithJoins, joined_on: &mut Vec<String>) {
         for factor in std::iter::once(&from.relation).chain(from.joins.iter().map(|join| &join.relation)) {
@@ -81,9 +86,7 @@ impl Resolver<'_> {
                 _ => continue,
             };
             let alias = alias.as_ref().map(|alias| self.text(&alias.name)).or_else(|| Some(table.clone()?.name));
-            let is_common =
-                |t: &Name| t.schema.is_none() && self.scopes.iter().any(|s| s.common_tables.contains(&t.name));
-            let table = table.filter(|table| !is_common(table));
+            let table = table.filter(|table| !self.is_common_table(table));
             self.usage.tables.extend(table.clone());
             if let Some(scope) = self.scopes.last_mut() {
                 scope.sources.push((alias.unwrap_or_default(), table));
@@ -106,18 +109,18 @@ impl Resolver<'_> {
             self.enter(from, &mut joined_on);
         }
         for column in joined_on {
-            self.unqualified(&column);
+            self.use_unqualified(&column);
         }
     }
 
-    fn qualified(&mut self, alias: &str, column: Option<String>) {
+    fn use_qualified(&mut self, alias: &str, column: Option<String>) {
         let mut sources = self.scopes.iter().rev().flat_map(|scope| &scope.sources);
         if let Some((_, Some(table))) = sources.find(|(known, _)| known.eq_ignore_ascii_case(alias)) {
             self.usage.columns.insert((table.clone(), column));
         }
     }
 
-    fn unqualified(&mut self, column: &str) {
+    fn use_unqualified(&mut self, column: &str) {
         for scope in self.scopes.iter().rev() {
             let tables = scope.sources.iter().filter_map(|(_, table)| table.as_ref());
             let owners: Vec<&Name> = tables.filter(|table| (self.has_column)(table, column)).collect();
@@ -138,9 +141,9 @@ impl Visitor for Resolver<'_> {
         // A common table's name means the real table inside its own definition, unless it is recursive.
         let mut scope = Scope::default();
         if let Some(with) = &query.with {
-            scope.coming = with.cte_tables.iter().rev().map(|table| self.text(&table.alias.name)).collect();
+            scope.undefined_yet = with.cte_tables.iter().rev().map(|table| self.text(&table.alias.name)).collect();
             if with.recursive {
-                scope.common_tables = std::mem::take(&mut scope.coming);
+                scope.common_tables = std::mem::take(&mut scope.undefined_yet);
             }
         }
         self.scopes.push(scope);
@@ -150,7 +153,7 @@ impl Visitor for Resolver<'_> {
     fn post_visit_query(&mut self, _: &Query) -> ControlFlow<()> {
         self.scopes.pop();
         if let Some(outer) = self.scopes.last_mut() {
-            outer.common_tables.extend(outer.coming.pop());
+            outer.common_tables.extend(outer.undefined_yet.pop());
         }
         ControlFlow::Continue(())
     }
@@ -165,7 +168,7 @@ impl Visitor for Resolver<'_> {
                     self.usage.columns.extend(tables.filter_map(|(_, table)| Some((table.clone()?, None))));
                 }
                 SelectItem::QualifiedWildcard(SelectItemQualifiedWildcardKind::ObjectName(alias), _) => {
-                    self.qualified(&self.name(alias).name, None);
+                    self.use_qualified(&self.name(alias).name, None);
                 }
                 _ => {}
             }
@@ -184,17 +187,17 @@ impl Visitor for Resolver<'_> {
 
     fn pre_visit_expr(&mut self, expr: &Expr) -> ControlFlow<()> {
         match expr {
-            Expr::Identifier(column) => self.unqualified(&self.text(column)),
+            Expr::Identifier(column) => self.use_unqualified(&self.text(column)),
             Expr::CompoundIdentifier(path) => {
                 if let [.., alias, column] = &path[..] {
-                    self.qualified(&self.text(alias), Some(self.text(column)));
+                    self.use_qualified(&self.text(alias), Some(self.text(column)));
                 }
             }
             Expr::CompoundFieldAccess { root, access_chain } => {
                 if let (Expr::Identifier(alias), Some(AccessExpr::Dot(Expr::Identifier(column)))) =
                     (&**root, access_chain.first())
                 {
-                    self.qualified(&self.text(alias), Some(self.text(column)));
+                    self.use_qualified(&self.text(alias), Some(self.text(column)));
                 }
             }
             _ => {}
