@@ -81,12 +81,14 @@ impl<'a> Settings<'a> {
         self.url_parameter(key).or_else(|| self.key(key)?.text().filter(|text| !is_computed(text)).map(Into::into))
     }
 
-    /// As Ruby takes it: a key without a value is off, and any word but `false` is on.
+    /// In a URL any word but `false` is on, and a key without a value is off. Nothing if ERB decides it.
     fn flag(&self, key: &str) -> Option<bool> {
-        match self.text(key) {
-            Some(text) => Some(text != "false"),
-            // A tag that is all of a value leaves a placeholder, so this was written empty.
-            None => matches!(self.key(key)?, Yaml::Null).then_some(false),
+        if let Some(word) = self.url_parameter(key) {
+            return Some(word != "false");
+        }
+        match self.key(key)? {
+            Yaml::Null => Some(false),
+            value => value.text()?.parse().ok(),
         }
     }
 
@@ -138,6 +140,13 @@ mod tests {
     #[test]
     fn a_web_address_names_no_adapter() {
         assert_eq!(entry("{ adapter: clickhouse, url: 'http://host:8123' }").adapter.as_deref(), Some("clickhouse"));
+    }
+
+    #[test]
+    fn what_is_left_of_two_branches_is_neither_on_nor_off() {
+        let entry = entry("{ replica: true false, database_tasks: false true }");
+        assert!(!entry.is_replica && !entry.is_undumped);
+        assert!(self::entry("replica: yes").is_replica);
     }
 
     #[test]
