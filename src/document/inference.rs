@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use super::orm::{Confidence, Evidence, EvidenceKind, InferenceKind};
-use super::schema::KeyKind;
+use super::graph::{Confidence, Evidence, EvidenceKind, InferenceKind};
+use super::table::KeyKind;
 use super::{Cardinality, Document, Extensions, InferredAssociation, Link, Model, Table, TableId, digest, group};
 
 type Models<'a> = FxHashMap<&'a str, Vec<&'a Model>>;

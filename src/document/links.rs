@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::orm::LinkState;
+use super::graph::LinkState;
 use super::{DerivedLink, Document, Endpoint, Link, Relationship, TableId, Tables, digest};
 
 type End<'a> = (&'a TableId, &'a [String]);

@@ -16,21 +16,30 @@ macro_rules! entities {
 
 mod associations;
 mod canonical;
+mod column;
 mod column_type;
 mod compare;
 mod comparison;
+mod connection;
+mod constraints;
+mod coverage;
 mod diagnostic;
 mod diagnostic_kind;
 mod extensions;
+mod graph;
 mod ids;
+mod index;
 mod inference;
 mod links;
 mod migration;
-mod orm;
+mod model;
+mod provenance;
 pub(crate) mod rails;
 mod read;
+mod relationship;
 mod revision;
-mod schema;
+mod source;
+mod table;
 mod validate;
 
 use itertools::Itertools;
@@ -40,23 +49,25 @@ use strum::Display;
 
 pub(crate) use associations::Associations;
 pub(crate) use canonical::compact;
+pub(crate) use column::{Column, DefaultKind, DefaultValue, Enum, Generated, OrmDefault, Storage};
 pub(crate) use column_type::Capacity;
 pub(crate) use compare::{Request, pair_up};
 pub(crate) use comparison::{Change, Comparison, ObjectType, Scope};
+pub(crate) use connection::{Connection, Driver};
+pub(crate) use constraints::{Action, Constraint, ConstraintKind, ForeignKey, Initially};
+pub(crate) use coverage::{Coverage, Coverages, Feature, State};
 pub(crate) use diagnostic::{Category, Certainty, Diagnostic, Severity, Subject, SubjectTables, SubjectType};
 pub(crate) use diagnostic_kind::{DiagnosticKind, LintRule};
 pub(crate) use extensions::{Extensions, Namespaces, is_default};
+pub(crate) use graph::{DerivedLink, InferredAssociation, Link, LinkState};
 pub(crate) use ids::{ModelId, PartIds, RelationshipId, TableId, digest};
+pub(crate) use index::{Backing, BackingKind, Index, IndexPart, Nulls, Order};
 pub(crate) use migration::Track;
-pub(crate) use orm::{
-    Cardinality, DerivedLink, Endpoint, InferredAssociation, Join, Keys, Link, LinkState, Model, Models, Pivot,
-    Polymorphic, Relationship, Source,
-};
-pub(crate) use schema::{
-    Action, Backing, BackingKind, Column, Connection, Constraint, ConstraintKind, Coverage, Coverages, DefaultKind,
-    DefaultValue, Drift, Driver, Enum, Feature, ForeignKey, Generated, Index, IndexPart, Initially, Nulls, Order,
-    OrmDefault, Owner, OwnerKind, Provenance, State, Storage, Table, without_schema,
-};
+pub(crate) use model::{Model, Models};
+pub(crate) use provenance::{Drift, Provenance};
+pub(crate) use relationship::{Cardinality, Endpoint, Join, Keys, Pivot, Polymorphic, Relationship};
+pub(crate) use source::Source;
+pub(crate) use table::{Owner, OwnerKind, Table, without_schema};
 
 const FORMAT: &str = "laranex-schema";
 

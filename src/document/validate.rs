@@ -2,8 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::orm::{InferenceKind, LinkState};
-use super::schema::{Drift, Observer};
+use super::graph::{InferenceKind, LinkState};
+use super::provenance::{Drift, Observer};
 use super::{
     BackingKind, Change, Comparison, Connection, ConstraintKind, Diagnostic, DiagnosticKind, Document, Endpoint, Mode,
     Provenance, SubjectType, Table, Tables, digest,

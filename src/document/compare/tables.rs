@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::{normalize, pair_up};
 use crate::document::comparison::{Difference, Field, Side};
-use crate::document::schema::Observer;
+use crate::document::provenance::Observer;
 use crate::document::{
     Action, Certainty, Change, Column, Connection, Constraint, ConstraintKind, Document, Extensions, ForeignKey, Index,
     Mode, ObjectType, Order, Provenance, Scope, Severity, Table,

@@ -1,11 +1,8 @@
-//! Models, the relationships that they declare, and the graph that follows from them and from foreign keys.
-
-use std::num::NonZeroU32;
-use std::sync::Arc;
+//! An association of a model that has a table.
 
 use serde::{Deserialize, Serialize};
 
-use super::{Extensions, ModelId, RelationshipId, TableId, rails};
+use super::{Extensions, ModelId, RelationshipId, Source, TableId, rails};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -16,57 +13,7 @@ pub(crate) enum Cardinality {
     ManyToMany,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum LinkState {
-    Both,
-    Relationship,
-    ForeignKey,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum InferenceKind {
-    ForeignKey,
-    AssociationTable,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Confidence {
-    High,
-    Medium,
-    Low,
-}
-
-/// In the order in which evidence is listed.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum EvidenceKind {
-    ForeignKey,
-    ModelMapping,
-    PrimaryKey,
-    UniqueConstraint,
-    UniqueIndex,
-}
-
 entities! {
-    #[derive(Eq, PartialOrd, Ord)]
-    struct Source {
-        file: Arc<str>,
-        line: Option<NonZeroU32>,
-    }
-
-    struct Model {
-        class_name: String,
-        #[serde(default, skip_serializing_if = "Extensions::is_absent")]
-        extensions: Extensions<rails::Model>,
-        id: ModelId,
-        primary_key: Vec<String>,
-        source: Option<Source>,
-        tables: Vec<TableId>,
-    }
-
     struct Relationship {
         cardinality: Cardinality,
         collection: bool,
@@ -121,84 +68,11 @@ entities! {
         type_column: String,
         type_value: Option<String>,
     }
-
-    struct Link {
-        foreign_key: Option<String>,
-        from: Endpoint,
-        id: String,
-        note: Option<String>,
-        polymorphic: bool,
-        relationships: Vec<RelationshipId>,
-        state: LinkState,
-        to: Endpoint,
-    }
-
-    struct DerivedLink {
-        from: TableId,
-        id: String,
-        relationship: RelationshipId,
-        to: TableId,
-        via: Vec<TableId>,
-    }
-
-    struct InferredAssociation {
-        ambiguities: Vec<String>,
-        cardinality: Cardinality,
-        confidence: Confidence,
-        evidence: Vec<Evidence>,
-        #[serde(default, skip_serializing_if = "Extensions::is_absent")]
-        extensions: Extensions<rails::Nothing>,
-        foreign_keys: Vec<String>,
-        id: String,
-        kind: InferenceKind,
-        links: Vec<String>,
-        model: ModelId,
-        related_model: ModelId,
-        related_table: TableId,
-        table: TableId,
-        via: Option<TableId>,
-    }
-
-    struct Evidence {
-        confirmed: bool,
-        id: String,
-        kind: EvidenceKind,
-    }
-}
-
-impl Source {
-    /// Line 0 stands for the whole file.
-    pub(crate) fn new(file: impl Into<Arc<str>>, line: u32) -> Self {
-        Self { file: file.into(), line: NonZeroU32::new(line) }
-    }
-}
-
-impl std::fmt::Display for Source {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self.line {
-            Some(line) => write!(f, "{}:{line}", self.file),
-            None => f.write_str(&self.file),
-        }
-    }
 }
 
 impl Endpoint {
     pub(crate) fn new(table: &TableId, columns: &[String]) -> Self {
         Self { columns: columns.to_vec(), table: table.clone() }
-    }
-}
-
-/// By id.
-pub(crate) type Models<'a> = rustc_hash::FxHashMap<&'a str, &'a Model>;
-
-impl Model {
-    pub(crate) fn rails(&self) -> &rails::Model {
-        &self.extensions.rails
-    }
-
-    /// Itself and its superclasses, nearest first. A stored document may have a cycle of them.
-    pub(crate) fn lineage<'a>(&'a self, models: &Models<'a>) -> impl Iterator<Item = &'a Self> {
-        std::iter::successors(Some(self), |model| models.get(&**model.rails().parent.as_ref()?).copied()).take(100)
     }
 }
 

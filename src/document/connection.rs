@@ -1,0 +1,85 @@
+//! One database.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use strum::{AsRefStr, Display, EnumString};
+
+use super::{Coverage, Coverages, Extensions, Feature, State, Table, rails};
+
+/// The kind of database server.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize, AsRefStr, Display, EnumString)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub(crate) enum Driver {
+    Postgresql,
+    Mysql,
+    Mariadb,
+    Sqlite,
+    /// One whose SQL and types we do not know.
+    #[serde(untagged)]
+    #[strum(default, transparent)]
+    Other(String),
+}
+
+entities! {
+    struct Connection {
+        coverage: Coverages,
+        default_schema: Option<String>,
+        driver: Option<Driver>,
+        #[serde(default, skip_serializing_if = "Extensions::is_absent")]
+        extensions: Extensions<rails::Connection>,
+        id: String,
+        name: String,
+        /// Shared with the cache of the dump that they were read from.
+        tables: Vec<Arc<Table>>,
+    }
+}
+
+impl Connection {
+    pub(crate) fn rails(&self) -> &rails::Connection {
+        &self.extensions.rails
+    }
+
+    pub(crate) fn is_mysql(&self) -> bool {
+        matches!(self.driver, Some(Driver::Mysql | Driver::Mariadb))
+    }
+
+    pub(crate) fn is_sqlite(&self) -> bool {
+        self.driver == Some(Driver::Sqlite)
+    }
+
+    pub(crate) fn is_postgresql(&self) -> bool {
+        self.driver == Some(Driver::Postgresql)
+    }
+
+    /// What was read of the database itself, or else of its declaration.
+    pub(crate) fn coverage(&self) -> Option<&Coverage> {
+        self.coverage.database.as_ref().or(self.coverage.declared.as_ref())
+    }
+
+    pub(crate) fn covers(&self, feature: Feature) -> bool {
+        self.coverage().and_then(|coverage| coverage.features.get(&feature)).is_some_and(|state| state.is_whole())
+    }
+
+    /// Whether every model was found, and all that each declares was read.
+    pub(crate) fn covers_declarations(&self) -> bool {
+        self.covers(Feature::Models) && self.covers(Feature::Relationships)
+    }
+
+    pub(crate) fn set_coverage(&mut self, feature: Feature, state: State) {
+        if let Some(coverage) = &mut self.coverage.declared {
+            coverage.features.insert(feature, state);
+            coverage.complete = coverage.features.values().all(|state| state.is_whole());
+        }
+    }
+
+    /// A table's name as Rails and people write it: `users`, or `audit.events` outside the default schema.
+    pub(crate) fn name_of<'a>(&self, table: &'a Table) -> Cow<'a, str> {
+        match &table.schema {
+            Some(schema) if table.schema != self.default_schema => Cow::Owned(format!("{schema}.{}", table.name)),
+            _ => Cow::Borrowed(&table.name),
+        }
+    }
+}

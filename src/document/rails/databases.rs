@@ -1,0 +1,115 @@
+//! What Rails adds to connections and tables.
+
+use serde::{Deserialize, Serialize};
+
+use super::Exclusion;
+use crate::document::{Index, Source};
+use crate::text::numeric;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Format {
+    Ruby,
+    Sql,
+}
+
+sparse! {
+    struct Connection {
+        dump: Option<String>,
+        enums: Vec<EnumType>,
+        extensions: Vec<String>,
+        format: Option<Format>,
+        functions: Vec<Definition>,
+        /// The app may have tables or views that this dump leaves out.
+        may_omit: bool,
+        /// Paths, oldest first.
+        migrations: Vec<String>,
+        /// Domains, composite types, rules and policies.
+        others: Vec<Definition>,
+        primary: bool,
+        /// The Rails, major and minor, by whose rules a `schema.rb` is read.
+        rules: Option<[u32; 2]>,
+        schemas: Vec<String>,
+        search_path: Vec<String>,
+        /// Of the migrations that are older than `version` and that the dump does not list as run, oldest first.
+        skipped_versions: Vec<String>,
+        triggers: Vec<Definition>,
+        /// Tables that the dump names but that could not be read.
+        unread: Vec<String>,
+        version: Option<String>,
+        views: Vec<View>,
+        virtual_tables: Vec<Definition>,
+    }
+
+    struct EnumType {
+        line: u32,
+        name: String,
+        values: Vec<String>,
+    }
+
+    /// Something that is kept as its SQL.
+    struct Definition {
+        line: u32,
+        name: String,
+        sql: String,
+        table: Option<String>,
+    }
+
+    struct View {
+        indexes: Vec<Index>,
+        line: u32,
+        materialized: bool,
+        name: String,
+        sql: String,
+    }
+
+    struct Table {
+        charset: Option<String>,
+        collation: Option<String>,
+        exclusion_constraints: Vec<Exclusion>,
+        inherits: Vec<String>,
+        line: u32,
+        options: Option<String>,
+        /// A statement about this table could not be read.
+        partial: bool,
+        partition_by: Option<String>,
+        partitions: Vec<Partition>,
+    }
+
+    struct Partition {
+        bound: Option<String>,
+        /// Those that its parent does not have.
+        indexes: Vec<Index>,
+        name: String,
+    }
+}
+
+/// The digits that a migration's file name starts with.
+pub(crate) fn migration_version(path: &str) -> &str {
+    let file = path.rsplit('/').next().unwrap_or(path);
+    file.split('_').next().unwrap_or(file)
+}
+
+impl Connection {
+    /// The migrations that the dump lacks: those that it has skipped, and then those that are newer than it.
+    pub(crate) fn pending_migrations(&self) -> Vec<&String> {
+        let Some(newest) = &self.version else { return Vec::new() };
+        let count_before =
+            |version: &str| self.migrations.partition_point(|path| numeric(migration_version(path)) < numeric(version));
+        let skipped = self.skipped_versions.iter().filter_map(|version| {
+            self.migrations.get(count_before(version)).filter(|path| migration_version(path) == version)
+        });
+        let newer = self.migrations[count_before(newest)..].iter().filter(|path| self.is_newer(path));
+        skipped.chain(newer).collect()
+    }
+
+    /// Whether a migration is newer than the dump's version.
+    pub(crate) fn is_newer(&self, migration: &str) -> bool {
+        self.version.as_ref().is_some_and(|version| numeric(migration_version(migration)) > numeric(version))
+    }
+
+    /// A line of the dump.
+    pub(crate) fn at(&self, line: u32) -> Option<Source> {
+        self.dump.as_deref().map(|file| Source::new(file, line))
+    }
+}

@@ -1,0 +1,91 @@
+//! A table, and its unique keys.
+
+use serde::{Deserialize, Serialize};
+use strum::EnumString;
+
+use super::{Column, Constraint, ConstraintKind, Drift, Extensions, ForeignKey, Index, Provenance, TableId, rails};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, EnumString)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub(crate) enum OwnerKind {
+    Application,
+    Framework,
+    Package,
+}
+
+entities! {
+    struct Table {
+        columns: Vec<Column>,
+        comment: Option<String>,
+        constraints: Vec<Constraint>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        drift: Vec<Drift>,
+        #[serde(default, skip_serializing_if = "Extensions::is_absent")]
+        extensions: Extensions<rails::Table>,
+        foreign_keys: Vec<ForeignKey>,
+        id: TableId,
+        indexes: Vec<Index>,
+        name: String,
+        note: Option<String>,
+        owner: Owner,
+        primary_key: Vec<String>,
+        provenance: Provenance,
+        schema: Option<String>,
+    }
+
+    struct Owner {
+        kind: OwnerKind,
+        package: Option<String>,
+    }
+}
+
+/// `events` of `audit.events`.
+pub(crate) fn without_schema(name: &str) -> &str {
+    name.rsplit_once('.').map_or(name, |(_, own)| own)
+}
+
+impl Table {
+    pub(crate) fn rails(&self) -> &rails::Table {
+        &self.extensions.rails
+    }
+
+    pub(crate) fn column(&self, name: &str) -> Option<&Column> {
+        self.columns.iter().find(|column| column.name == name)
+    }
+
+    pub(crate) fn has_columns(&self, names: &[String]) -> bool {
+        names.iter().all(|name| self.column(name).is_some())
+    }
+
+    /// The ids of its indexes, foreign keys and constraints.
+    pub(crate) fn part_ids(&self) -> impl Iterator<Item = &str> {
+        let indexes = self.indexes.iter().map(|index| &*index.id);
+        indexes.chain(self.foreign_keys.iter().map(|key| &*key.id)).chain(self.constraints.iter().map(|c| &*c.id))
+    }
+
+    /// Every set of columns that is unique in all rows, with the id of what makes it so.
+    pub(crate) fn keys(&self) -> impl Iterator<Item = (KeyKind, &str, Vec<&str>)> {
+        fn names(columns: &[String]) -> Vec<&str> {
+            columns.iter().map(String::as_str).collect()
+        }
+        let constraints = self.constraints.iter().filter(|constraint| constraint.kind == ConstraintKind::Unique);
+        let indexes = self.indexes.iter().filter(|i| i.unique && !i.partial && !i.expression && !i.is_implied());
+        std::iter::once((KeyKind::Primary, &*self.id, names(&self.primary_key)))
+            .chain(constraints.map(|constraint| (KeyKind::Constraint, &*constraint.id, names(&constraint.columns))))
+            .chain(indexes.map(|index| (KeyKind::Index, &*index.id, index.columns().collect())))
+            .filter(|(_, _, columns)| !columns.is_empty())
+    }
+
+    /// Whether no two rows can agree on all of `columns`.
+    pub(crate) fn is_unique(&self, columns: &[String]) -> bool {
+        self.keys().any(|(_, _, key)| key.iter().all(|name| columns.iter().any(|column| column == name)))
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum KeyKind {
+    Primary,
+    Constraint,
+    Index,
+}
