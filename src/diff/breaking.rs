@@ -59,7 +59,7 @@ pub(super) fn in_table(
                 .fields
                 .iter()
                 .any(|field| field.field == "nulls_not_distinct" && field.to.as_deref() == Some("true"));
-            let was_unique = table.keys().any(|(.., old)| old.iter().all(|column| key.contains(column)));
+            let was_unique = table.unique_keys().any(|old| old.columns.iter().all(|column| key.contains(column)));
             let is_constant =
                 |column: &&Column| column.default.as_ref().is_some_and(|d| d.kind == DefaultKind::Literal);
             let filled = || table.columns.iter().chain(after.columns.iter().filter(is_constant));

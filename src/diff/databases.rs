@@ -65,7 +65,7 @@ fn new_problems(documents: [&Document; 2]) -> [Vec<&Diagnostic>; 2] {
 struct Comparison<'a> {
     options: &'a Options<'a>,
     users: Users,
-    base_models: FxHashMap<&'a str, Vec<&'a Model>>,
+    base_models: FxHashMap<&'a crate::document::TableId, Vec<&'a Model>>,
     unread: &'a [Vec<&'a Diagnostic>; 2],
     diff: &'a mut Diff,
     database: Option<&'a str>,
@@ -221,7 +221,7 @@ impl Comparison<'_> {
     fn table(&mut self, sides: [Side; 2], tables: [&Table; 2], name: &str) {
         let connection = sides[1].connection;
         self.objects([0, 1].map(|n| vec![items::table(sides[n], tables[n], Some(tables[1 - n]))]), connection);
-        let models = self.base_models.get(&*tables[0].id).cloned().unwrap_or_default();
+        let models = self.base_models.get(&tables[0].id).cloned().unwrap_or_default();
         for difference in self.differences([0, 1].map(|n| items::contents(sides[n], tables[n])), connection) {
             if difference.action() == Action::Removed && tables[1].rails().partial && self.may_hide(1, &tables[1].id) {
                 self.undecided(difference.item().object, &format!("{name}.{}", difference.item().label()));

@@ -2,7 +2,7 @@
 
 use super::facts::{Entity, Fact, Item};
 use super::{Action, Change, Field, Object};
-use crate::document::{Column, pair_up};
+use crate::document::{Both, Column};
 
 pub(super) type SameSql<'a> = &'a dyn Fn(&str, &str) -> bool;
 
@@ -13,30 +13,32 @@ pub(super) struct Difference<'a> {
     pub fields: Vec<Field>,
 }
 
-pub(super) fn differences<'a>([mut base, mut target]: [Vec<Item<'a>>; 2], same_sql: SameSql) -> Vec<Difference<'a>> {
+pub(super) fn differences<'a>([base, target]: [Vec<Item<'a>>; 2], same_sql: SameSql) -> Vec<Difference<'a>> {
+    let mut unmatched = Both { base, target };
     let said = |item: &Item| item.facts.iter().map(|(_, fact)| fact.value().map(str::to_owned)).collect::<Vec<_>>();
     // Overloaded functions share a name, so those that are quite the same are taken out first.
-    pair_up(&mut base, &mut target, |item| {
+    unmatched.take_pairs(|item| {
         matches!(item.object, Object::Function | Object::ForeignKey).then(|| (item.label().to_owned(), said(item)))
     });
-    let mut pairs = pair_up(&mut base, &mut target, |item| Some((item.object, item.name.clone()?)));
+    let mut pairs = unmatched.take_pairs(|item| Some((item.object, item.name.clone()?)));
     let is_key = |item: &Item| matches!(item.entity, Entity::Key(_));
     let predicate = |item: &Item| {
         item.facts.iter().find(|(field, _)| *field == "where").and_then(|(_, fact)| fact.value().map(str::to_owned))
     };
-    pairs.extend(pair_up(&mut base, &mut target, |item| {
-        Some((item.object, item.signature.clone()?, is_key(item), predicate(item)))
-    }));
+    pairs.extend(
+        unmatched.take_pairs(|item| Some((item.object, item.signature.clone()?, is_key(item), predicate(item)))),
+    );
+    let Both { mut base, mut target } = unmatched;
     // An unnamed expression may be spelled another way on each side.
     for item in base.extract_if(.., |item| matches!(item.object, Object::Check | Object::Exclusion)).collect::<Vec<_>>()
     {
         let is_same = |other: &Item| other.object == item.object && same(&item.facts[0].1, &other.facts[0].1, same_sql);
         match target.iter().position(is_same) {
-            Some(position) => pairs.push((item, target.remove(position))),
+            Some(position) => pairs.push(Both { base: item, target: target.remove(position) }),
             None => base.push(item),
         }
     }
-    let changed = pairs.into_iter().filter_map(|(base, target)| {
+    let changed = pairs.into_iter().filter_map(|Both { base, target }| {
         let fields = fields(&base, &target, same_sql);
         (!fields.is_empty()).then_some(Difference { base: Some(base), target: Some(target), fields })
     });

@@ -2,9 +2,10 @@
 
 use std::io::{self, Write};
 
-use super::Document;
 use serde::Serialize;
 use serde_json::ser::Formatter;
+
+use super::Document;
 
 impl Document {
     pub(crate) fn write(&self, out: impl Write) -> io::Result<()> {
@@ -42,37 +43,48 @@ impl Formatter for Compact {
     }
 }
 
-/// A comma unless a member is the `first`, a new line, and two spaces a level. serde_json reads only 128 levels.
-pub(super) fn line_break(depth: usize, first: bool) -> &'static [u8] {
-    const BREAK: [u8; 2 + 2 * 160] = {
-        let mut bytes = [b' '; 2 + 2 * 160];
-        (bytes[0], bytes[1]) = (b',', b'\n');
-        bytes
-    };
-    &BREAK[usize::from(first)..2 + 2 * depth]
+/// serde_json reads only 128 levels.
+const DEEPEST: usize = 160;
+const INDENT: usize = 2;
+
+/// A comma, a new line and the deepest indentation. Most of a document is indentation, so a line's is one write.
+static SEPARATOR: [u8; 2 + INDENT * DEEPEST] = {
+    let mut bytes = [b' '; 2 + INDENT * DEEPEST];
+    bytes[0] = b',';
+    bytes[1] = b'\n';
+    bytes
+};
+
+pub(super) fn comma_and_line_break(depth: usize) -> &'static [u8] {
+    &SEPARATOR[..2 + INDENT * depth]
 }
 
-/// Most of a document is indentation, so each line's is one write.
+pub(super) fn line_break(depth: usize) -> &'static [u8] {
+    &comma_and_line_break(depth)[1..]
+}
+
 #[derive(Default)]
 struct Indented {
     depth: usize,
-    filled: bool,
+    /// Whether the array or object that is being written has a member yet.
+    has_member: bool,
 }
 
 impl Indented {
     fn open<W: ?Sized + Write>(&mut self, out: &mut W, bracket: &[u8]) -> io::Result<()> {
-        (self.depth, self.filled) = (self.depth + 1, false);
+        self.depth += 1;
+        self.has_member = false;
         out.write_all(bracket)
     }
 
-    fn line<W: ?Sized + Write>(&self, out: &mut W, first: bool) -> io::Result<()> {
-        out.write_all(line_break(self.depth, first))
+    fn begin_member<W: ?Sized + Write>(&self, out: &mut W, is_first: bool) -> io::Result<()> {
+        out.write_all(if is_first { line_break(self.depth) } else { comma_and_line_break(self.depth) })
     }
 
     fn close<W: ?Sized + Write>(&mut self, out: &mut W, bracket: &[u8]) -> io::Result<()> {
         self.depth -= 1;
-        if self.filled {
-            self.line(out, true)?;
+        if self.has_member {
+            out.write_all(line_break(self.depth))?;
         }
         out.write_all(bracket)
     }
@@ -88,11 +100,11 @@ impl Formatter for Indented {
     }
 
     fn begin_array_value<W: ?Sized + Write>(&mut self, out: &mut W, first: bool) -> io::Result<()> {
-        self.line(out, first)
+        self.begin_member(out, first)
     }
 
     fn end_array_value<W: ?Sized + Write>(&mut self, _: &mut W) -> io::Result<()> {
-        self.filled = true;
+        self.has_member = true;
         Ok(())
     }
 
@@ -105,7 +117,7 @@ impl Formatter for Indented {
     }
 
     fn begin_object_key<W: ?Sized + Write>(&mut self, out: &mut W, first: bool) -> io::Result<()> {
-        self.line(out, first)
+        self.begin_member(out, first)
     }
 
     fn begin_object_value<W: ?Sized + Write>(&mut self, out: &mut W) -> io::Result<()> {

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use strum::{EnumString, VariantNames};
 
-use super::{Certainty, Document, Extensions, Severity, TableId, rails};
+use super::{Certainty, Connection, Document, Extensions, Severity, TableId, digest, rails};
 
 /// In the order in which differences are listed.
 #[derive(
@@ -82,10 +82,26 @@ entities! {
     }
 }
 
+impl Comparison {
+    pub(super) fn id_for(baseline: &Scope, target: &Scope) -> String {
+        digest("c", &("comparison", &baseline.connection, &baseline.schema, &target.connection, &target.schema))
+    }
+}
+
+impl Difference {
+    pub(super) fn expected_id(&self, comparison_id: &str) -> String {
+        digest("x", &("difference", comparison_id, self.object_type, &self.key))
+    }
+}
+
 impl Document {
+    pub(super) fn connection_of(&self, scope: &Scope) -> Option<&Connection> {
+        self.connections.iter().find(|connection| connection.id == scope.connection)
+    }
+
     /// A scope as people write it: the connection's name, then `:schema`.
     pub(crate) fn scope_label(&self, scope: &Scope) -> String {
-        let name = self.connections.iter().find(|c| c.id == scope.connection).map_or(&scope.connection, |c| &c.name);
+        let name = self.connection_of(scope).map_or(&scope.connection, |connection| &connection.name);
         scope.schema.as_ref().map_or_else(|| name.clone(), |schema| format!("{name}:{schema}"))
     }
 

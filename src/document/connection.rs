@@ -59,6 +59,11 @@ impl Connection {
         self.coverage.database.as_ref().or(self.coverage.declared.as_ref())
     }
 
+    /// The schemas that were read. Nothing where the database has none.
+    pub(crate) fn listed_schemas(&self) -> Option<&[String]> {
+        self.coverage()?.schemas.as_deref()
+    }
+
     pub(crate) fn covers(&self, feature: Feature) -> bool {
         self.coverage().and_then(|coverage| coverage.features.get(&feature)).is_some_and(|state| state.is_whole())
     }

@@ -71,12 +71,11 @@ entities! {
 
 impl ForeignKey {
     pub(crate) fn deferral(&self) -> Option<rails::Deferral> {
-        let deferred = self.initially == Some(Initially::Deferred);
-        (self.deferrable == Some(true)).then_some(if deferred {
-            rails::Deferral::Deferred
-        } else {
-            rails::Deferral::Immediate
-        })
+        match (self.deferrable, self.initially) {
+            (Some(true), Some(Initially::Deferred)) => Some(rails::Deferral::Deferred),
+            (Some(true), _) => Some(rails::Deferral::Immediate),
+            _ => None,
+        }
     }
 }
 

@@ -1,10 +1,9 @@
 //! Diagnostics: what could not be read, and advice.
 
-use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use strum::{EnumIter, EnumString, IntoStaticStr, VariantNames};
 
-use super::{Connection, DiagnosticKind, Document, Extensions, Model, Relationship, Source, Table, digest, rails};
+use super::{Connection, DiagnosticKind, Extensions, Source, Table, digest, rails};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, EnumIter, IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
@@ -154,7 +153,7 @@ impl Subject {
 }
 
 impl Diagnostic {
-    /// A certain warning.
+    /// A certain warning, until `severity` or `certainty` says otherwise.
     pub(crate) fn new(category: Category, kind: DiagnosticKind, subject: Subject, message: String) -> Self {
         let mut diagnostic = Self {
             category,
@@ -201,6 +200,17 @@ impl Diagnostic {
         self.rails().fix.as_ref().map_or_else(|| self.message.clone(), |fix| format!("{}\nFix: {fix}", self.message))
     }
 
+    /// Whether it is about something that could not be read, rather than advice.
+    pub(crate) fn is_unread(&self) -> bool {
+        self.category == Category::Extraction
+    }
+
+    fn sort_key(&self) -> impl Ord {
+        let Self { category, kind, subject, message, id, .. } = self;
+        let subject_id = subject.id.as_deref().unwrap_or_default();
+        (category.into_str(), kind.as_ref(), subject.r#type.into_str(), subject_id, message, id)
+    }
+
     pub(super) fn expected_id(&self) -> String {
         let Subject { columns, id, r#type, .. } = &self.subject;
         digest("n", &("diagnostic", &self.kind, r#type, id, columns, &self.message))
@@ -209,57 +219,16 @@ impl Diagnostic {
 
 /// Sorts them as the contract says, and makes one of those with equal ids, with all their locations.
 pub(super) fn put_in_order(diagnostics: &mut Vec<Diagnostic>) {
-    fn key(d: &Diagnostic) -> [&str; 6] {
-        let subject = d.subject.id.as_deref().unwrap_or_default();
-        [d.category.into_str(), d.kind.as_ref(), d.subject.r#type.into_str(), subject, &d.message, &d.id]
-    }
-    diagnostics.sort_by(|a, b| key(a).cmp(&key(b)));
+    diagnostics.sort_by(|a, b| a.sort_key().cmp(&b.sort_key()));
     diagnostics.dedup_by(|later, kept| {
-        let same = later.id == kept.id;
-        if same {
+        let is_same = later.id == kept.id;
+        if is_same {
             kept.extensions.rails.locations.append(&mut later.extensions.rails.locations);
         }
-        same
+        is_same
     });
     for diagnostic in diagnostics {
         diagnostic.extensions.rails.locations.sort();
         diagnostic.extensions.rails.locations.dedup();
-    }
-}
-
-/// Finds the table that a diagnostic is about, also by way of a model or a relationship.
-pub(crate) struct SubjectTables<'a> {
-    parts: FxHashMap<&'a str, (&'a Connection, &'a Table)>,
-    models: FxHashMap<&'a str, &'a Model>,
-    relationships: FxHashMap<&'a str, &'a Relationship>,
-}
-
-impl Document {
-    pub(crate) fn subject_tables(&self) -> SubjectTables<'_> {
-        let parts = self.tables().flat_map(|held| held.1.part_ids().chain([&*held.1.id]).map(move |id| (id, held)));
-        SubjectTables {
-            parts: parts.collect(),
-            models: self.models_by_id(),
-            relationships: self.relationships.iter().map(|relationship| (&*relationship.id, relationship)).collect(),
-        }
-    }
-}
-
-impl<'a> SubjectTables<'a> {
-    pub(crate) fn table(&self, subject: &Subject) -> Option<(&'a Connection, &'a Table)> {
-        let id = subject.id.as_deref()?;
-        let id = match subject.r#type {
-            SubjectType::Model => self.models.get(id)?.tables.first()?,
-            SubjectType::Relationship => &self.relationships.get(id)?.table,
-            _ if subject.is_in_table() => id,
-            _ => return None,
-        };
-        self.parts.get(id).copied()
-    }
-
-    /// The table's name; for a model without one, the name that it looks for.
-    pub(crate) fn name(&self, subject: &Subject) -> Option<std::borrow::Cow<'a, str>> {
-        let wanted = || Some(self.models.get(subject.id.as_deref()?)?.rails().table_name.as_deref()?.into());
-        self.table(subject).map(|(connection, table)| connection.name_of(table)).or_else(wanted)
     }
 }

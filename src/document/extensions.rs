@@ -49,7 +49,8 @@ impl<'de, T: DeserializeOwned + Default + PartialEq> Deserialize<'de> for Extens
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let mut others = Namespaces::deserialize(deserializer)?;
         // Another producer may use the namespace in its own way; then it is kept like any other.
-        match others.get("rails").and_then(|ours| T::deserialize(ours).ok()).filter(|ours| !is_default(ours)) {
+        let ours = others.get("rails").and_then(|namespace| T::deserialize(namespace).ok());
+        match ours.filter(|ours| !is_default(ours)) {
             Some(rails) => {
                 others.remove("rails");
                 Ok(Self { rails, others: (!others.is_empty()).then_some(others) })

@@ -19,6 +19,13 @@ macro_rules! id_types {
             }
         }
 
+        /// A map of ids can be asked with text, such as an argument or a diagnostic's subject.
+        impl std::borrow::Borrow<str> for $name {
+            fn borrow(&self) -> &str {
+                &self.0
+            }
+        }
+
         impl std::fmt::Display for $name {
             fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
                 f.write_str(&self.0)
@@ -63,18 +70,19 @@ impl RelationshipId {
 
 /// Gives ids to one table's indexes, foreign keys and constraints.
 pub(crate) struct PartIds<'a> {
-    table: &'a str,
+    table: &'a TableId,
+    /// How often each id has been given.
     given: FxHashMap<String, usize>,
 }
 
 impl<'a> PartIds<'a> {
-    pub(crate) fn new(table: &'a str) -> Self {
+    pub(crate) fn new(table: &'a TableId) -> Self {
         Self { table, given: FxHashMap::default() }
     }
 
     /// `primary:users/index:by_email`, and `~2` after a second of the same names.
     pub(crate) fn next<S: AsRef<str>>(&mut self, kind: &str, names: &[S]) -> String {
-        let mut id = [self.table, "/", kind].concat();
+        let mut id = [&**self.table, "/", kind].concat();
         for (position, name) in names.iter().enumerate() {
             id.push(if position == 0 { ':' } else { ',' });
             push_escaped(&mut id, name.as_ref());
@@ -112,7 +120,8 @@ mod tests {
 
     #[test]
     fn equal_parts_get_distinct_ids() {
-        let mut ids = PartIds::new("primary:t");
+        let table = TableId::new("primary", None, "t");
+        let mut ids = PartIds::new(&table);
         assert_eq!([ids.next("fk", &["a"]), ids.next("fk", &["a"])], ["primary:t/fk:a", "primary:t/fk:a~2"]);
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use strum::Display;
@@ -102,6 +103,7 @@ impl Index {
             unique: false,
         }
     }
+
     pub(crate) fn columns(&self) -> impl Iterator<Item = &str> {
         self.parts.iter().filter_map(|part| part.column.as_deref())
     }
@@ -111,10 +113,19 @@ impl Index {
         self.backs.as_ref().is_some_and(|backs| backs.kind == BackingKind::PrimaryKey || backs.constraint.is_some())
     }
 
+    /// Whether it makes some columns unique in all rows, and is not only there for a key that is listed itself.
+    pub(super) fn is_unique_key(&self) -> bool {
+        self.unique && !self.partial && !self.expression && !self.is_implied()
+    }
+
     /// Its name, or else what it is on.
     pub(crate) fn label(&self) -> String {
-        let parts = || format!("({})", self.parts.iter().map(IndexPart::text).collect::<Vec<_>>().join(", "));
-        self.name.clone().unwrap_or_else(parts)
+        self.name.clone().unwrap_or_else(|| format!("({})", self.listed_parts()))
+    }
+
+    /// Its columns and expressions, with commas between.
+    pub(crate) fn listed_parts(&self) -> String {
+        self.parts.iter().map(IndexPart::text).join(", ")
     }
 
     /// Its expressions and its predicate.

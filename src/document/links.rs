@@ -1,48 +1,92 @@
-//! The graph: one link for each set of column pairs that a foreign key or a relationship joins.
+//! Works out the graph: one link for each set of column pairs that a foreign key or a relationship joins.
 
 use rustc_hash::FxHashMap;
 
-use super::graph::LinkState;
-use super::{DerivedLink, Document, Endpoint, Link, Relationship, TableId, Tables, digest};
+use super::{
+    DerivedLink, Document, Endpoint, ForeignKey, Link, LinkState, Relationship, Table, TableId, Tables, digest,
+};
 
-type End<'a> = (&'a TableId, &'a [String]);
-
-type Pairs<'a> = Vec<(&'a str, &'a str)>;
-
-struct Graph<'a> {
-    tables: Tables<'a>,
-    links: Vec<Link>,
-    /// Where in `links` the link of two tables and their sorted column pairs is.
-    positions: FxHashMap<(&'a str, &'a str, Pairs<'a>), usize>,
+/// An [`Endpoint`] that only borrows, since most links are asked for several times.
+#[derive(Clone, Copy)]
+struct End<'a> {
+    table: &'a TableId,
+    columns: &'a [String],
 }
 
-impl<'a> Graph<'a> {
+impl<'a> From<&'a Endpoint> for End<'a> {
+    fn from(endpoint: &'a Endpoint) -> Self {
+        Self { table: &endpoint.table, columns: &endpoint.columns }
+    }
+}
+
+/// What makes two joins one link.
+#[derive(PartialEq, Eq, Hash)]
+struct Identity<'a> {
+    from: &'a TableId,
+    to: &'a TableId,
+    sorted_column_pairs: Vec<(&'a String, &'a String)>,
+}
+
+struct Links<'a> {
+    tables: &'a Tables<'a>,
+    links: Vec<Link>,
+    positions: FxHashMap<Identity<'a>, usize>,
+}
+
+impl<'a> Links<'a> {
     /// The link between two ends, if both exist. The first to ask for it gives it its column order.
-    fn link(&mut self, from: End<'a>, to: End<'a>) -> Option<&mut Link> {
-        let exists = |(table, columns): End| self.tables.get(&**table).is_some_and(|(_, t)| t.has_columns(columns));
-        if from.1.is_empty() || from.1.len() != to.1.len() || !exists(from) || !exists(to) {
+    fn between(&mut self, from: End<'a>, to: End<'a>) -> Option<&mut Link> {
+        let exists = |end: End| self.tables.has_columns(end.table, end.columns);
+        if from.columns.is_empty() || from.columns.len() != to.columns.len() || !exists(from) || !exists(to) {
             return None;
         }
-        let mut pairs: Vec<(&str, &str)> = from.1.iter().zip(to.1).map(|(from, to)| (&**from, &**to)).collect();
-        pairs.sort_unstable();
-        let position = *self.positions.entry((from.0, to.0, pairs)).or_insert_with_key(|(_, _, pairs)| {
+        let mut sorted_column_pairs: Vec<_> = from.columns.iter().zip(to.columns).collect();
+        sorted_column_pairs.sort_unstable();
+        let identity = Identity { from: from.table, to: to.table, sorted_column_pairs };
+        let position = *self.positions.entry(identity).or_insert_with_key(|identity| {
             self.links.push(Link {
                 foreign_key: None,
-                from: Endpoint::new(from.0, from.1),
-                id: digest("l", &("link", from.0, to.0, pairs)),
+                from: Endpoint::new(from.table, from.columns),
+                id: digest("l", &("link", identity.from, identity.to, &identity.sorted_column_pairs)),
                 note: None,
                 polymorphic: false,
                 relationships: Vec::new(),
                 state: LinkState::Relationship,
-                to: Endpoint::new(to.0, to.1),
+                to: Endpoint::new(to.table, to.columns),
             });
             self.links.len() - 1
         });
         self.links.get_mut(position)
     }
 
-    fn relate(&mut self, from: End<'a>, to: End<'a>, relationship: &Relationship) {
-        let Some(link) = self.link(from, to) else { return };
+    fn add_foreign_keys(&mut self, table: &'a Table) {
+        let mut keys: Vec<&ForeignKey> = table.foreign_keys.iter().collect();
+        keys.sort_by_key(|key| &key.id);
+        for key in keys {
+            let from = End { table: &table.id, columns: &key.columns };
+            let to = End { table: &key.foreign_table, columns: &key.foreign_columns };
+            if let Some(link) = self.between(from, to) {
+                link.foreign_key.get_or_insert_with(|| key.id.clone());
+                link.state = LinkState::ForeignKey;
+            }
+        }
+    }
+
+    fn add_relationship(&mut self, relationship: &'a Relationship) {
+        if let Some(pivot) = &relationship.pivot {
+            let from = End { table: &pivot.table, columns: &pivot.parent_pivot_columns };
+            self.add_join(from, End { table: &relationship.table, columns: &pivot.parent_columns }, relationship);
+            if let Some(related) = &relationship.related_table {
+                let from = End { table: &pivot.table, columns: &pivot.related_pivot_columns };
+                self.add_join(from, End { table: related, columns: &pivot.related_columns }, relationship);
+            }
+        } else if let Some(keys) = &relationship.keys {
+            self.add_join((&keys.from).into(), (&keys.to).into(), relationship);
+        }
+    }
+
+    fn add_join(&mut self, from: End<'a>, to: End<'a>, relationship: &Relationship) {
+        let Some(link) = self.between(from, to) else { return };
         if link.relationships.last() != Some(&relationship.id) {
             link.relationships.push(relationship.id.clone());
         }
@@ -56,42 +100,35 @@ impl<'a> Graph<'a> {
     }
 }
 
+/// The tables that a `through` passes. Nothing for any other relationship.
+fn tables_passed(relationship: &Relationship) -> Option<&Vec<TableId>> {
+    relationship.through.as_ref().filter(|tables| !tables.is_empty())
+}
+
 /// The document's relationships must be in id order.
-pub(super) fn build(document: &Document) -> (Vec<Link>, Vec<DerivedLink>) {
-    let mut graph = Graph { tables: document.tables_by_id(), links: Vec::new(), positions: FxHashMap::default() };
+pub(super) fn links(document: &Document) -> Vec<Link> {
+    let mut all = Links { tables: &Tables::of(document), links: Vec::new(), positions: FxHashMap::default() };
     for (_, table) in document.tables() {
-        let mut keys: Vec<_> = table.foreign_keys.iter().collect();
-        keys.sort_by_key(|key| &key.id);
-        for key in keys {
-            if let Some(link) = graph.link((&table.id, &key.columns), (&key.foreign_table, &key.foreign_columns)) {
-                link.foreign_key.get_or_insert_with(|| key.id.clone());
-                link.state = LinkState::ForeignKey;
-            }
-        }
+        all.add_foreign_keys(table);
     }
-    let mut derived = Vec::new();
-    for relationship in &document.relationships {
-        let related = relationship.related_table.as_ref();
-        if let Some(via) = relationship.through.as_ref().filter(|via| !via.is_empty()) {
-            derived.extend(related.map(|to| DerivedLink {
-                from: relationship.table.clone(),
-                id: digest("d", &("derived", &relationship.id)),
-                relationship: relationship.id.clone(),
-                to: to.clone(),
-                via: via.clone(),
-            }));
-        } else if let Some(pivot) = &relationship.pivot {
-            let parent = (&relationship.table, &*pivot.parent_columns);
-            graph.relate((&pivot.table, &pivot.parent_pivot_columns), parent, relationship);
-            if let Some(related) = related {
-                let related = (related, &*pivot.related_columns);
-                graph.relate((&pivot.table, &pivot.related_pivot_columns), related, relationship);
-            }
-        } else if let Some(keys) = &relationship.keys {
-            graph.relate((&keys.from.table, &keys.from.columns), (&keys.to.table, &keys.to.columns), relationship);
-        }
+    for relationship in document.relationships.iter().filter(|relationship| tables_passed(relationship).is_none()) {
+        all.add_relationship(relationship);
     }
-    graph.links.sort_unstable_by(|a, b| a.id.cmp(&b.id));
+    all.links.sort_unstable_by(|a, b| a.id.cmp(&b.id));
+    all.links
+}
+
+pub(super) fn derived_links(document: &Document) -> Vec<DerivedLink> {
+    let derive = |relationship: &Relationship| {
+        Some(DerivedLink {
+            via: tables_passed(relationship)?.clone(),
+            to: relationship.related_table.clone()?,
+            from: relationship.table.clone(),
+            id: digest("d", &("derived", &relationship.id)),
+            relationship: relationship.id.clone(),
+        })
+    };
+    let mut derived: Vec<DerivedLink> = document.relationships.iter().filter_map(derive).collect();
     derived.sort_unstable_by(|a, b| a.id.cmp(&b.id));
-    (graph.links, derived)
+    derived
 }

@@ -2,7 +2,8 @@
 //!
 //! Fields are declared in the code point order of their JSON keys, which makes serializing them canonical.
 
-/// A contract object. Serde takes a missing `Option` as null unless it is told how to read the field.
+/// Declares objects of the contract, in which a key that may be null must still be there.
+/// Serde would take a missing `Option` as null, unless it is told how to read the field.
 macro_rules! entities {
     ($($(#[$meta:meta])* struct $name:ident { $($(#[$attribute:meta])* $field:ident: $type:ty),+ $(,)? })+) => {$(
         #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -15,8 +16,10 @@ macro_rules! entities {
 }
 
 mod associations;
+mod both;
 mod canonical;
 mod column;
+mod column_sets;
 mod column_type;
 mod compare;
 mod comparison;
@@ -39,7 +42,9 @@ mod read;
 mod relationship;
 mod revision;
 mod source;
+mod subject_tables;
 mod table;
+mod tables;
 mod validate;
 
 use itertools::Itertools;
@@ -48,15 +53,17 @@ use serde::{Deserialize, Serialize};
 use strum::Display;
 
 pub(crate) use associations::Associations;
+pub(crate) use both::Both;
 pub(crate) use canonical::compact;
 pub(crate) use column::{Column, DefaultKind, DefaultValue, Enum, Generated, OrmDefault, Storage};
+pub(crate) use column_sets::ColumnSets;
 pub(crate) use column_type::Capacity;
-pub(crate) use compare::{Request, pair_up};
+pub(crate) use compare::Request;
 pub(crate) use comparison::{Change, Comparison, ObjectType, Scope};
 pub(crate) use connection::{Connection, Driver};
 pub(crate) use constraints::{Action, Constraint, ConstraintKind, ForeignKey, Initially};
 pub(crate) use coverage::{Coverage, Coverages, Feature, State};
-pub(crate) use diagnostic::{Category, Certainty, Diagnostic, Severity, Subject, SubjectTables, SubjectType};
+pub(crate) use diagnostic::{Category, Certainty, Diagnostic, Severity, Subject, SubjectType};
 pub(crate) use diagnostic_kind::{DiagnosticKind, LintRule};
 pub(crate) use extensions::{Extensions, Namespaces, is_default};
 pub(crate) use graph::{DerivedLink, InferredAssociation, Link, LinkState};
@@ -67,7 +74,9 @@ pub(crate) use model::{Model, Models};
 pub(crate) use provenance::{Drift, Provenance};
 pub(crate) use relationship::{Cardinality, Endpoint, Join, Keys, Pivot, Polymorphic, Relationship};
 pub(crate) use source::Source;
+pub(crate) use subject_tables::SubjectTables;
 pub(crate) use table::{Owner, OwnerKind, Table, without_schema};
+pub(crate) use tables::Tables;
 
 const FORMAT: &str = "laranex-schema";
 
@@ -92,7 +101,7 @@ entities! {
         generator: Generator,
         inferred_associations: Vec<InferredAssociation>,
         links: Vec<Link>,
-        migrations: Vec<migration::Track>,
+        migrations: Vec<Track>,
         models: Vec<Model>,
         note: Option<String>,
         relationships: Vec<Relationship>,
@@ -107,7 +116,7 @@ entities! {
 }
 
 /// Each table with its connection, by id.
-pub(crate) type Tables<'a> = FxHashMap<&'a str, (&'a Connection, &'a Table)>;
+pub(crate) type TablesById<'a> = FxHashMap<&'a str, (&'a Connection, &'a Table)>;
 
 impl Document {
     pub(crate) fn new(app: rails::App) -> Self {
@@ -134,28 +143,28 @@ impl Document {
         self.connections.iter().flat_map(|connection| connection.tables.iter().map(move |table| (connection, &**table)))
     }
 
-    pub(crate) fn tables_by_id(&self) -> Tables<'_> {
+    pub(crate) fn tables_by_id(&self) -> TablesById<'_> {
         self.tables().map(|(connection, table)| (&*table.id, (connection, table))).collect()
     }
 
-    pub(crate) fn models_by_id(&self) -> FxHashMap<&str, &Model> {
-        self.models.iter().map(|model| (&*model.id, model)).collect()
+    pub(crate) fn models_by_id(&self) -> Models<'_> {
+        self.models.iter().map(|model| (model.id.clone(), model)).collect()
     }
 
-    /// The models of each table, by the table's id.
-    pub(crate) fn models_by_table(&self) -> FxHashMap<&str, Vec<&Model>> {
-        group(self.models.iter().flat_map(|model| model.tables.iter().map(move |table| (&**table, model))))
+    pub(crate) fn models_by_table(&self) -> FxHashMap<&TableId, Vec<&Model>> {
+        group(self.models.iter().flat_map(|model| model.tables.iter().map(move |table| (table, model))))
     }
 
     /// The database that a question is about when it names none.
     pub(crate) fn primary(&self) -> Option<&Connection> {
+        let marked = self.connections.iter().find(|connection| connection.rails().primary);
         let named = || self.connections.iter().find(|connection| connection.name == "primary");
-        self.connections.iter().find(|c| c.rails().primary).or_else(named).or(self.connections.first())
+        marked.or_else(named).or(self.connections.first())
     }
 
     /// The errors that say that a dump is not whole.
     pub(crate) fn damage(&self) -> impl Iterator<Item = &Diagnostic> {
-        self.diagnostics.iter().filter(|d| d.category == Category::Extraction && d.severity == Severity::Error)
+        self.diagnostics.iter().filter(|diagnostic| diagnostic.is_unread() && diagnostic.severity == Severity::Error)
     }
 
     /// Puts every list in the contract's order, and fills in what follows from the rest by rule.
@@ -167,7 +176,8 @@ impl Document {
         self.models.sort_by(|a, b| a.id.cmp(&b.id));
         self.relationships.sort_by_cached_key(|relationship| relationship.id.clone());
         diagnostic::put_in_order(&mut self.diagnostics);
-        (self.links, self.derived_links) = links::build(self);
+        self.links = links::links(self);
+        self.derived_links = links::derived_links(self);
         self.inferred_associations = inference::infer(self);
     }
 }

@@ -1,5 +1,7 @@
 //! A model.
 
+use rustc_hash::FxHashMap;
+
 use super::{Extensions, ModelId, Source, TableId, rails};
 
 entities! {
@@ -14,16 +16,19 @@ entities! {
     }
 }
 
-/// By id.
-pub(crate) type Models<'a> = rustc_hash::FxHashMap<&'a str, &'a Model>;
+pub(crate) type Models<'a> = FxHashMap<ModelId, &'a Model>;
+
+/// A stored document may have a cycle of superclasses.
+const LONGEST_LINEAGE: usize = 100;
 
 impl Model {
     pub(crate) fn rails(&self) -> &rails::Model {
         &self.extensions.rails
     }
 
-    /// Itself and its superclasses, nearest first. A stored document may have a cycle of them.
+    /// Itself and its superclasses, nearest first.
     pub(crate) fn lineage<'a>(&'a self, models: &Models<'a>) -> impl Iterator<Item = &'a Self> {
-        std::iter::successors(Some(self), |model| models.get(&**model.rails().parent.as_ref()?).copied()).take(100)
+        let parent = |model: &&Self| models.get(model.rails().parent.as_ref()?).copied();
+        std::iter::successors(Some(self), parent).take(LONGEST_LINEAGE)
     }
 }

@@ -1,6 +1,7 @@
 //! A document's revision: the hash of its canonical bytes.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::fmt;
 use std::io::{self, Write};
 
@@ -9,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::Document;
-use super::canonical::{line_break, python_float};
+use super::canonical::{comma_and_line_break, line_break, python_float};
 
 pub(super) fn of_document(document: &Document) -> String {
     struct Hashing(Sha256);
@@ -57,10 +58,10 @@ impl Rewriter<'_> {
     }
 
     /// Every member was written after a comma. The first one's becomes the opening bracket.
-    fn enclose(self, start: usize, [open, close]: [u8; 2]) {
+    fn enclose(self, start: usize, open: u8, close: u8) {
         if let Some(comma) = self.out.get_mut(start) {
             *comma = open;
-            self.out.extend_from_slice(line_break(self.depth, true));
+            self.out.extend_from_slice(line_break(self.depth));
         } else {
             self.out.push(open);
         }
@@ -111,33 +112,35 @@ impl<'de> Visitor<'de> for Rewriter<'_> {
         let start = self.out.len();
         loop {
             let end = self.out.len();
-            self.out.extend_from_slice(line_break(self.depth + 1, false));
+            self.out.extend_from_slice(comma_and_line_break(self.depth + 1));
             if items.next_element_seed(self.inner())?.is_none() {
                 self.out.truncate(end);
-                self.enclose(start, *b"[]");
+                self.enclose(start, b'[', b']');
                 return Ok(());
             }
         }
     }
 
     fn visit_map<A: MapAccess<'de>>(mut self, mut entries: A) -> Result<(), A::Error> {
-        let (start, mut members) = (self.out.len(), Vec::with_capacity(16));
+        let start = self.out.len();
+        // Each key, with where its member is after `start`.
+        let mut members = Vec::with_capacity(16);
         while let Some(key) = entries.next_key::<Key>()? {
             let from = self.out.len() - start;
-            self.out.extend_from_slice(line_break(self.depth + 1, false));
+            self.out.extend_from_slice(comma_and_line_break(self.depth + 1));
             self.scalar(&key)?;
             self.out.extend_from_slice(b": ");
             entries.next_value_seed(self.inner())?;
             members.push((key, from..self.out.len() - start));
         }
-        if !members.is_sorted_by(|a, b| a.0 < b.0) {
+        if !members.is_sorted_by(|(earlier, _), (later, _)| earlier < later) {
             // Of two members with one key, the later counts.
-            let (written, sorted) = (self.out.split_off(start), std::collections::BTreeMap::from_iter(members));
-            for member in sorted.into_values() {
+            let written = self.out.split_off(start);
+            for member in BTreeMap::from_iter(members).into_values() {
                 self.out.extend_from_slice(&written[member]);
             }
         }
-        self.enclose(start, *b"{}");
+        self.enclose(start, b'{', b'}');
         Ok(())
     }
 }
@@ -150,9 +153,8 @@ mod tests {
     fn layout_order_and_escapes_do_not_change_a_revision() {
         let canonical = "{\n  \"a\": [\n    1e-07,\n    {},\n    []\n  ],\n  \"b\": {\n    \"x\": null,\n    \"é\": \"\\n\"\n  }\n}\n";
         let other = r#"{"a": 0, "b": {"\u00e9": "\u000a", "x": null}, "a": [0.0000001, {}, []]}"#;
-        assert_eq!(
-            [canonical, other].map(|text| of_json(text).unwrap()),
-            [0, 1].map(|_| hex::encode(Sha256::digest(canonical)))
-        );
+        let revision = hex::encode(Sha256::digest(canonical));
+        assert_eq!(of_json(canonical).unwrap(), revision);
+        assert_eq!(of_json(other).unwrap(), revision);
     }
 }

@@ -61,26 +61,37 @@ impl Table {
     /// The ids of its indexes, foreign keys and constraints.
     pub(crate) fn part_ids(&self) -> impl Iterator<Item = &str> {
         let indexes = self.indexes.iter().map(|index| &*index.id);
-        indexes.chain(self.foreign_keys.iter().map(|key| &*key.id)).chain(self.constraints.iter().map(|c| &*c.id))
+        let foreign_keys = self.foreign_keys.iter().map(|key| &*key.id);
+        indexes.chain(foreign_keys).chain(self.constraints.iter().map(|constraint| &*constraint.id))
     }
 
-    /// Every set of columns that is unique in all rows, with the id of what makes it so.
-    pub(crate) fn keys(&self) -> impl Iterator<Item = (KeyKind, &str, Vec<&str>)> {
-        fn names(columns: &[String]) -> Vec<&str> {
-            columns.iter().map(String::as_str).collect()
-        }
+    /// Every set of columns that is unique in all rows.
+    pub(crate) fn unique_keys(&self) -> impl Iterator<Item = UniqueKey<'_>> {
         let constraints = self.constraints.iter().filter(|constraint| constraint.kind == ConstraintKind::Unique);
-        let indexes = self.indexes.iter().filter(|i| i.unique && !i.partial && !i.expression && !i.is_implied());
-        std::iter::once((KeyKind::Primary, &*self.id, names(&self.primary_key)))
-            .chain(constraints.map(|constraint| (KeyKind::Constraint, &*constraint.id, names(&constraint.columns))))
-            .chain(indexes.map(|index| (KeyKind::Index, &*index.id, index.columns().collect())))
-            .filter(|(_, _, columns)| !columns.is_empty())
+        let indexes = self.indexes.iter().filter(|index| index.is_unique_key());
+        std::iter::once(UniqueKey::new(KeyKind::Primary, &self.id, &self.primary_key))
+            .chain(
+                constraints.map(|constraint| UniqueKey::new(KeyKind::Constraint, &constraint.id, &constraint.columns)),
+            )
+            .chain(indexes.map(|index| UniqueKey {
+                kind: KeyKind::Index,
+                id: &index.id,
+                columns: index.columns().collect(),
+            }))
+            .filter(|key| !key.columns.is_empty())
     }
 
     /// Whether no two rows can agree on all of `columns`.
     pub(crate) fn is_unique(&self, columns: &[String]) -> bool {
-        self.keys().any(|(_, _, key)| key.iter().all(|name| columns.iter().any(|column| column == name)))
+        self.unique_keys().any(|key| key.columns.iter().all(|name| columns.iter().any(|column| column == name)))
     }
+}
+
+pub(crate) struct UniqueKey<'a> {
+    pub kind: KeyKind,
+    /// Of the table, the constraint or the index.
+    pub id: &'a str,
+    pub columns: Vec<&'a str>,
 }
 
 #[derive(Clone, Copy)]
@@ -88,4 +99,10 @@ pub(crate) enum KeyKind {
     Primary,
     Constraint,
     Index,
+}
+
+impl<'a> UniqueKey<'a> {
+    fn new(kind: KeyKind, id: &'a str, columns: &'a [String]) -> Self {
+        Self { kind, id, columns: columns.iter().map(String::as_str).collect() }
+    }
 }

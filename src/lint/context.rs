@@ -4,15 +4,15 @@ use rustc_hash::FxHashMap;
 
 use crate::document::{
     Connection, Document, Feature, ForeignKey, Model, OwnerKind, Relationship, Severity, Source, SubjectType, Table,
-    Tables, group,
+    TablesById, group,
 };
 use crate::text::ruby_symbol;
 
 pub(super) struct Context<'a> {
     pub document: &'a Document,
-    pub tables: Tables<'a>,
-    pub models: FxHashMap<&'a str, &'a Model>,
-    models_by_table: FxHashMap<&'a str, Vec<&'a Model>>,
+    pub tables: TablesById<'a>,
+    pub models: crate::document::Models<'a>,
+    models_by_table: FxHashMap<&'a crate::document::TableId, Vec<&'a Model>>,
     /// By the table that holds their key.
     relationships: FxHashMap<&'a str, Vec<&'a Relationship>>,
     /// The connections whose dump has a statement that was not read and that could be about any table.
@@ -99,7 +99,7 @@ impl<'a> Context<'a> {
     }
 
     pub(super) fn models_of(&self, table: &Table) -> &[&'a Model] {
-        self.models_by_table.get(&*table.id).map_or(&[], Vec::as_slice)
+        self.models_by_table.get(&table.id).map_or(&[], Vec::as_slice)
     }
 
     /// The relationships whose key is in a table, and that surely exist.

@@ -54,7 +54,7 @@ fn unindexed(own: Own, columns: &[String], type_column: Option<&String>, what: &
             && serves(&mut index.parts.iter().map(IndexPart::text))
     };
     if table.indexes.iter().filter(is_cover).any(|index| !index.partial)
-        || table.keys().any(|(.., key)| serves(&mut key.into_iter()))
+        || table.unique_keys().any(|key| serves(&mut key.columns.into_iter()))
         || table
             .rails()
             .exclusion_constraints

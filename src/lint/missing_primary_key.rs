@@ -31,7 +31,7 @@ pub(super) fn check(context: &Context) -> Vec<Diagnostic> {
             }
             None => format!("add_column {}, :id, :primary_key", own.symbol()),
         };
-        let is_sure = is_stranded && own.is_whole && own.table.keys().next().is_none();
+        let is_sure = is_stranded && own.is_whole && own.table.unique_keys().next().is_none();
         findings.push(
             finding(RULE, Subject::table(own.table), message)
                 .certainty(Certainty::certain_if(is_sure))

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::document::{Connection, Document, Link, Table, Tables, group};
+use crate::document::{Connection, Document, Link, Table, TablesById, group};
 
 pub(crate) struct Diagram<'a> {
     pub document: &'a Document,
@@ -10,7 +10,7 @@ pub(crate) struct Diagram<'a> {
     pub links: Vec<&'a Link>,
     /// In a neighbourhood, the tables that are shown only for their links to those nearer its centre.
     pub(super) rim: FxHashSet<&'a str>,
-    pub(super) all: Tables<'a>,
+    pub(super) all: TablesById<'a>,
     pub(super) links_by_table: FxHashMap<&'a str, Vec<&'a Link>>,
 }
 

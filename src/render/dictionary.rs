@@ -16,7 +16,7 @@ pub(crate) fn render(diagram: &Diagram) -> String {
     for (_, table) in &diagram.tables {
         text += &format!("\n## {}\n\n", prose(&diagram.name(&table.id)));
         text.extend(table.comment.iter().map(|comment| format!("{}\n\n", prose(comment))));
-        if let Some(models) = models.get(&*table.id) {
+        if let Some(models) = models.get(&table.id) {
             text += &format!(
                 "Models: {}\n\n",
                 models.iter().map(|model| code(&model.class_name)).collect::<Vec<_>>().join(", ")

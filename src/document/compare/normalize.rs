@@ -7,26 +7,40 @@ use regex_lite::Regex;
 use crate::document::Driver;
 use crate::text::{one_line, rows};
 
-fn is_ascii_word(c: char) -> bool {
-    c.is_ascii_alphanumeric() || c == '_'
+static CAST: LazyLock<Regex> = LazyLock::new(|| pattern(r#"::[\w .\[\]"]+"#));
+static SIGN: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b(unsigned|zerofill|signed)\b"));
+static TYPE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"^(?<name>[a-z_][\w ]*?)\s*(?:\((?<arguments>.*)\))?\s*(?<array>\[\])?\s*(?<zone>with(?:out)? time zone)?$",
+    )
+});
+
+fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("a valid pattern")
 }
 
 /// Lower case, without the side's own schema, casts, spaces, parentheses and identifier quotes.
 pub(super) fn sql(text: &str, schema: Option<&str>, driver: Option<&Driver>) -> String {
-    static CAST: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"::[\w .\[\]"]+"#).expect("a valid pattern"));
     let mut text = text.to_lowercase();
-    if let Some(schema) = schema.map(str::to_lowercase) {
-        text = text.replace(&format!("\"{schema}\"."), "").replace(&format!("`{schema}`."), "");
-        let (bare, mut kept) = (format!("{schema}."), String::new());
-        for piece in text.split_inclusive(&bare) {
-            kept += piece.strip_suffix(&bare).filter(|before| !before.ends_with(is_ascii_word)).unwrap_or(piece);
-        }
-        text = kept;
+    if let Some(schema) = schema {
+        text = without_qualifier(&text, &schema.to_lowercase());
     }
     if driver == Some(&Driver::Mariadb) {
         text = text.replace("octet_length(", "length(");
     }
     CAST.replace_all(&text, "").replace(|c: char| c.is_whitespace() || "()`\"".contains(c), "")
+}
+
+/// Takes out `schema.`, quoted or not, except where it is only the end of a longer name.
+fn without_qualifier(text: &str, schema: &str) -> String {
+    let text = text.replace(&format!("\"{schema}\"."), "").replace(&format!("`{schema}`."), "");
+    let qualifier = format!("{schema}.");
+    let ends_in_name = |before: &str| before.ends_with(|c: char| c.is_ascii_alphanumeric() || c == '_');
+    let mut kept = String::new();
+    for piece in text.split_inclusive(&qualifier) {
+        kept += piece.strip_suffix(&qualifier).filter(|before| !ends_in_name(before)).unwrap_or(piece);
+    }
+    kept
 }
 
 pub(super) fn type_text(text: &str) -> String {
@@ -35,26 +49,25 @@ pub(super) fn type_text(text: &str) -> String {
 
 /// A type as it is compared across drivers.
 pub(super) fn portable_type(text: &str, timezone: Option<bool>) -> String {
-    static PATTERNS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
-        [r"\b(unsigned|zerofill|signed)\b", r"^([a-z_][\w ]*?)\s*(?:\((.*)\))?\s*(\[\])?\s*(with(?:out)? time zone)?$"]
-            .map(|pattern| Regex::new(pattern).expect("a valid pattern"))
-    });
-    let [signedness, shape] = &*PATTERNS;
     let text = type_text(text);
-    let unsigned = signedness.replace_all(&text, "");
-    let Some(parts) = shape.captures(unsigned.trim()) else { return text };
-    let part = |number| parts.get(number).map_or("", |found| found.as_str());
-    let written = format!("{} {}", part(1), part(4));
-    let synonym = rows(include_str!("../../../grammars/portable_types.tsv"))
-        .find_map(|[name, spellings]| spellings.split(',').any(|s| s == written.trim()).then_some(name));
-    let arguments = part(2).replace(' ', "");
-    let (name, arguments) = match (synonym.unwrap_or(written.trim()), &*arguments) {
+    let without_sign = SIGN.replace_all(&text, "");
+    let Some(captures) = TYPE.captures(without_sign.trim()) else { return text };
+    let part = |name| captures.name(name).map_or("", |found| found.as_str());
+    let written_name = format!("{} {}", part("name"), part("zone"));
+    let arguments = part("arguments").replace(' ', "");
+    let (name, arguments) = match (portable_name(written_name.trim()), &*arguments) {
         ("timestamp", arguments) if timezone == Some(true) => ("timestamptz", arguments),
         ("tinyint", "1") => ("boolean", ""),
         (name @ ("integer" | "bigint" | "smallint" | "tinyint"), _) | (name @ "double", "53") => (name, ""),
         other => other,
     };
-    format!("{name}{}({arguments})", part(3))
+    format!("{name}{}({arguments})", part("array"))
+}
+
+fn portable_name(written: &str) -> &str {
+    let mut synonyms = rows(include_str!("../../../grammars/portable_types.tsv"));
+    let row = synonyms.find(|[_, spellings]| spellings.split(',').any(|spelling| spelling == written));
+    row.map_or(written, |[name, _]| name)
 }
 
 #[cfg(test)]

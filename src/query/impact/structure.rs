@@ -1,12 +1,11 @@
 //! What depends on a column in its own table: indexes, constraints, generated columns, enum types and child tables.
 
-use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::answer::{Dependent, Impact};
 use super::target::Target;
+use crate::document::Index;
 use crate::document::rails::EnumType;
-use crate::document::{Index, IndexPart};
 use crate::query::dialect_of;
 use crate::sql;
 
@@ -34,7 +33,7 @@ fn indexes(target: &Target) -> Vec<Dependent> {
     let all = target.table.indexes.iter().chain(of_partitions).filter(|index| !index.is_implied());
     let dependent = |index: &Index| {
         let unique = if index.unique { "unique " } else { "" };
-        let parts = index.parts.iter().map(IndexPart::text).join(", ");
+        let parts = index.listed_parts();
         let predicate = index.predicate.as_ref().map(|sql| format!(" where {sql}")).unwrap_or_default();
         Dependent::new(index.label(), format!("{unique}({parts}){predicate}"), target.at(index.extensions.rails.line))
     };

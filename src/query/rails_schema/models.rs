@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Json;
 use super::columns::labels;
-use crate::document::{self, Cardinality, Connection, Document, Relationship, Table, Tables, rails};
+use crate::document::{self, Cardinality, Connection, Document, Relationship, Table, TablesById, rails};
 use crate::sql::{Dialect, quote_string};
 use crate::text::clip;
 
@@ -41,7 +41,7 @@ answers! {
 
 pub(super) struct Describer<'a> {
     document: &'a Document,
-    tables: Tables<'a>,
+    tables: TablesById<'a>,
 }
 
 /// `orders.user_id = users.id`, with `AND` between the pairs of a composite key.
