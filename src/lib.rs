@@ -46,6 +46,8 @@ mod cli;
 pub mod fuzzing;
 mod mcp;
 mod schema;
+#[cfg(test)]
+mod testing;
 
 pub use cli::run;
 pub use error::Error;

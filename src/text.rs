@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 
-use rustc_hash::FxHashMap;
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
+use wildmatch::WildMatch;
 
 /// The rows of a table in `grammars/`: tab-separated cells, `-` for an empty one.
 pub(crate) fn rows<const N: usize>(table: &'static str) -> impl Iterator<Item = [&'static str; N]> {
@@ -81,6 +83,30 @@ pub(crate) fn casefold(text: &str) -> Cow<'_, str> {
     }
 }
 
+/// Patterns for whole names, in which `*` is any text and `?` any one character.
+pub(crate) struct Patterns<'a> {
+    /// A long list is mostly plain names, which need not each be tried.
+    plain: FxHashSet<&'a str>,
+    with_wildcards: Vec<(&'a str, WildMatch)>,
+}
+
+impl<'a> Patterns<'a> {
+    pub(crate) fn new(patterns: &'a [String]) -> Self {
+        let (with_wildcards, plain): (Vec<&str>, Vec<&str>) =
+            patterns.iter().map(String::as_str).partition(|pattern| pattern.contains(['*', '?']));
+        Self {
+            plain: plain.into_iter().collect(),
+            with_wildcards: with_wildcards.into_iter().map(|pattern| (pattern, WildMatch::new(pattern))).collect(),
+        }
+    }
+
+    /// The patterns that match a name, as they are written.
+    pub(crate) fn matching(&self, name: &str) -> impl Iterator<Item = &'a str> {
+        let matched = self.with_wildcards.iter().filter(move |(_, matcher)| matcher.matches(name));
+        self.plain.get(name).copied().into_iter().chain(matched.map(|(pattern, _)| *pattern))
+    }
+}
+
 /// At most `limit` characters, the last an ellipsis when some are cut.
 pub(crate) fn clip(text: &str, limit: usize) -> String {
     if text.chars().nth(limit).is_none() {
@@ -90,20 +116,25 @@ pub(crate) fn clip(text: &str, limit: usize) -> String {
 }
 
 pub(crate) fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
+    text.split_whitespace().join(" ")
 }
 
 /// Spells out the characters that would move a terminal's cursor or turn its text around.
 pub(crate) fn printable(text: &str) -> Cow<'_, str> {
-    let acts = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    if !text.contains(acts) {
+    let acts_on_terminal = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    if !text.contains(acts_on_terminal) {
         return Cow::Borrowed(text);
     }
     let mut shown = String::new();
     for c in text.chars() {
-        if acts(c) { shown.extend(c.escape_default()) } else { shown.push(c) }
+        if acts_on_terminal(c) { shown.extend(c.escape_default()) } else { shown.push(c) }
     }
     Cow::Owned(shown)
+}
+
+/// The last part of a path in the app.
+pub(crate) fn file_name(path: &str) -> &str {
+    path.rsplit_once('/').map_or(path, |(_, name)| name)
 }
 
 /// `1 table`, `2 tables`.
@@ -116,7 +147,20 @@ pub(crate) fn ruby_symbol(name: &str) -> String {
     if name.chars().all(is_word_char) && name.starts_with(|c: char| !c.is_numeric()) {
         return format!(":{name}");
     }
-    format!(":{}", format!("{name:?}").replace('#', "\\#"))
+    format!(":{}", ruby_string(name))
+}
+
+/// One name as a symbol, several as an array of them.
+pub(crate) fn ruby_symbols(names: &[String]) -> String {
+    match names {
+        [one] => ruby_symbol(one),
+        several => format!("[{}]", several.iter().map(|name| ruby_symbol(name)).join(", ")),
+    }
+}
+
+/// Text as a Ruby string in which nothing is interpolated.
+pub(crate) fn ruby_string(text: &str) -> String {
+    format!("{text:?}").replace('#', "\\#")
 }
 
 /// Orders two numbers written in digits, however long.
@@ -137,6 +181,14 @@ mod tests {
         let alone: Vec<&str> = names.into_iter().filter(|name| mentions(text, name)).collect();
         assert_eq!(together, ["email", "Order Date"]);
         assert_eq!(together, alone);
+    }
+
+    #[test]
+    fn patterns_match_whole_names() {
+        let written = ["user", "users", "*_id", "use?s", "*s"].map(String::from);
+        let patterns = Patterns::new(&written);
+        assert_eq!(patterns.matching("users").collect_vec(), ["users", "use?s", "*s"]);
+        assert_eq!(patterns.matching("user_ids").collect_vec(), ["*s"]);
     }
 
     #[test]

@@ -49,7 +49,7 @@ pub(crate) fn settings(files: &Files) -> Result<std::sync::Arc<Settings>> {
 }
 
 pub(crate) fn exemptions(settings: &Settings) -> lint::Exemptions<'_> {
-    lint::Exemptions { disabled: &settings.lint.disable, ignored: &settings.lint.ignore, file: SETTINGS_FILE }
+    lint::Exemptions::new(&settings.lint.disable, &settings.lint.ignore, SETTINGS_FILE)
 }
 
 /// The whole, finished document of an app, with nothing hidden.

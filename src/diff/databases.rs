@@ -137,7 +137,7 @@ impl Comparison<'_> {
                 "{dump} changed and no migration was added. That is how another branch's changes leak in."
             ));
         }
-        if target.rails().pending_migrations().iter().any(|pending| added.contains(pending)) {
+        if target.rails().pending_migrations().any(|pending| added.contains(&pending)) {
             self.note(format!(
                 "A new migration is newer than {dump}, so what it does is not shown. Run `bin/rails db:migrate`."
             ));

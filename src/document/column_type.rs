@@ -1,113 +1,230 @@
-//! What a column's type can hold, so that types can be compared by meaning.
+//! A column's type by its meaning. This is the only place that reads a type's text.
 
-use super::Column;
+use super::{Column, Driver};
 
+const UNLIMITED: u64 = u64::MAX;
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct ColumnType<'a> {
+    /// As the document has it: `numeric(8,2)[]`.
+    pub text: &'a str,
+    /// Without its arguments: `numeric`.
+    pub name: &'a str,
+    /// The first number in its parentheses: a length or a precision.
+    pub size: Option<u64>,
+    pub is_array: bool,
+    /// Of its values, or of an array's elements.
+    pub element: Family<'a>,
+}
+
+/// A kind of value, and how much of it a type holds.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) enum Capacity<'a> {
+pub(crate) enum Family<'a> {
     Integer {
         bits: u32,
         unsigned: bool,
     },
-    /// Digits before and after the point.
     Decimal {
-        whole: u64,
-        fraction: u64,
+        whole_digits: u64,
+        fraction_digits: u64,
     },
     Float {
         bits: u32,
     },
     Text {
         length: u64,
+        ignores_case: bool,
     },
     Bytes {
         length: u64,
     },
     /// A date with a time, or a time alone, and its digits after the second.
     Time {
-        name: &'a str,
+        kind: &'a str,
         precision: u64,
     },
     Json,
-    /// Comparable only with the same text.
-    Other(&'a str),
+    Boolean,
+    Uuid,
+    Interval,
+    Enum,
+    Other,
 }
 
-impl Column {
-    /// `mysql` matters for the types whose bare name means something else there.
-    pub(crate) fn capacity(&self, mysql: bool) -> Capacity<'_> {
-        let text = &*self.r#type;
-        if text.ends_with(']') || self.r#enum.is_some() {
-            return Capacity::Other(text);
-        }
-        let inside = text.split(['(', ')']).nth(1).unwrap_or_default();
-        let mut arguments = inside.split(',').map(|number| number.trim().parse::<u64>().ok());
-        let (first, second) = (arguments.next().flatten(), arguments.next().flatten());
-        let integer = |bits| Capacity::Integer { bits, unsigned: text.contains("unsigned") };
-        let length = |name: &str| match name {
-            _ if name.starts_with("tiny") => 255,
-            _ if name.starts_with("medium") => (1 << 24) - 1,
-            "text" | "blob" if mysql => 65_535,
-            _ => first.unwrap_or(u64::MAX),
+impl<'a> ColumnType<'a> {
+    /// A few bare names mean something else on MySQL. Where that matters and the driver is not known, ask for both.
+    pub(crate) fn of(column: &'a Column, driver: Option<&Driver>) -> Self {
+        let text = &*column.r#type;
+        let name = column.type_name.as_deref().unwrap_or(text);
+        let in_parentheses = text.split(['(', ')']).nth(1).unwrap_or_default();
+        let mut numbers = in_parentheses.split(',').map(|number| number.trim().parse::<u64>().ok());
+        let written = Written {
+            name,
+            size: numbers.next().flatten(),
+            scale: numbers.next().flatten(),
+            unsigned: text.contains("unsigned"),
+            on_mysql: driver.is_some_and(Driver::is_mysql),
         };
-        match self.type_name.as_deref().unwrap_or(text) {
-            "tinyint" if first != Some(1) => integer(8),
-            "smallint" => integer(16),
-            "mediumint" => integer(24),
-            "int" | "integer" => integer(32),
-            "bigint" => integer(64),
-            "numeric" | "decimal" => match (first, second.unwrap_or(0)) {
-                (Some(precision), fraction) => {
-                    Capacity::Decimal { whole: precision.saturating_sub(fraction), fraction }
-                }
-                (None, _) => Capacity::Decimal { whole: u64::MAX, fraction: u64::MAX },
-            },
-            "float" if mysql => Capacity::Float { bits: 32 },
-            "real" => Capacity::Float { bits: 32 },
-            "float" | "double" | "double precision" => Capacity::Float { bits: 64 },
-            name @ ("character varying" | "varchar" | "character" | "char" | "string" | "citext" | "text"
-            | "tinytext" | "mediumtext" | "longtext") => Capacity::Text { length: length(name) },
-            name @ ("bytea" | "binary" | "varbinary" | "blob" | "tinyblob" | "mediumblob" | "longblob") => {
-                Capacity::Bytes { length: length(name) }
-            }
-            name if name.starts_with("time") || name == "datetime" => {
-                let name = if name.contains("stamp") && !mysql { "datetime" } else { name };
-                Capacity::Time { name, precision: first.unwrap_or(if mysql { 0 } else { 6 }) }
-            }
-            "json" | "jsonb" => Capacity::Json,
-            _ => Capacity::Other(text),
-        }
+        let element = if column.r#enum.is_some() { Family::Enum } else { written.family() };
+        Self { text, name, size: written.size, is_array: text.ends_with(']'), element }
     }
-}
 
-impl Capacity<'_> {
+    /// Of the column as a whole, which for an array is not that of its elements.
+    pub(crate) fn family(self) -> Family<'a> {
+        if self.is_array { Family::Other } else { self.element }
+    }
+
+    /// Whether it has no wider or narrower form that we know of, so that only its own text is the same type.
+    pub(crate) fn is_opaque(self) -> bool {
+        matches!(self.family(), Family::Boolean | Family::Uuid | Family::Interval | Family::Enum | Family::Other)
+    }
+
     /// Whether every value of `other` fits, with its meaning.
     pub(crate) fn holds(self, other: Self) -> bool {
-        use Capacity::{Bytes, Decimal, Float, Integer, Text, Time};
-        match (self, other) {
-            (Integer { unsigned: true, .. }, Integer { unsigned: false, .. }) => false,
-            (Integer { .. }, Integer { .. }) => self.positive_bits() >= other.positive_bits(),
-            (Decimal { whole, .. }, Integer { bits, .. }) => whole >= u64::from(bits * 3).div_ceil(10),
-            (Decimal { whole, fraction }, Decimal { whole: w, fraction: f }) => whole >= w && fraction >= f,
-            (Float { bits }, Float { bits: other }) => bits >= other,
-            (Float { bits }, Integer { bits: other, .. }) => bits > other,
-            (Text { length }, Text { length: other }) | (Bytes { length }, Bytes { length: other }) => length >= other,
-            (Time { name, precision }, Time { name: n, precision: p }) => name == n && precision >= p,
-            _ => self == other,
-        }
-    }
-
-    /// How high an integer counts.
-    pub(crate) fn positive_bits(self) -> Option<u32> {
-        let Self::Integer { bits, unsigned } = self else { return None };
-        Some(bits - u32::from(!unsigned))
+        if self.is_opaque() || other.is_opaque() { self.text == other.text } else { self.element.holds(other.element) }
     }
 
     /// Whether a database compares the two without a cast.
     pub(crate) fn is_comparable_with(self, other: Self) -> bool {
-        let number = |c| matches!(c, Self::Integer { .. } | Self::Decimal { .. } | Self::Float { .. });
-        match (self, other) {
-            (Self::Other(a), Self::Other(b)) => a == b,
-            _ => (number(self) && number(other)) || std::mem::discriminant(&self) == std::mem::discriminant(&other),
+        if self.is_opaque() || other.is_opaque() {
+            return self.text == other.text;
         }
+        let is_one_family = std::mem::discriminant(&self.element) == std::mem::discriminant(&other.element);
+        is_one_family || (self.element.is_number() && other.element.is_number())
+    }
+}
+
+impl Family<'_> {
+    /// How high an integer counts.
+    pub(crate) fn positive_bits(self) -> Option<u32> {
+        let Self::Integer { bits, unsigned } = self else { return None };
+        Some(if unsigned { bits } else { bits - 1 })
+    }
+
+    pub(crate) fn is_text(self) -> bool {
+        matches!(self, Self::Text { .. })
+    }
+
+    fn is_number(self) -> bool {
+        matches!(self, Self::Integer { .. } | Self::Decimal { .. } | Self::Float { .. })
+    }
+
+    fn holds(self, other: Self) -> bool {
+        use Family::{Bytes, Decimal, Float, Integer, Text, Time};
+        match (self, other) {
+            (Integer { unsigned: true, .. }, Integer { unsigned: false, .. }) => false,
+            (Integer { .. }, Integer { .. }) => self.positive_bits() >= other.positive_bits(),
+            // Ten bits need three decimal digits.
+            (Decimal { whole_digits, .. }, Integer { bits, .. }) => whole_digits >= u64::from(bits * 3).div_ceil(10),
+            (
+                Decimal { whole_digits, fraction_digits },
+                Decimal { whole_digits: other_whole, fraction_digits: other_fraction },
+            ) => whole_digits >= other_whole && fraction_digits >= other_fraction,
+            (Float { bits }, Float { bits: other_bits }) => bits >= other_bits,
+            (Float { bits }, Integer { bits: other_bits, .. }) => bits > other_bits,
+            (Text { length, .. }, Text { length: other_length, .. })
+            | (Bytes { length }, Bytes { length: other_length }) => length >= other_length,
+            (Time { kind, precision }, Time { kind: other_kind, precision: other_precision }) => {
+                kind == other_kind && precision >= other_precision
+            }
+            _ => self == other,
+        }
+    }
+}
+
+/// A type's text, taken apart.
+struct Written<'a> {
+    name: &'a str,
+    size: Option<u64>,
+    scale: Option<u64>,
+    unsigned: bool,
+    on_mysql: bool,
+}
+
+impl<'a> Written<'a> {
+    fn family(&self) -> Family<'a> {
+        let integer = |bits| Family::Integer { bits, unsigned: self.unsigned };
+        match self.name {
+            "boolean" => Family::Boolean,
+            "tinyint" if self.size == Some(1) => Family::Boolean,
+            "tinyint" => integer(8),
+            "smallint" => integer(16),
+            "mediumint" => integer(24),
+            "int" | "integer" => integer(32),
+            "bigint" => integer(64),
+            "numeric" | "decimal" => self.decimal(),
+            "float" if self.on_mysql => Family::Float { bits: 32 },
+            "real" => Family::Float { bits: 32 },
+            "float" | "double" | "double precision" => Family::Float { bits: 64 },
+            "character varying" | "varchar" | "character" | "char" | "string" | "citext" | "text" | "tinytext"
+            | "mediumtext" | "longtext" => Family::Text { length: self.length(), ignores_case: self.name == "citext" },
+            "bytea" | "binary" | "varbinary" | "blob" | "tinyblob" | "mediumblob" | "longblob" => {
+                Family::Bytes { length: self.length() }
+            }
+            "json" | "jsonb" => Family::Json,
+            "uuid" => Family::Uuid,
+            name if name.starts_with("interval") => Family::Interval,
+            name if name.starts_with("time") || name == "datetime" => self.time(),
+            _ => Family::Other,
+        }
+    }
+
+    fn decimal(&self) -> Family<'a> {
+        let Some(precision) = self.size else {
+            return Family::Decimal { whole_digits: UNLIMITED, fraction_digits: UNLIMITED };
+        };
+        let fraction_digits = self.scale.unwrap_or(0);
+        Family::Decimal { whole_digits: precision.saturating_sub(fraction_digits), fraction_digits }
+    }
+
+    fn length(&self) -> u64 {
+        match self.name {
+            "tinytext" | "tinyblob" => 255,
+            "text" | "blob" if self.on_mysql => 65_535,
+            "mediumtext" | "mediumblob" => 16_777_215,
+            _ => self.size.unwrap_or(UNLIMITED),
+        }
+    }
+
+    fn time(&self) -> Family<'a> {
+        // Only MySQL's `timestamp` has a shorter range than a `datetime`.
+        let kind = if self.name.starts_with("timestamp") && !self.on_mysql { "datetime" } else { self.name };
+        Family::Time { kind, precision: self.size.unwrap_or(if self.on_mysql { 0 } else { 6 }) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::App;
+
+    /// Whether the first type holds every value of the second.
+    fn holds(adapter: &str, wide: &str, narrow: &str) -> bool {
+        let document = App::on(adapter).structure(&format!("CREATE TABLE t (a {wide}, b {narrow});")).document();
+        let (connection, table) = document.tables().next().unwrap();
+        connection.type_of(&table.columns[0]).holds(connection.type_of(&table.columns[1]))
+    }
+
+    #[test]
+    fn a_decimal_holds_an_integer_if_it_has_the_digits() {
+        assert!(holds("postgresql", "numeric(12,2)", "integer"));
+        assert!(!holds("postgresql", "numeric(11,2)", "integer"));
+    }
+
+    #[test]
+    fn an_unsigned_integer_needs_a_wider_signed_one() {
+        assert!(holds("mysql2", "bigint", "int unsigned"));
+        assert!(!holds("mysql2", "int", "int unsigned"));
+        assert!(!holds("mysql2", "bigint unsigned", "int"));
+    }
+
+    #[test]
+    fn bare_text_is_limited_only_on_mysql() {
+        assert!(holds("postgresql", "text", "varchar(70000)"));
+        assert!(!holds("mysql2", "text", "mediumtext"));
+    }
+
+    #[test]
+    fn an_array_does_not_hold_its_element() {
+        assert!(!holds("postgresql", "integer[]", "integer"));
     }
 }

@@ -3,25 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-use strum::{AsRefStr, Display, EnumString};
-
-use super::{Coverage, Coverages, Extensions, Feature, State, Table, rails};
-
-/// The kind of database server.
-#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize, AsRefStr, Display, EnumString)]
-#[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase")]
-pub(crate) enum Driver {
-    Postgresql,
-    Mysql,
-    Mariadb,
-    Sqlite,
-    /// One whose SQL and types we do not know.
-    #[serde(untagged)]
-    #[strum(default, transparent)]
-    Other(String),
-}
+use super::{Column, ColumnType, Coverage, Coverages, Driver, Extensions, Feature, State, Table, rails};
 
 entities! {
     struct Connection {
@@ -43,7 +25,7 @@ impl Connection {
     }
 
     pub(crate) fn is_mysql(&self) -> bool {
-        matches!(self.driver, Some(Driver::Mysql | Driver::Mariadb))
+        self.driver.as_ref().is_some_and(Driver::is_mysql)
     }
 
     pub(crate) fn is_sqlite(&self) -> bool {
@@ -52,6 +34,10 @@ impl Connection {
 
     pub(crate) fn is_postgresql(&self) -> bool {
         self.driver == Some(Driver::Postgresql)
+    }
+
+    pub(crate) fn type_of<'a>(&self, column: &'a Column) -> ColumnType<'a> {
+        ColumnType::of(column, self.driver.as_ref())
     }
 
     /// What was read of the database itself, or else of its declaration.

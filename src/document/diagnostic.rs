@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use strum::{EnumIter, EnumString, IntoStaticStr, VariantNames};
 
-use super::{Connection, DiagnosticKind, Extensions, Source, Table, digest, rails};
+use super::{Certainty, Connection, DiagnosticKind, Extensions, Source, Table, digest, rails};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, EnumIter, IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
@@ -38,29 +38,6 @@ pub(crate) enum Severity {
     Error,
     Warning,
     Info,
-}
-
-/// The surest first.
-#[derive(
-    Debug,
-    Clone,
-    Copy,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Serialize,
-    Deserialize,
-    EnumIter,
-    EnumString,
-    IntoStaticStr,
-    VariantNames,
-)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case", const_into_str)]
-pub(crate) enum Certainty {
-    Certain,
-    Likely,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, IntoStaticStr)]
@@ -101,17 +78,6 @@ entities! {
         id: Option<String>,
         label: Option<String>,
         r#type: SubjectType,
-    }
-}
-
-impl Certainty {
-    pub(crate) fn certain_if(is_proven: bool) -> Self {
-        if is_proven { Self::Certain } else { Self::Likely }
-    }
-
-    /// Of what rests on both: the less sure of the two.
-    pub(crate) fn and(self, other: Self) -> Self {
-        self.max(other)
     }
 }
 

@@ -10,7 +10,7 @@ use strum::Display;
 
 use super::{Drift, Extensions, Provenance, rails};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Display)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, Display)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub(crate) enum Order {
@@ -18,7 +18,7 @@ pub(crate) enum Order {
     Desc,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Display)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, Display)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub(crate) enum Nulls {
@@ -70,7 +70,7 @@ entities! {
         predicate: Option<String>,
     }
 
-    #[derive(Default)]
+    #[derive(Default, Eq, Hash)]
     struct IndexPart {
         collation: Option<String>,
         column: Option<String>,

@@ -18,6 +18,8 @@ macro_rules! entities {
 mod associations;
 mod both;
 mod canonical;
+mod capacity;
+mod certainty;
 mod column;
 mod column_sets;
 mod column_type;
@@ -28,6 +30,7 @@ mod constraints;
 mod coverage;
 mod diagnostic;
 mod diagnostic_kind;
+mod driver;
 mod extensions;
 mod graph;
 mod ids;
@@ -55,16 +58,19 @@ use strum::Display;
 pub(crate) use associations::Associations;
 pub(crate) use both::Both;
 pub(crate) use canonical::compact;
+pub(crate) use capacity::Capacity;
+pub(crate) use certainty::Certainty;
 pub(crate) use column::{Column, DefaultKind, DefaultValue, Enum, Generated, OrmDefault, Storage};
 pub(crate) use column_sets::ColumnSets;
-pub(crate) use column_type::Capacity;
+pub(crate) use column_type::{ColumnType, Family};
 pub(crate) use compare::Request;
 pub(crate) use comparison::{Change, Comparison, ObjectType, Scope};
-pub(crate) use connection::{Connection, Driver};
+pub(crate) use connection::Connection;
 pub(crate) use constraints::{Action, Constraint, ConstraintKind, ForeignKey, Initially};
 pub(crate) use coverage::{Coverage, Coverages, Feature, State};
-pub(crate) use diagnostic::{Category, Certainty, Diagnostic, Severity, Subject, SubjectType};
+pub(crate) use diagnostic::{Category, Diagnostic, Severity, Subject, SubjectType};
 pub(crate) use diagnostic_kind::{DiagnosticKind, LintRule};
+pub(crate) use driver::Driver;
 pub(crate) use extensions::{Extensions, Namespaces, is_default};
 pub(crate) use graph::{DerivedLink, InferredAssociation, Link, LinkState};
 pub(crate) use ids::{ModelId, PartIds, RelationshipId, TableId, digest};
@@ -76,7 +82,7 @@ pub(crate) use relationship::{Cardinality, Endpoint, Join, Keys, Pivot, Polymorp
 pub(crate) use source::Source;
 pub(crate) use subject_tables::SubjectTables;
 pub(crate) use table::{Owner, OwnerKind, Table, without_schema};
-pub(crate) use tables::Tables;
+pub(crate) use tables::{TableRef, Tables};
 
 const FORMAT: &str = "laranex-schema";
 

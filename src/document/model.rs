@@ -26,6 +26,11 @@ impl Model {
         &self.extensions.rails
     }
 
+    /// Whether it shares its parent's table, and so has only some of the rows.
+    pub(crate) fn is_subclass_on_table(&self) -> bool {
+        self.rails().inheritance_column.is_some()
+    }
+
     /// Itself and its superclasses, nearest first.
     pub(crate) fn lineage<'a>(&'a self, models: &Models<'a>) -> impl Iterator<Item = &'a Self> {
         let parent = |model: &&Self| models.get(model.rails().parent.as_ref()?).copied();

@@ -24,6 +24,10 @@ impl<'a> Tables<'a> {
         Self { in_order, positions }
     }
 
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &TableRef<'a>> {
+        self.in_order.iter()
+    }
+
     pub(crate) fn get(&self, id: &TableId) -> Option<&TableRef<'a>> {
         self.with_id(id)
     }

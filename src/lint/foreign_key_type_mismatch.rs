@@ -1,86 +1,239 @@
 //! A key that cannot hold, or cannot be compared with, the values of the column that it refers to.
 
-use super::context::{Context, Own};
-use super::finding;
-use crate::document::{Capacity, Certainty, Column, Diagnostic, LintRule, Relationship, Subject};
+use std::cell::LazyCell;
+
+use rustc_hash::FxHashSet;
+
+use super::app_table::AppTable;
+use super::context::Context;
+use super::finding::finding;
+use crate::document::{Certainty, Column, Diagnostic, Family, LintRule, Subject, TableId, TableRef};
 use crate::text::ruby_symbol;
 
 const RULE: LintRule = LintRule::ForeignKeyTypeMismatch;
 
+/// A foreign key, or the key of an association.
+struct Reference<'a> {
+    columns: &'a [String],
+    target: &'a TableId,
+    target_columns: &'a [String],
+    is_polymorphic: bool,
+    certainty: Certainty,
+}
+
+/// One column of a reference, and the one that it refers to.
+struct Pair<'a> {
+    reference: &'a Reference<'a>,
+    column: &'a Column,
+    target: &'a TableRef<'a>,
+    target_column: &'a Column,
+}
+
+struct Mismatch {
+    consequence: &'static str,
+    certainty: Certainty,
+}
+
 pub(super) fn check(context: &Context) -> Vec<Diagnostic> {
+    context.app_tables().flat_map(|table| check_table(context, table)).collect()
+}
+
+fn check_table(context: &Context, table: &AppTable) -> Vec<Diagnostic> {
+    let keys_to_text = LazyCell::new(|| keys_that_refer_to_text(context, table));
+    let mut reported: FxHashSet<&str> = FxHashSet::default();
     let mut findings = Vec::new();
-    for own in context.own_tables() {
-        let enforced =
-            own.table.foreign_keys.iter().map(|key| (&key.columns, &key.foreign_table, &key.foreign_columns, false));
-        let declared = context.keyed_in(own.table).filter_map(|relationship| {
-            let keys = relationship.keys.as_ref()?;
-            Some((&keys.from.columns, &keys.to.table, &keys.to.columns, relationship.polymorphic.is_some()))
-        });
-        let mut seen = Vec::new();
-        for (columns, target, references, is_polymorphic) in enforced.chain(declared) {
-            let Some(&(connection, target)) = context.tables.get(&**target) else { continue };
-            // Only a referenced key has values that the other side must be able to hold.
-            let is_key = target.is_unique(references);
-            for (from, to) in columns.iter().zip(references).filter(|_| is_key && connection.driver.is_some()) {
-                let (Some(from), Some(to), false) = (own.table.column(from), target.column(to), seen.contains(&from))
-                else {
-                    continue;
-                };
-                let capacities = [from.capacity(own.connection.is_mysql()), to.capacity(connection.is_mysql())];
-                // A column of text that also holds other tables' names cannot become a number.
-                let holds_text_too = |other: &Relationship| {
-                    let keys = other.keys.as_ref().filter(|keys| keys.from.columns == *columns);
-                    let end =
-                        keys.and_then(|keys| context.tables.get(&*keys.to.table)?.1.column(keys.to.columns.first()?));
-                    end.is_some_and(|end| matches!(end.capacity(false), Capacity::Text { .. }))
-                };
-                if matches!(capacities[0], Capacity::Text { .. }) && context.keyed_in(own.table).any(holds_text_too) {
-                    continue;
-                }
-                let referenced = format!("{}.{}", connection.name_of(target), to.name);
-                if let Some(found) = mismatch(own, [from, to], capacities, &referenced, is_polymorphic) {
-                    findings.push(found);
-                    seen.push(&from.name);
-                }
+    for reference in references(table) {
+        let Some(target) = context.tables.get(reference.target) else { continue };
+        // Only a referenced key has values that the other side must be able to hold.
+        if target.connection.driver.is_none() || !target.is_unique(reference.target_columns) {
+            continue;
+        }
+        for (name, target_name) in reference.columns.iter().zip(reference.target_columns) {
+            let (Some(column), Some(target_column)) = (table.column(name), target.column(target_name)) else {
+                continue;
+            };
+            let pair = Pair { reference: &reference, column, target, target_column };
+            let Some(mismatch) = mismatch(table, &pair) else { continue };
+            // A column of text that also holds another table's names cannot become a number.
+            let must_stay_text =
+                table.connection.type_of(column).family().is_text() && keys_to_text.contains(reference.columns);
+            if !must_stay_text && reported.insert(name) {
+                findings.push(report(table, &pair, &mismatch));
             }
         }
     }
     findings
 }
 
-fn mismatch(
-    own: Own,
-    [from, to]: [&Column; 2],
-    [held, needed]: [Capacity; 2],
-    referenced: &str,
-    is_polymorphic: bool,
-) -> Option<Diagnostic> {
-    let (why, is_sure) = match (held, needed) {
+fn references<'a>(table: &'a AppTable) -> impl Iterator<Item = Reference<'a>> {
+    let enforced = table.foreign_keys.iter().map(|key| Reference {
+        columns: &key.columns,
+        target: &key.foreign_table,
+        target_columns: &key.foreign_columns,
+        is_polymorphic: false,
+        certainty: table.dump_certainty,
+    });
+    let declared = table.keyed_here.iter().filter_map(|relationship| {
+        let keys = relationship.keys.as_ref()?;
+        Some(Reference {
+            columns: &keys.from.columns,
+            target: &keys.to.table,
+            target_columns: &keys.to.columns,
+            is_polymorphic: relationship.polymorphic.is_some(),
+            certainty: table.certainty_with(relationship),
+        })
+    });
+    enforced.chain(declared)
+}
+
+fn keys_that_refer_to_text<'a>(context: &Context, table: &'a AppTable) -> FxHashSet<&'a [String]> {
+    let mut found = FxHashSet::default();
+    for keys in table.keyed_here.iter().filter_map(|relationship| relationship.keys.as_ref()) {
+        if let Some(target) = context.tables.get(&keys.to.table)
+            && let Some(column) = keys.to.columns.first().and_then(|name| target.column(name))
+            && target.connection.type_of(column).family().is_text()
+        {
+            found.insert(&keys.from.columns[..]);
+        }
+    }
+    found
+}
+
+fn mismatch(table: &AppTable, pair: &Pair) -> Option<Mismatch> {
+    let own = table.connection.type_of(pair.column);
+    let referenced = pair.target.connection.type_of(pair.target_column);
+    let mismatch = |consequence, certainty| Some(Mismatch { consequence, certainty });
+    match (own.family(), referenced.family()) {
         // Every integer of SQLite has 64 bits.
-        (Capacity::Integer { .. }, Capacity::Integer { .. }) if own.connection.is_sqlite() => return None,
-        (Capacity::Integer { .. }, Capacity::Integer { .. }) if held.positive_bits() < needed.positive_bits() => {
-            ("Writes fail once those values outgrow it", true)
+        (Family::Integer { .. }, Family::Integer { .. }) if table.connection.is_sqlite() => None,
+        (held @ Family::Integer { .. }, needed @ Family::Integer { .. })
+            if held.positive_bits() < needed.positive_bits() =>
+        {
+            mismatch("Writes fail once those values outgrow it", Certainty::Certain)
+        }
+        (Family::Integer { .. }, Family::Uuid) | (Family::Uuid, Family::Integer { .. }) => {
+            mismatch("Neither can hold the other's values", Certainty::Certain)
         }
         // A polymorphic key is text so that it can hold any kind of id.
-        (Capacity::Text { .. }, _) if is_polymorphic => return None,
-        _ if held.is_comparable_with(needed) || from.r#type.ends_with(']') => return None,
-        (Capacity::Integer { .. }, Capacity::Other("uuid")) | (Capacity::Other("uuid"), Capacity::Integer { .. }) => {
-            ("Neither can hold the other's values", true)
-        }
-        _ => ("A join on them needs a cast, and cannot use an index", false),
-    };
-    let name = std::slice::from_ref(&from.name);
+        (Family::Text { .. }, _) if pair.reference.is_polymorphic => None,
+        _ if own.is_array || own.is_comparable_with(referenced) => None,
+        _ => mismatch("A join on them needs a cast, and cannot use an index", Certainty::Likely),
+    }
+}
+
+fn report(table: &AppTable, pair: &Pair, mismatch: &Mismatch) -> Diagnostic {
+    let Pair { reference, column, target, target_column } = pair;
+    let columns = std::slice::from_ref(&column.name);
     let message = format!(
-        "{} is {}, and {referenced}, which it refers to, is {}. {why}.",
-        own.columns(name),
-        from.r#type,
-        to.r#type
+        "{} is {}, and {}.{}, which it refers to, is {}. {}.",
+        table.describe(columns),
+        column.r#type,
+        target.full_name(),
+        target_column.name,
+        target_column.r#type,
+        mismatch.consequence
     );
-    let fix = format!("change_column {}, {}, {}", own.symbol(), ruby_symbol(&from.name), ruby_symbol(&to.r#type));
-    Some(
-        finding(RULE, Subject::columns(own.table, name), message)
-            .certainty(Certainty::certain_if(is_sure && own.is_whole))
-            .at(own.at_column(&from.name))
-            .fix(fix),
-    )
+    let fix = format!(
+        "change_column {}, {}, {}",
+        table.symbol(),
+        ruby_symbol(&column.name),
+        ruby_symbol(&target_column.r#type)
+    );
+    finding(RULE, Subject::columns(table, columns), message)
+        .certainty(mismatch.certainty.and(reference.certainty))
+        .at(table.at_column(&column.name))
+        .fix(fix)
+}
+
+#[cfg(test)]
+mod tests {
+    use insta::assert_snapshot;
+
+    use super::RULE;
+    use crate::testing::{App, lint, lint_ok};
+
+    fn posts_and_users(id_type: &str, key_type: &str) -> App {
+        App::ruby(&format!("create_table :users, id: :{id_type}\ncreate_table(:posts) {{ |t| t.{key_type} :user_id }}"))
+            .model("User", "")
+    }
+
+    #[test]
+    fn a_foreign_key_that_is_narrower() {
+        let app = App::ruby(
+            "create_table :users\ncreate_table(:posts) { |t| t.integer :user_id }\nadd_foreign_key :posts, :users",
+        );
+        assert_snapshot!(lint(&app, RULE), @"
+        warning[foreign_key_type_mismatch]: posts.user_id is integer, and users.id, which it refers to, is bigint. Writes fail once those values outgrow it.
+         --> db/schema.rb:3:1
+          |
+        3 | create_table(:posts) { |t| t.integer :user_id }
+          | ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+          |
+          = fix: change_column :posts, :user_id, :bigint
+        ");
+    }
+
+    #[test]
+    fn an_integer_that_refers_to_a_uuid() {
+        let app = posts_and_users("uuid", "integer").model("Post", "belongs_to :user");
+        assert_snapshot!(lint(&app, RULE), @"
+        warning[foreign_key_type_mismatch]: posts.user_id is integer, and users.id, which it refers to, is uuid. Neither can hold the other's values.
+         --> db/schema.rb:3:1
+          |
+        3 | create_table(:posts) { |t| t.integer :user_id }
+          | ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+          |
+          = fix: change_column :posts, :user_id, :uuid
+        ");
+    }
+
+    #[test]
+    fn text_that_refers_to_an_integer_is_only_likely() {
+        let app = posts_and_users("bigint", "string").model("Post", "belongs_to :user");
+        assert_snapshot!(lint(&app, RULE), @"
+        warning[foreign_key_type_mismatch, likely]: posts.user_id is character varying, and users.id, which it refers to, is bigint. A join on them needs a cast, and cannot use an index.
+         --> db/schema.rb:3:1
+          |
+        3 | create_table(:posts) { |t| t.string :user_id }
+          | ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+          |
+          = fix: change_column :posts, :user_id, :bigint
+        ");
+    }
+
+    #[test]
+    fn a_wider_key() {
+        let app = posts_and_users("integer", "bigint").model("Post", "belongs_to :user");
+        lint_ok(&app, RULE);
+    }
+
+    #[test]
+    fn a_polymorphic_key_of_text() {
+        let app = App::ruby("create_table :users\ncreate_table(:posts) { |t| t.string :owner_id, :owner_type }")
+            .model("User", "has_many :posts, as: :owner")
+            .model("Post", "");
+        lint_ok(&app, RULE);
+    }
+
+    #[test]
+    fn text_that_also_refers_to_text() {
+        let app =
+            App::ruby("create_table(:tags) { |t| t.string :name }\ncreate_table(:links) { |t| t.string :target }")
+                .model("Tag", "")
+                .model(
+                    "Link",
+                    "belongs_to :tag, foreign_key: :target, primary_key: :name\nbelongs_to :link, foreign_key: :target",
+                );
+        lint_ok(&app, RULE);
+    }
+
+    #[test]
+    fn integers_on_sqlite() {
+        let app = App::on("sqlite3").schema(
+            "create_table :users, id: :bigint, default: nil
+             create_table(:posts) { |t| t.integer :user_id }
+             add_foreign_key :posts, :users",
+        );
+        lint_ok(&app, RULE);
+    }
 }

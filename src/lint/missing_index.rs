@@ -1,74 +1,331 @@
 //! A foreign key or a `belongs_to` whose columns no index starts with.
 
-use super::context::{Context, Own, foreign_key_on};
-use super::{add_index, finding};
-use crate::document::{Cardinality, Certainty, Diagnostic, Index, IndexPart, LintRule, Relationship, Subject};
+use rustc_hash::FxHashSet;
+
+use super::add_index;
+use super::app_table::AppTable;
+use super::context::Context;
+use super::finding::finding;
+use crate::document::{Certainty, Diagnostic, Index, IndexPart, LintRule, Relationship, Subject};
 use crate::text::words;
 
 const RULE: LintRule = LintRule::MissingIndex;
 
+/// The columns by which rows are looked up.
+#[derive(Clone, Copy)]
+struct Key<'a> {
+    /// Of a polymorphic key.
+    type_column: Option<&'a String>,
+    columns: &'a [String],
+}
+
 pub(super) fn check(context: &Context) -> Vec<Diagnostic> {
     let mut findings = Vec::new();
-    for own in context.own_tables() {
-        for key in &own.table.foreign_keys {
-            let why = format!("Deleting a row of {}, or finding the rows that refer to one,", key.foreign_table.name());
-            findings.extend(unindexed(own, &key.columns, None, "The foreign key on", &why));
+    for table in context.app_tables() {
+        let indexed = Indexed::of(table);
+        for foreign_key in &table.foreign_keys {
+            let key = Key { type_column: None, columns: &foreign_key.columns };
+            if let Some(lack) = indexed.lack(key) {
+                let referenced = foreign_key.foreign_table.name();
+                let lookup = format!("Deleting a row of {referenced}, or finding the rows that refer to one,");
+                findings.push(report(table, key, lack, "The foreign key on", &lookup));
+            }
         }
-        let belongs = |r: &&Relationship| r.cardinality == Cardinality::ManyToOne && r.rails().through.is_none();
-        for relationship in context.keyed_in(own.table).filter(belongs) {
-            let (columns, type_column) = match (&relationship.keys, &relationship.polymorphic) {
-                (Some(keys), _) => (&keys.from.columns[..], None),
-                (_, Some(polymorphic)) => {
-                    (std::slice::from_ref(&polymorphic.id_column), Some(&polymorphic.type_column))
-                }
-                _ => continue,
-            };
-            if own.table.has_columns(columns)
-                && relationship.rails().missing.is_empty()
-                && foreign_key_on(own.table, columns).is_none()
-            {
-                let found = unindexed(
-                    own,
-                    columns,
-                    type_column,
-                    "The belongs_to key",
-                    "Finding the rows that belong to a record",
-                );
-                findings.extend(found.map(|found| found.at(relationship.source.clone())));
+        for relationship in table.belongs_tos() {
+            let Some(key) = key_without_foreign_key(table, relationship) else { continue };
+            if let Some(lack) = indexed.lack(key) {
+                let finding =
+                    report(table, key, lack, "The belongs_to key", "Finding the rows that belong to a record");
+                let certainty = finding.certainty.and(relationship.rails().key_certainty());
+                findings.push(finding.certainty(certainty).at(relationship.source.clone()));
             }
         }
     }
     findings
 }
 
-fn unindexed(own: Own, columns: &[String], type_column: Option<&String>, what: &str, why: &str) -> Option<Diagnostic> {
-    let table = own.table;
-    // A lookup can use any index that starts with one of the key's columns, after the type of a polymorphic one.
-    let serves = |mut parts: &mut dyn Iterator<Item = &str>| {
-        (&mut parts)
-            .find(|part| type_column.is_none_or(|skipped| skipped != part))
-            .is_some_and(|part| columns.iter().any(|c| c == part))
-    };
-    let is_cover = |index: &&Index| {
-        !matches!(index.method.as_deref(), Some("fulltext" | "spatial"))
-            && serves(&mut index.parts.iter().map(IndexPart::text))
-    };
-    if table.indexes.iter().filter(is_cover).any(|index| !index.partial)
-        || table.unique_keys().any(|key| serves(&mut key.columns.into_iter()))
-        || table
-            .rails()
-            .exclusion_constraints
-            .iter()
-            .any(|x| x.predicate.is_none() && serves(&mut words(&x.expression)))
-        || table.rails().partitions.iter().flat_map(|partition| &partition.indexes).any(|index| is_cover(&index))
-    {
+/// The key of a `belongs_to`, if the table has it and no foreign key is checked for it already.
+fn key_without_foreign_key<'a>(table: &AppTable, relationship: &'a Relationship) -> Option<Key<'a>> {
+    if relationship.rails().through.is_some() || !relationship.rails().missing.is_empty() {
         return None;
     }
-    let is_partly = table.indexes.iter().any(|index| is_cover(&index));
-    let columns: Vec<String> = type_column.into_iter().chain(columns).cloned().collect();
-    let (lack, scans) = if is_partly { ("has only a partial index", "may scan") } else { ("has no index", "scans") };
-    let message = format!("{what} {} {lack}. {why} {scans} the whole table.", own.columns(&columns));
-    let found = finding(RULE, Subject::columns(table, &columns), message)
-        .certainty(Certainty::certain_if(!is_partly && own.is_whole));
-    Some(found.at(own.at_column(&columns[columns.len() - 1])).fix(add_index::plain(own, &columns)))
+    let key = if let Some(keys) = &relationship.keys {
+        Key { type_column: None, columns: &keys.from.columns }
+    } else {
+        let polymorphic = relationship.polymorphic.as_ref()?;
+        Key { type_column: Some(&polymorphic.type_column), columns: std::slice::from_ref(&polymorphic.id_column) }
+    };
+    (table.has_columns(key.columns) && !table.has_foreign_key_on(key.columns)).then_some(key)
+}
+
+#[derive(Clone, Copy)]
+enum Lack {
+    NoIndex,
+    OnlyPartialIndex,
+}
+
+/// What a table's indexes start with.
+#[derive(Default)]
+struct Indexed<'a> {
+    in_all_rows: Starts<'a>,
+    in_some_rows: Starts<'a>,
+}
+
+#[derive(Default)]
+struct Starts<'a> {
+    first_columns: FxHashSet<&'a str>,
+    first_two_columns: FxHashSet<(&'a str, &'a str)>,
+}
+
+impl<'a> Starts<'a> {
+    fn add(&mut self, columns: impl IntoIterator<Item = &'a str>) {
+        let mut columns = columns.into_iter();
+        let Some(first) = columns.next() else { return };
+        self.first_columns.insert(first);
+        self.first_two_columns.extend(columns.next().map(|second| (first, second)));
+    }
+
+    /// A lookup can use any index that starts with one of the key's columns, also after a polymorphic key's type.
+    fn serve(&self, key: Key) -> bool {
+        key.columns.iter().any(|column| {
+            let follows = |type_column: &String| self.first_two_columns.contains(&(type_column, column));
+            self.first_columns.contains(&**column) || key.type_column.is_some_and(follows)
+        })
+    }
+}
+
+fn finds_by_value(index: &Index) -> bool {
+    !matches!(index.method.as_deref(), Some("fulltext" | "spatial"))
+}
+
+impl<'a> Indexed<'a> {
+    fn of(table: &'a AppTable) -> Self {
+        let mut indexed = Self::default();
+        for index in table.indexes.iter().filter(|index| finds_by_value(index)) {
+            let starts = if index.partial { &mut indexed.in_some_rows } else { &mut indexed.in_all_rows };
+            starts.add(index.parts.iter().map(IndexPart::text));
+        }
+        for key in table.unique_keys() {
+            indexed.in_all_rows.add(key.columns);
+        }
+        let rails = table.rails();
+        for exclusion in rails.exclusion_constraints.iter().filter(|exclusion| exclusion.predicate.is_none()) {
+            indexed.in_all_rows.add(words(&exclusion.expression));
+        }
+        for index in
+            rails.partitions.iter().flat_map(|partition| &partition.indexes).filter(|index| finds_by_value(index))
+        {
+            indexed.in_all_rows.add(index.parts.iter().map(IndexPart::text));
+        }
+        indexed
+    }
+
+    fn lack(&self, key: Key) -> Option<Lack> {
+        if self.in_all_rows.serve(key) {
+            None
+        } else if self.in_some_rows.serve(key) {
+            Some(Lack::OnlyPartialIndex)
+        } else {
+            Some(Lack::NoIndex)
+        }
+    }
+}
+
+/// `kind_of_key` starts the message's first sentence, and `lookup` its second.
+fn report(table: &AppTable, key: Key, lack: Lack, kind_of_key: &str, lookup: &str) -> Diagnostic {
+    let columns: Vec<String> = key.type_column.into_iter().chain(key.columns).cloned().collect();
+    let name = table.describe(&columns);
+    let (message, certainty) = match lack {
+        Lack::NoIndex => {
+            (format!("{kind_of_key} {name} has no index. {lookup} scans the whole table."), table.dump_certainty)
+        }
+        Lack::OnlyPartialIndex => (
+            format!("{kind_of_key} {name} has only a partial index. {lookup} may scan the whole table."),
+            Certainty::Likely,
+        ),
+    };
+    finding(RULE, Subject::columns(table, &columns), message)
+        .certainty(certainty)
+        .at(columns.last().and_then(|column| table.at_column(column)))
+        .fix(add_index::plain(table, &columns))
+}
+
+#[cfg(test)]
+mod tests {
+    use insta::assert_snapshot;
+
+    use super::RULE;
+    use crate::testing::{App, lint, lint_ok};
+
+    const FOREIGN_KEY: &str = "t.references :user, foreign_key: true, index: false";
+
+    fn posts(columns: &str) -> App {
+        App::ruby(&format!("create_table :users\ncreate_table :posts do |t|\n{columns}\nend")).model("User", "")
+    }
+
+    #[test]
+    fn a_foreign_key() {
+        let app = posts(FOREIGN_KEY);
+        assert_snapshot!(lint(&app, RULE), @"
+        warning[missing_index]: The foreign key on posts.user_id has no index. Deleting a row of users, or finding the rows that refer to one, scans the whole table.
+         --> db/schema.rb:4:1
+          |
+        4 | t.references :user, foreign_key: true, index: false
+          | ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+          |
+          = fix: add_index :posts, :user_id
+        ");
+    }
+
+    #[test]
+    fn a_belongs_to() {
+        let app = posts("t.bigint :user_id").model("Post", "belongs_to :user");
+        assert_snapshot!(lint(&app, RULE), @"
+        warning[missing_index]: The belongs_to key posts.user_id has no index. Finding the rows that belong to a record scans the whole table.
+         --> app/models/post.rb:2:1
+          |
+        2 | belongs_to :user
+          | ^^^^^^^^^^^^^^^^
+          |
+         ::: db/schema.rb:4:1
+          |
+        4 | t.bigint :user_id
+          | ^^^^^^^^^^^^^^^^^
+          |
+          = fix: add_index :posts, :user_id
+        ");
+    }
+
+    #[test]
+    fn a_polymorphic_belongs_to() {
+        let app =
+            posts("t.bigint :owner_id; t.string :owner_type").model("Post", "belongs_to :owner, polymorphic: true");
+        assert_snapshot!(lint(&app, RULE), @"
+        warning[missing_index]: The belongs_to key posts (owner_type, owner_id) has no index. Finding the rows that belong to a record scans the whole table.
+         --> app/models/post.rb:2:1
+          |
+        2 | belongs_to :owner, polymorphic: true
+          | ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+          |
+         ::: db/schema.rb:4:1
+          |
+        4 | t.bigint :owner_id; t.string :owner_type
+          | ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+          |
+          = fix: add_index :posts, [:owner_type, :owner_id]
+        ");
+    }
+
+    #[test]
+    fn the_second_column_of_an_index() {
+        let app = posts(&format!("{FOREIGN_KEY}\nt.integer :number\nt.index [:number, :user_id]"));
+        assert_snapshot!(lint(&app, RULE), @"
+        warning[missing_index]: The foreign key on posts.user_id has no index. Deleting a row of users, or finding the rows that refer to one, scans the whole table.
+         --> db/schema.rb:4:1
+          |
+        4 | t.references :user, foreign_key: true, index: false
+          | ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+          |
+          = fix: add_index :posts, :user_id
+        ");
+    }
+
+    #[test]
+    fn a_partial_index_makes_it_only_likely() {
+        let app = posts(&format!("{FOREIGN_KEY}\nt.index :user_id, where: 'id > 0'"));
+        assert_snapshot!(lint(&app, RULE), @"
+        warning[missing_index, likely]: The foreign key on posts.user_id has only a partial index. Deleting a row of users, or finding the rows that refer to one, may scan the whole table.
+         --> db/schema.rb:4:1
+          |
+        4 | t.references :user, foreign_key: true, index: false
+          | ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+          |
+          = fix: add_index :posts, :user_id, name: :index_posts_on_user_id_all
+        ");
+    }
+
+    #[test]
+    fn a_newer_migration_makes_it_only_likely() {
+        let app = posts(FOREIGN_KEY).with("db/migrate/20270101000000_new.rb", "");
+        assert_snapshot!(lint(&app, RULE), @"
+        warning[missing_index, likely]: The foreign key on posts.user_id has no index. Deleting a row of users, or finding the rows that refer to one, scans the whole table.
+         --> db/schema.rb:4:1
+          |
+        4 | t.references :user, foreign_key: true, index: false
+          | ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+          |
+          = fix: add_index :posts, :user_id
+        ");
+    }
+
+    #[test]
+    fn a_fix_whose_derived_name_is_too_long() {
+        let app =
+            posts(&format!("t.references :{}, foreign_key: {{ to_table: :users }}, index: false", "a".repeat(46)));
+        assert_snapshot!(lint(&app, RULE), @"");
+    }
+
+    #[test]
+    fn a_table_that_was_not_dumped_hides_no_other() {
+        let app = App::ruby(&format!(
+            "create_table :users
+             create_table(:posts) {{ |t| {FOREIGN_KEY} }}\n\
+             # Could not dump table \"places\" because of following StandardError"
+        ))
+        .expecting_problem("places");
+        assert_snapshot!(lint(&app, RULE), @"
+        warning[missing_index]: The foreign key on posts.user_id has no index. Deleting a row of users, or finding the rows that refer to one, scans the whole table.
+         --> db/schema.rb:3:1
+          |
+        3 | create_table(:posts) { |t| t.references :user, foreign_key: true, index: false }
+          | ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+          |
+          = fix: add_index :posts, :user_id
+        ");
+    }
+
+    #[test]
+    fn the_first_column_of_the_primary_key() {
+        let app = App::ruby(
+            "create_table :users
+             create_table(:posts, primary_key: [:user_id, :number]) { |t| t.bigint :user_id, :number }
+             add_foreign_key :posts, :users",
+        );
+        lint_ok(&app, RULE);
+    }
+
+    #[test]
+    fn an_index_on_the_type_and_the_id() {
+        let app = posts("t.bigint :owner_id; t.string :owner_type; t.index [:owner_type, :owner_id]")
+            .model("Post", "belongs_to :owner, polymorphic: true");
+        lint_ok(&app, RULE);
+    }
+
+    #[test]
+    fn a_column_that_is_merely_named_like_a_key() {
+        let app = posts("t.string :stripe_id").model("Post", "");
+        lint_ok(&app, RULE);
+    }
+
+    #[test]
+    fn a_table_of_a_gem() {
+        let app = App::ruby(&format!("create_table :users\ncreate_table(:solid_queue_jobs) {{ |t| {FOREIGN_KEY} }}"));
+        lint_ok(&app, RULE);
+    }
+
+    #[test]
+    fn an_index_on_a_partitioned_table() {
+        let app = App::sql(
+            "CREATE TABLE users (id int PRIMARY KEY);
+             CREATE TABLE logs (user_id int REFERENCES users) PARTITION BY HASH (user_id);
+             CREATE INDEX logs_user ON ONLY logs (user_id);",
+        );
+        lint_ok(&app, RULE);
+    }
+
+    #[test]
+    fn a_table_that_was_not_read_in_full() {
+        let app = posts(&format!("{FOREIGN_KEY}\nt.index columns")).expecting_problem("posts");
+        lint_ok(&app, RULE);
+    }
 }

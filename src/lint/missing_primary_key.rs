@@ -1,54 +1,104 @@
 //! A table whose rows cannot be told apart.
 
-use super::context::{Context, Own, foreign_key_on};
-use super::finding;
-use crate::document::{Certainty, Diagnostic, LintRule, Subject};
+use super::app_table::AppTable;
+use super::context::Context;
+use super::finding::finding;
+use crate::document::{Certainty, Column, Diagnostic, LintRule, Subject};
+use crate::text::ruby_string;
 
 const RULE: LintRule = LintRule::MissingPrimaryKey;
 
 pub(super) fn check(context: &Context) -> Vec<Diagnostic> {
-    let pivots: Vec<_> = context.document.relationships.iter().filter_map(|r| Some(&r.pivot.as_ref()?.table)).collect();
-    let mut findings = Vec::new();
-    for own in context.own_tables().filter(|own| own.table.primary_key.is_empty()) {
-        let rails = own.table.rails();
-        // A table that inherits is a partition of the old kind.
-        if pivots.contains(&&own.table.id)
-            || is_join_table(own)
-            || !rails.inherits.is_empty()
-            || rails.partition_by.is_some()
-        {
-            continue;
-        }
-        let models = context.models_of(own.table);
-        let is_stranded = !models.is_empty() && models.iter().all(|model| model.primary_key.is_empty());
-        let message = format!(
-            "{} has no primary key. Active Record cannot update or destroy one of its rows, and logical replication needs one.",
-            own.name()
-        );
-        let fix = match own.table.column("id") {
-            Some(_) => {
-                format!("execute {:?}", format!("ALTER TABLE {} ADD PRIMARY KEY (id)", own.name())).replace('#', "\\#")
-            }
-            None => format!("add_column {}, :id, :primary_key", own.symbol()),
-        };
-        let is_sure = is_stranded && own.is_whole && own.table.unique_keys().next().is_none();
-        findings.push(
-            finding(RULE, Subject::table(own.table), message)
-                .certainty(Certainty::certain_if(is_sure))
-                .at(own.at(rails.line))
-                .fix(fix),
-        );
-    }
-    findings
+    let join_tables = context.join_tables();
+    let needs_key = |table: &&AppTable| {
+        !join_tables.contains(&table.id) && !looks_like_join_table(table) && !is_part_of_partitioning(table)
+    };
+    let without_key = context.app_tables().filter(|table| table.primary_key.is_empty());
+    without_key.filter(needs_key).map(|table| report(context, table)).collect()
 }
 
-/// Two or more references, and nothing else but timestamps and the type of a polymorphic one.
-fn is_join_table(own: Own) -> bool {
-    let names = || own.table.columns.iter().map(|column| &column.name);
-    let is_reference =
-        |name: &String| name.ends_with("_id") || foreign_key_on(own.table, std::slice::from_ref(name)).is_some();
-    let is_incidental =
-        |name: &String| name.ends_with("_type") || matches!(&**name, "created_at" | "updated_at" | "position");
-    names().filter(|name| is_reference(name)).count() >= 2
-        && names().all(|name| is_reference(name) || is_incidental(name))
+/// A table that inherits is a partition of the old kind.
+fn is_part_of_partitioning(table: &AppTable) -> bool {
+    table.rails().partition_by.is_some() || !table.rails().inherits.is_empty()
+}
+
+/// Two or more references, and nothing else but timestamps, a position and the type of a polymorphic one.
+fn looks_like_join_table(table: &AppTable) -> bool {
+    let (references, others): (Vec<&Column>, Vec<&Column>) = table.columns.iter().partition(|column| {
+        column.name.ends_with("_id") || table.has_foreign_key_on(std::slice::from_ref(&column.name))
+    });
+    let is_incidental = |column: &Column| {
+        column.name.ends_with("_type") || matches!(&*column.name, "created_at" | "updated_at" | "position")
+    };
+    references.len() >= 2 && others.into_iter().all(is_incidental)
+}
+
+fn report(context: &Context, table: &AppTable) -> Diagnostic {
+    let name = table.full_name();
+    let message = format!(
+        "{name} has no primary key. Active Record cannot update or destroy one of its rows, and logical replication \
+         needs one."
+    );
+    let fix = match table.column("id") {
+        Some(_) => format!("execute {}", ruby_string(&format!("ALTER TABLE {name} ADD PRIMARY KEY (id)"))),
+        None => format!("add_column {}, :id, :primary_key", table.symbol()),
+    };
+    let models = context.models_of(table);
+    let has_only_keyless_models = !models.is_empty() && models.iter().all(|model| model.primary_key.is_empty());
+    let has_unique_key = table.unique_keys().next().is_some();
+    finding(RULE, Subject::table(table), message)
+        .certainty(table.dump_certainty.and(Certainty::certain_if(has_only_keyless_models && !has_unique_key)))
+        .at(table.at(table.rails().line))
+        .fix(fix)
+}
+
+#[cfg(test)]
+mod tests {
+    use insta::assert_snapshot;
+
+    use super::RULE;
+    use crate::testing::{App, lint, lint_ok};
+
+    #[test]
+    fn the_table_of_a_model() {
+        let app = App::sql("CREATE TABLE notes (body text);").model("Note", "");
+        assert_snapshot!(lint(&app, RULE), @"
+        warning[missing_primary_key]: notes has no primary key. Active Record cannot update or destroy one of its rows, and logical replication needs one.
+         --> db/structure.sql:1:1
+          |
+        1 | CREATE TABLE notes (body text);
+          | ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+          |
+          = fix: add_column :notes, :id, :primary_key
+        ");
+    }
+
+    #[test]
+    fn a_table_without_a_model_is_only_likely() {
+        let app = App::sql("CREATE TABLE scraps (id int, body text);");
+        assert_snapshot!(lint(&app, RULE), @r#"
+        warning[missing_primary_key, likely]: scraps has no primary key. Active Record cannot update or destroy one of its rows, and logical replication needs one.
+         --> db/structure.sql:1:1
+          |
+        1 | CREATE TABLE scraps (id int, body text);
+          | ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+          |
+          = fix: execute "ALTER TABLE scraps ADD PRIMARY KEY (id)"
+        "#);
+    }
+
+    #[test]
+    fn a_join_table() {
+        let app = App::sql("CREATE TABLE posts_tags (post_id int, tag_id int);");
+        lint_ok(&app, RULE);
+    }
+
+    #[test]
+    fn a_partition() {
+        let app = App::sql(
+            "CREATE TABLE logs (day date PRIMARY KEY) PARTITION BY RANGE (day);
+             CREATE TABLE logs_rest PARTITION OF logs DEFAULT;",
+        );
+        lint_ok(&app, RULE);
+    }
 }

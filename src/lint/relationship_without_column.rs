@@ -1,54 +1,121 @@
 //! An association that names a column or a join table which the dump does not have.
 
+use rustc_hash::FxHashSet;
+
+use super::app_table::AppTable;
 use super::context::Context;
-use super::finding;
-use crate::document::{Certainty, Diagnostic, LintRule, Subject};
+use super::finding::finding;
+use crate::document::rails::Missing;
+use crate::document::{Diagnostic, LintRule, Relationship, Subject};
 use crate::text::{mentions, ruby_symbol};
 
 const RULE: LintRule = LintRule::RelationshipWithoutColumn;
 
+/// With one of these, a scope throws the association's own condition away.
+const UNSCOPING_METHODS: [&str; 4] = ["unscope", "rewhere", "except", "none"];
+
 pub(super) fn check(context: &Context) -> Vec<Diagnostic> {
+    let mut unread_tables = FxHashSet::default();
+    for connection in &context.document.connections {
+        unread_tables.extend(connection.rails().unread.iter().map(|table| (&connection.id, table)));
+    }
     let mut findings = Vec::new();
     for relationship in &context.document.relationships {
-        let rails = relationship.rails();
-        let Some(missing) = rails.missing.first().filter(|_| !rails.conditional && rails.r#macro.is_none()) else {
-            continue;
-        };
-        // Such a scope throws the association's own condition away.
-        let is_rescoped = relationship
-            .constraints
-            .iter()
-            .any(|scope| ["unscope", "rewhere", "except", "none"].iter().any(|word| mentions(scope, word)));
-        let named = |id: &&crate::document::TableId| {
-            context.tables.get(&***id).is_some_and(|(_, table)| table.name == missing.table)
-        };
-        let Some(own) = context.own(relationship.tables().find(named).unwrap_or(&relationship.table)) else { continue };
-        if is_rescoped || relationship.source.is_none() || own.connection.rails().unread.contains(&missing.table) {
-            continue;
+        if let Some(missing) = relationship.rails().missing.first()
+            && is_written_by_app(relationship)
+            && !drops_own_condition(relationship)
+            && let Some(table) = lacking_table(context, relationship, missing)
+            && !unread_tables.contains(&(&table.connection.id, &missing.table))
+        {
+            findings.push(report(relationship, missing).certainty(table.certainty_with(relationship)));
         }
-        let what = match &missing.column {
-            Some(column) => format!("the column {}.{column}", missing.table),
-            None => format!("the join table {}", missing.table),
-        };
-        let message = format!(
-            "{} needs {what}, which is not in the dump. Using it fails, or always gives nothing.",
-            relationship.id
-        );
-        let subject = Subject {
-            columns: missing.column.clone().map(|column| vec![column]),
-            ..Subject::relationship(&relationship.id)
-        };
-        let found = finding(RULE, subject, message)
-            .certainty(Certainty::certain_if(own.is_whole))
-            .at(relationship.source.clone());
-        findings.push(match missing.column.as_ref().and_then(|column| column.strip_suffix("_id")) {
-            Some(stem) => found.fix(format!(
-                "add_reference {}, {} # or correct or remove the association",
-                ruby_symbol(&missing.table),
-                ruby_symbol(stem)
-            )),
-            None => found,
-        });
     }
     findings
+}
+
+/// Neither by a macro, nor under a condition that may not hold.
+fn is_written_by_app(relationship: &Relationship) -> bool {
+    let rails = relationship.rails();
+    relationship.source.is_some() && rails.r#macro.is_none() && !rails.conditional
+}
+
+fn drops_own_condition(relationship: &Relationship) -> bool {
+    relationship.constraints.iter().any(|scope| UNSCOPING_METHODS.iter().any(|method| mentions(scope, method)))
+}
+
+/// The table that lacks the column; for a join table, the association's own.
+fn lacking_table<'a>(context: &'a Context, relationship: &Relationship, missing: &Missing) -> Option<&'a AppTable<'a>> {
+    let named = relationship.tables().filter_map(|id| context.tables.get(id)).find(|table| table.name == missing.table);
+    context.app_table(named.map_or(&relationship.table, |table| &table.id))
+}
+
+fn report(relationship: &Relationship, missing: &Missing) -> Diagnostic {
+    let Missing { table, column } = missing;
+    let needed = match column {
+        Some(column) => format!("the column {table}.{column}"),
+        None => format!("the join table {table}"),
+    };
+    let id = &relationship.id;
+    let message = format!("{id} needs {needed}, which is not in the dump. Using it fails, or always gives nothing.");
+    let subject = Subject { columns: column.clone().map(|column| vec![column]), ..Subject::relationship(id) };
+    let finding = finding(RULE, subject, message).at(relationship.source.clone());
+    let Some(reference) = column.as_ref().and_then(|column| column.strip_suffix("_id")) else { return finding };
+    let (table, reference) = (ruby_symbol(table), ruby_symbol(reference));
+    finding.fix(format!("add_reference {table}, {reference} # or correct or remove the association"))
+}
+
+#[cfg(test)]
+mod tests {
+    use insta::assert_snapshot;
+
+    use super::RULE;
+    use crate::testing::{App, lint, lint_ok};
+
+    fn user(body: &str) -> App {
+        App::ruby("create_table :users\ncreate_table :posts").model("Post", "").model("User", body)
+    }
+
+    #[test]
+    fn a_missing_key() {
+        let app = user("has_many :posts");
+        assert_snapshot!(lint(&app, RULE), @"
+        warning[relationship_without_column]: User#posts needs the column posts.user_id, which is not in the dump. Using it fails, or always gives nothing.
+         --> app/models/user.rb:2:1
+          |
+        2 | has_many :posts
+          | ^^^^^^^^^^^^^^^
+          |
+          = fix: add_reference :posts, :user # or correct or remove the association
+        ");
+    }
+
+    #[test]
+    fn a_missing_join_table() {
+        let app = user("has_and_belongs_to_many :posts");
+        assert_snapshot!(lint(&app, RULE), @"
+        warning[relationship_without_column]: User#posts needs the join table posts_users, which is not in the dump. Using it fails, or always gives nothing.
+         --> app/models/user.rb:2:1
+          |
+        2 | has_and_belongs_to_many :posts
+          | ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+        ");
+    }
+
+    #[test]
+    fn a_scope_that_drops_the_condition() {
+        let app = user("has_many :posts, -> { unscope(:where) }");
+        lint_ok(&app, RULE);
+    }
+
+    #[test]
+    fn an_attribute_of_that_name() {
+        let app = user("belongs_to :post\nattribute :post_id");
+        lint_ok(&app, RULE);
+    }
+
+    #[test]
+    fn an_association_under_a_condition() {
+        let app = user("belongs_to :post if ENV['POSTS']");
+        lint_ok(&app, RULE);
+    }
 }

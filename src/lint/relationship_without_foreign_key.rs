@@ -1,53 +1,126 @@
 //! A `belongs_to` that no foreign key backs, in an app that uses them.
 
-use super::context::{Context, foreign_key_on};
-use super::{finding, symbols};
-use crate::document::{Cardinality, Certainty, Diagnostic, LintRule, OwnerKind, Severity, Subject};
-use crate::text::ruby_symbol;
+use rustc_hash::FxHashSet;
+
+use super::app_table::AppTable;
+use super::context::Context;
+use super::finding::finding;
+use crate::document::{Connection, Diagnostic, Keys, LintRule, OwnerKind, Relationship, Severity, Subject, TableRef};
+use crate::text::{ruby_symbol, ruby_symbols};
 
 const RULE: LintRule = LintRule::RelationshipWithoutForeignKey;
 
 pub(super) fn check(context: &Context) -> Vec<Diagnostic> {
-    let enforcing = context.document.connections.iter().filter(|connection| {
-        connection
-            .tables
-            .iter()
-            .any(|table| table.owner.kind == OwnerKind::Application && !table.foreign_keys.is_empty())
-    });
-    let enforcing: Vec<&String> = enforcing.map(|connection| &connection.id).collect();
+    let connections = context.document.connections.iter().filter(|connection| uses_foreign_keys(connection));
+    let with_foreign_keys: FxHashSet<&String> = connections.map(|connection| &connection.id).collect();
     let mut findings = Vec::new();
-    for own in context.own_tables().filter(|own| enforcing.contains(&&own.connection.id)) {
-        for relationship in context.keyed_in(own.table).filter(|r| r.cardinality == Cardinality::ManyToOne) {
-            let Some(keys) =
-                relationship.keys.as_ref().filter(|keys| foreign_key_on(own.table, &keys.from.columns).is_none())
-            else {
-                continue;
-            };
-            let Some(&(connection, target)) = context.tables.get(&*keys.to.table) else { continue };
-            // The id of a polymorphic key refers to several tables, whatever else is declared on it.
-            let is_polymorphic = context
-                .keyed_in(own.table)
-                .filter_map(|r| r.polymorphic.as_ref())
-                .any(|p| keys.from.columns.contains(&p.id_column));
-            if connection.id != own.connection.id || is_polymorphic || !target.is_unique(&keys.to.columns) {
-                continue;
+    for table in context.app_tables().filter(|table| with_foreign_keys.contains(&table.connection.id)) {
+        for relationship in table.belongs_tos() {
+            if let Some(keys) = &relationship.keys
+                && !table.has_foreign_key_on(&keys.from.columns)
+                && let Some(target) = context.tables.get(&keys.to.table)
+                && could_have_foreign_key(table, keys, target)
+            {
+                findings.push(report(table, relationship, keys, target));
             }
-            let (to, columns) = (connection.name_of(target), &keys.from.columns);
-            let message = format!(
-                "{} has no foreign key to {to}, so it can outlive the row that it refers to.",
-                own.columns(columns)
-            );
-            let key = if keys.to.columns == ["id"] {
-                String::new()
-            } else {
-                format!(", primary_key: {}", symbols(&keys.to.columns))
-            };
-            let fix =
-                format!("add_foreign_key {}, {}, column: {}{key}", own.symbol(), ruby_symbol(&to), symbols(columns));
-            let found = finding(RULE, Subject::columns(own.table, columns), message).severity(Severity::Info);
-            findings
-                .push(found.certainty(Certainty::certain_if(own.is_whole)).at(relationship.source.clone()).fix(fix));
         }
     }
     findings
+}
+
+fn uses_foreign_keys(connection: &Connection) -> bool {
+    connection.tables.iter().any(|table| table.owner.kind == OwnerKind::Application && !table.foreign_keys.is_empty())
+}
+
+/// The id of a polymorphic key refers to several tables, whatever else is declared on it.
+fn could_have_foreign_key(table: &AppTable, keys: &Keys, target: &TableRef) -> bool {
+    target.connection.id == table.connection.id
+        && target.is_unique(&keys.to.columns)
+        && !table.has_polymorphic_id_among(&keys.from.columns)
+}
+
+fn report(table: &AppTable, relationship: &Relationship, keys: &Keys, target: &TableRef) -> Diagnostic {
+    let (columns, target_name) = (&keys.from.columns, target.full_name());
+    let message = format!(
+        "{} has no foreign key to {target_name}, so it can outlive the row that it refers to.",
+        table.describe(columns)
+    );
+    let mut fix =
+        format!("add_foreign_key {}, {}, column: {}", table.symbol(), ruby_symbol(&target_name), ruby_symbols(columns));
+    if keys.to.columns != ["id"] {
+        fix += &format!(", primary_key: {}", ruby_symbols(&keys.to.columns));
+    }
+    finding(RULE, Subject::columns(table, columns), message)
+        .severity(Severity::Info)
+        .certainty(table.certainty_with(relationship))
+        .at(relationship.source.clone())
+        .fix(fix)
+}
+
+#[cfg(test)]
+mod tests {
+    use insta::assert_snapshot;
+
+    use super::RULE;
+    use crate::testing::{App, lint, lint_ok};
+
+    fn post(association: &str) -> App {
+        App::sql(
+            "CREATE TABLE users (id int PRIMARY KEY);
+             CREATE VIEW totals AS SELECT 1 AS id;
+             CREATE TABLE posts (
+               user_id int REFERENCES users, editor_id int, owner_id int, owner_type text, total_id int, log_id int
+             );",
+        )
+        .model("User", "")
+        .model("Post", association)
+    }
+
+    #[test]
+    fn a_belongs_to() {
+        let app = post("belongs_to :editor, class_name: 'User'");
+        assert_snapshot!(lint(&app, RULE), @"
+        info[relationship_without_foreign_key]: posts.editor_id has no foreign key to users, so it can outlive the row that it refers to.
+         --> app/models/post.rb:2:1
+          |
+        2 | belongs_to :editor, class_name: 'User'
+          | ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+          |
+          = fix: add_foreign_key :posts, :users, column: :editor_id
+        ");
+    }
+
+    #[test]
+    fn one_with_a_foreign_key() {
+        let app = post("belongs_to :user");
+        lint_ok(&app, RULE);
+    }
+
+    #[test]
+    fn a_polymorphic_one() {
+        let app = post("belongs_to :owner, polymorphic: true");
+        lint_ok(&app, RULE);
+    }
+
+    #[test]
+    fn one_to_a_view() {
+        let app = post("belongs_to :total").model("Total", "");
+        lint_ok(&app, RULE);
+    }
+
+    #[test]
+    fn one_to_another_database() {
+        let app = post("belongs_to :log")
+            .schema_at("db/logs_schema.rb", "create_table :logs")
+            .model("Log", "connects_to database: { writing: :logs }");
+        lint_ok(&app, RULE);
+    }
+
+    #[test]
+    fn a_database_without_any_foreign_key() {
+        let app = App::sql("CREATE TABLE users (id int PRIMARY KEY); CREATE TABLE posts (user_id int);")
+            .model("User", "")
+            .model("Post", "belongs_to :user");
+        lint_ok(&app, RULE);
+    }
 }

@@ -44,7 +44,7 @@ fn database(connection: &Connection) -> Database {
         tables: connection.tables.len(),
         complete: connection.coverage().is_some_and(|coverage| coverage.complete),
         gaps: features.filter(|(_, state)| !state.is_whole()).map(|(feature, state)| (*feature, *state)).collect(),
-        pending_migrations: connection.rails().pending_migrations().len(),
+        pending_migrations: connection.rails().pending_migrations().count(),
     }
 }
 

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Exclusion;
 use crate::document::{Index, Source};
-use crate::text::numeric;
+use crate::text::{file_name, numeric};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -86,21 +86,27 @@ sparse! {
 
 /// The digits that a migration's file name starts with.
 pub(crate) fn migration_version(path: &str) -> &str {
-    let file = path.rsplit('/').next().unwrap_or(path);
+    let file = file_name(path);
     file.split('_').next().unwrap_or(file)
 }
 
 impl Connection {
     /// The migrations that the dump lacks: those that it has skipped, and then those that are newer than it.
-    pub(crate) fn pending_migrations(&self) -> Vec<&String> {
-        let Some(newest) = &self.version else { return Vec::new() };
-        let count_before =
-            |version: &str| self.migrations.partition_point(|path| numeric(migration_version(path)) < numeric(version));
-        let skipped = self.skipped_versions.iter().filter_map(|version| {
-            self.migrations.get(count_before(version)).filter(|path| migration_version(path) == version)
-        });
-        let newer = self.migrations[count_before(newest)..].iter().filter(|path| self.is_newer(path));
-        skipped.chain(newer).collect()
+    pub(crate) fn pending_migrations(&self) -> impl Iterator<Item = &String> {
+        let from_version = |version: &str| {
+            let is_older = |path: &String| numeric(migration_version(path)) < numeric(version);
+            &self.migrations[self.migrations.partition_point(is_older)..]
+        };
+        let skipped = self
+            .skipped_versions
+            .iter()
+            .filter_map(move |version| from_version(version).first().filter(|path| migration_version(path) == version));
+        let newer = self.version.as_deref().into_iter().flat_map(from_version).filter(|path| self.is_newer(path));
+        skipped.chain(newer)
+    }
+
+    pub(crate) fn has_pending_migrations(&self) -> bool {
+        self.pending_migrations().next().is_some()
     }
 
     /// Whether a migration is newer than the dump's version.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::document::{ModelId, Source, TableId, compact};
+use crate::document::{Certainty, ModelId, Source, TableId, compact};
 
 /// Why a model has neither a table nor a view.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -131,5 +131,12 @@ sparse! {
         /// Null when the table itself is missing.
         column: Option<String>,
         table: String,
+    }
+}
+
+impl Relationship {
+    /// How sure it is that the association joins on the columns that Rails' own rules give it.
+    pub(crate) fn key_certainty(&self) -> Certainty {
+        Certainty::certain_if(self.unknown_options.is_empty())
     }
 }

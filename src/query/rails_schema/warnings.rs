@@ -20,7 +20,7 @@ impl Selection<'_> {
     pub(super) fn warnings(&self) -> Vec<Warning> {
         let (rails, tables) = (self.connection.rails(), self.tables());
         let mut warnings = Vec::new();
-        if let pending @ [_, ..] = &rails.pending_migrations()[..] {
+        if let pending @ [_, ..] = &rails.pending_migrations().collect::<Vec<_>>()[..] {
             let names: Vec<&str> = pending.iter().filter_map(|path| path.rsplit('/').next()).collect();
             let which = if rails.skipped_versions.is_empty() { " newer than it" } else { "" };
             let message = format!("The dump lacks {}{which}: {}", count(pending.len(), "migration"), names.join(", "));

@@ -1,0 +1,93 @@
+//! A table that the app owns and that was read in full. Only such a table gets findings.
+
+use std::sync::OnceLock;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::document::{Cardinality, Certainty, ForeignKey, Relationship, Source, TableRef, group};
+use crate::text::ruby_symbol;
+
+pub(super) struct AppTable<'a> {
+    table: &'a TableRef<'a>,
+    /// How sure it is that the database has no more than the dump. It is only likely while a migration is pending.
+    pub dump_certainty: Certainty,
+    /// The associations whose key is in this table, and that surely exist. Those with sure keys come first, so that
+    /// of two findings that are one, the surer is kept.
+    pub keyed_here: Vec<&'a Relationship>,
+    polymorphic_ids: FxHashSet<&'a String>,
+    foreign_keys_by_column: FxHashMap<&'a String, Vec<&'a ForeignKey>>,
+    index_names: OnceLock<FxHashSet<String>>,
+}
+
+impl<'a> AppTable<'a> {
+    pub(super) fn new(table: &'a TableRef<'a>, mut keyed_here: Vec<&'a Relationship>) -> Self {
+        keyed_here.retain(|relationship| !relationship.rails().conditional);
+        keyed_here.sort_by_key(|relationship| relationship.rails().key_certainty());
+        let polymorphic = keyed_here.iter().filter_map(|relationship| relationship.polymorphic.as_ref());
+        let key_columns = table.foreign_keys.iter().flat_map(|key| key.columns.iter().map(move |column| (column, key)));
+        Self {
+            table,
+            dump_certainty: Certainty::certain_if(!table.connection.rails().has_pending_migrations()),
+            polymorphic_ids: polymorphic.map(|polymorphic| &polymorphic.id_column).collect(),
+            keyed_here,
+            foreign_keys_by_column: group(key_columns),
+            index_names: OnceLock::new(),
+        }
+    }
+
+    pub(super) fn belongs_tos(&self) -> impl Iterator<Item = &'a Relationship> {
+        self.keyed_here.iter().copied().filter(|relationship| relationship.cardinality == Cardinality::ManyToOne)
+    }
+
+    /// Of a finding that rests on the dump and on an association's keys.
+    pub(super) fn certainty_with(&self, relationship: &Relationship) -> Certainty {
+        self.dump_certainty.and(relationship.rails().key_certainty())
+    }
+
+    /// Whether one of the columns holds the ids of several tables.
+    pub(super) fn has_polymorphic_id_among(&self, columns: &[String]) -> bool {
+        columns.iter().any(|column| self.polymorphic_ids.contains(column))
+    }
+
+    /// Whether one foreign key has all the columns, and perhaps more.
+    pub(super) fn has_foreign_key_on(&self, columns: &[String]) -> bool {
+        let keys_with = |column| self.foreign_keys_by_column.get(column).map_or(&[][..], Vec::as_slice);
+        let candidates = columns.iter().map(keys_with).min_by_key(|keys| keys.len()).unwrap_or_default();
+        candidates.iter().any(|key| columns.iter().all(|column| key.columns.contains(column)))
+    }
+
+    pub(super) fn has_index_named(&self, name: &str) -> bool {
+        let names = || self.indexes.iter().filter_map(|index| index.name.clone()).collect();
+        self.index_names.get_or_init(names).contains(name)
+    }
+
+    /// Its name in a migration.
+    pub(super) fn symbol(&self) -> String {
+        ruby_symbol(&self.full_name())
+    }
+
+    /// `orders.user_id`, or `orders (shop_id, number)`.
+    pub(super) fn describe(&self, columns: &[String]) -> String {
+        match columns {
+            [one] => format!("{}.{one}", self.full_name()),
+            several => format!("{} ({})", self.full_name(), several.join(", ")),
+        }
+    }
+
+    /// A line of its dump.
+    pub(super) fn at(&self, line: u32) -> Option<Source> {
+        self.connection.rails().at(line)
+    }
+
+    pub(super) fn at_column(&self, name: &str) -> Option<Source> {
+        self.at(self.column(name)?.rails().line)
+    }
+}
+
+impl<'a> std::ops::Deref for AppTable<'a> {
+    type Target = TableRef<'a>;
+
+    fn deref(&self) -> &TableRef<'a> {
+        self.table
+    }
+}

@@ -1,0 +1,96 @@
+//! What the settings turn off: whole rules, and a rule for some tables or columns.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashSet;
+
+use crate::document::{Category, Diagnostic, DiagnosticKind, Document, Source, Subject, SubjectTables};
+use crate::text::Patterns;
+
+pub(crate) struct Exemptions<'a> {
+    disabled: &'a [String],
+    /// By the rule's name.
+    ignored: BTreeMap<&'a str, Ignored<'a>>,
+    /// Where they are written.
+    file: &'a str,
+}
+
+/// Patterns of tables, or of `table.column`.
+struct Ignored<'a> {
+    written: &'a [String],
+    patterns: Patterns<'a>,
+}
+
+impl<'a> Exemptions<'a> {
+    pub(crate) fn new(disabled: &'a [String], ignored: &'a BTreeMap<String, Vec<String>>, file: &'a str) -> Self {
+        let ignored =
+            ignored.iter().map(|(rule, written)| (&**rule, Ignored { written, patterns: Patterns::new(written) }));
+        Self { disabled, ignored: ignored.collect(), file }
+    }
+
+    pub(super) fn disable(&self, rule: &str) -> bool {
+        self.disabled.iter().any(|disabled| disabled == rule)
+    }
+
+    pub(crate) fn excuse(&self, diagnostic: &Diagnostic, subjects: &SubjectTables) -> bool {
+        self.disable(diagnostic.kind.as_ref()) || !self.ignores_of(diagnostic, subjects).is_empty()
+    }
+
+    /// The finding that a setting does nothing.
+    pub(crate) fn unused(&self, message: String) -> Diagnostic {
+        Diagnostic::new(Category::Lint, DiagnosticKind::UnusedSetting, Subject::document(), message)
+            .at(Some(Source::new(self.file, 0)))
+    }
+
+    /// The findings that are not ignored, and one more for each ignore that matches nothing.
+    pub(super) fn apply_ignores(&self, findings: Vec<Diagnostic>, document: &Document) -> Vec<Diagnostic> {
+        if self.ignored.is_empty() {
+            return findings;
+        }
+        let subjects = document.subject_tables();
+        let mut used = FxHashSet::default();
+        for problem in &document.diagnostics {
+            used.extend(self.ignores_of(problem, &subjects));
+        }
+        let mut kept = Vec::new();
+        for finding in findings {
+            let ignores = self.ignores_of(&finding, &subjects);
+            if ignores.is_empty() {
+                kept.push(finding);
+            }
+            used.extend(ignores);
+        }
+        for (&rule, ignored) in self.ignored.iter().filter(|(rule, _)| !self.disable(rule)) {
+            for pattern in ignored.written.iter().filter(|pattern| !used.contains(&Ignore { rule, pattern })) {
+                kept.push(self.unused(format!(
+                    "lint.ignore.{rule} lists {pattern}, which matches no finding and would hide a new one."
+                )));
+            }
+        }
+        kept
+    }
+
+    /// The ignores that match a diagnostic.
+    fn ignores_of(&self, diagnostic: &Diagnostic, subjects: &SubjectTables) -> Vec<Ignore<'a>> {
+        let Some((rule, ignored)) = self.ignored.get_key_value(diagnostic.kind.as_ref()) else { return Vec::new() };
+        let names = names_of(&diagnostic.subject, subjects);
+        let patterns = names.iter().flat_map(|name| ignored.patterns.matching(name));
+        patterns.map(|pattern| Ignore { rule, pattern }).collect()
+    }
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct Ignore<'a> {
+    rule: &'a str,
+    pattern: &'a str,
+}
+
+/// Every name by which a pattern can mean a subject.
+fn names_of(subject: &Subject, subjects: &SubjectTables) -> Vec<String> {
+    let mut names: Vec<String> = subject.label.iter().chain(&subject.id).cloned().collect();
+    if let Some(table) = subjects.name(subject) {
+        names.extend(subject.columns.iter().flatten().map(|column| format!("{table}.{column}")));
+        names.push(table.into());
+    }
+    names
+}

@@ -1,0 +1,117 @@
+//! What the unit tests share: an app's source goes in, and the text that a user sees comes out.
+
+use crate::app::{Files, Settings};
+use crate::build::{self, Comparisons};
+use crate::document::{Diagnostic, DiagnosticKind, Document, LintRule, Severity, Source};
+use crate::render::snippets;
+
+/// An app that is only in memory.
+#[derive(Clone, Default)]
+pub(crate) struct App {
+    /// Each path with its text.
+    files: Vec<(String, String)>,
+    /// A part of the message of each problem that the test is about.
+    expected_problems: Vec<String>,
+}
+
+impl App {
+    /// With no `database.yml`, so that its adapter is not known.
+    pub(crate) fn without_adapter() -> Self {
+        Self::default()
+    }
+
+    pub(crate) fn on(adapter: &str) -> Self {
+        Self::default().with("config/database.yml", &format!("development:\n  adapter: {adapter}\n"))
+    }
+
+    /// On PostgreSQL, with this inside its `schema.rb`.
+    pub(crate) fn ruby(statements: &str) -> Self {
+        Self::on("postgresql").schema(statements)
+    }
+
+    /// On PostgreSQL, with this as its `structure.sql`.
+    pub(crate) fn sql(dump: &str) -> Self {
+        Self::on("postgresql").structure(dump)
+    }
+
+    pub(crate) fn with(mut self, path: &str, text: &str) -> Self {
+        self.files.push((path.into(), text.into()));
+        self
+    }
+
+    pub(crate) fn schema(self, statements: &str) -> Self {
+        self.schema_at("db/schema.rb", statements)
+    }
+
+    pub(crate) fn schema_at(self, path: &str, statements: &str) -> Self {
+        self.with(
+            path,
+            &format!("ActiveRecord::Schema[8.1].define(version: 2026_01_01_000000) do\n{statements}\nend\n"),
+        )
+    }
+
+    pub(crate) fn structure(self, dump: &str) -> Self {
+        self.with("db/structure.sql", dump)
+    }
+
+    pub(crate) fn model(self, name: &str, body: &str) -> Self {
+        self.subclass(name, "ApplicationRecord", body)
+    }
+
+    pub(crate) fn subclass(self, name: &str, parent: &str, body: &str) -> Self {
+        self.with(&format!("app/models/{}.rb", name.to_lowercase()), &format!("class {name} < {parent}\n{body}\nend\n"))
+    }
+
+    /// The app has a part that cannot be read, and is meant to.
+    pub(crate) fn expecting_problem(mut self, part_of_message: &str) -> Self {
+        self.expected_problems.push(part_of_message.into());
+        self
+    }
+
+    /// Asserts that the app was read with exactly the expected problems, so that no test passes because of a typo.
+    #[track_caller]
+    pub(crate) fn document(&self) -> Document {
+        let files: Vec<(&str, &[u8])> = self.files.iter().map(|(path, text)| (&**path, text.as_bytes())).collect();
+        let document = build::document(&Files::in_memory(&files), &Settings::default(), &Comparisons::default());
+        let document = document.expect("the app has a dump");
+        document.validate().expect("a built document is valid");
+        let problems =
+            document.diagnostics.iter().filter(|found| found.is_unread() && found.severity != Severity::Info);
+        let problems: Vec<&String> = problems.map(|problem| &problem.message).collect();
+        let is_as_expected = problems.len() == self.expected_problems.len()
+            && self.expected_problems.iter().all(|part| problems.iter().any(|message| message.contains(part)));
+        assert!(is_as_expected, "the problems are {problems:#?}, and not {:#?}", self.expected_problems);
+        document
+    }
+
+    fn line(&self, source: &Source) -> Option<String> {
+        let (_, text) = self.files.iter().find(|(path, _)| **path == *source.file)?;
+        text.lines().nth(source.line?.get() as usize - 1).map(|line| line.trim().into())
+    }
+}
+
+fn without_styles(text: &str) -> String {
+    anstream::adapter::strip_str(text).to_string().trim().into()
+}
+
+#[track_caller]
+fn findings_as_text(app: &App, rule: LintRule) -> String {
+    let (document, kind) = (app.document(), DiagnosticKind::Finding(rule));
+    let findings: Vec<&Diagnostic> = document.diagnostics.iter().filter(|finding| finding.kind == kind).collect();
+    without_styles(&snippets::render(&findings, &mut |source| app.line(source)))
+}
+
+/// A rule's findings, as `laranex lint` prints them.
+#[track_caller]
+pub(crate) fn lint(app: &App, rule: LintRule) -> String {
+    let findings = findings_as_text(app, rule);
+    assert!(!findings.is_empty(), "{rule} finds nothing");
+    findings
+}
+
+/// Asserts that the app is read as expected, and that a rule finds nothing in it.
+#[track_caller]
+pub(crate) fn lint_ok(app: &App, rule: LintRule) {
+    let findings = findings_as_text(app, rule);
+    assert!(findings.is_empty(), "{rule} finds:\n{findings}");
+}
