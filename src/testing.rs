@@ -2,8 +2,9 @@
 
 use crate::app::{Files, Settings};
 use crate::build::{self, Comparisons};
+use crate::diff::{self, Diff, Labelled};
 use crate::document::{Diagnostic, DiagnosticKind, Document, LintRule, Severity, Source};
-use crate::render::snippets;
+use crate::render::{diff_text, snippets};
 
 /// An app that is only in memory.
 #[derive(Clone, Default)]
@@ -27,6 +28,11 @@ impl App {
     /// On PostgreSQL, with this inside its `schema.rb`.
     pub(crate) fn ruby(statements: &str) -> Self {
         Self::on("postgresql").schema(statements)
+    }
+
+    /// On PostgreSQL, with this inside the block of its one table, `things`.
+    pub(crate) fn table(columns: &str) -> Self {
+        Self::ruby(&format!("create_table(:things) {{ |t| {columns} }}"))
     }
 
     /// On PostgreSQL, with this as its `structure.sql`.
@@ -114,4 +120,39 @@ pub(crate) fn lint(app: &App, rule: LintRule) -> String {
 pub(crate) fn lint_ok(app: &App, rule: LintRule) {
     let findings = findings_as_text(app, rule);
     assert!(findings.is_empty(), "{rule} finds:\n{findings}");
+}
+
+#[track_caller]
+fn diff_with_text(base: &App, target: &App) -> (Diff, String) {
+    let (base, target) = (base.document(), target.document());
+    let diff = diff::between(
+        Labelled { document: &base, label: "base" },
+        Labelled { document: &target, label: "target" },
+        &[],
+    );
+    let text = without_styles(&diff_text::render(&diff));
+    let (_, after_first_line) = text.split_once('\n').expect("a diff has a summary");
+    (diff, after_first_line.trim().into())
+}
+
+/// What `laranex diff` prints, after the line that names the two sides.
+#[track_caller]
+pub(crate) fn diff(base: &App, target: &App) -> String {
+    diff_with_text(base, target).1
+}
+
+/// The same, for a change that must break.
+#[track_caller]
+pub(crate) fn breaking(base: &App, target: &App) -> String {
+    let (diff, text) = diff_with_text(base, target);
+    assert!(diff.breaking_changes().next().is_some(), "nothing breaks:\n{text}");
+    text
+}
+
+/// Asserts that both apps are read as expected, that a change is seen, and that no rule calls it breaking.
+#[track_caller]
+pub(crate) fn not_breaking(base: &App, target: &App) {
+    let (diff, text) = diff_with_text(base, target);
+    assert!(!diff.changes.is_empty(), "nothing has changed");
+    assert!(diff.breaking_changes().next().is_none(), "something breaks:\n{text}");
 }

@@ -100,6 +100,10 @@ impl<'a> Patterns<'a> {
         }
     }
 
+    pub(crate) fn match_name(&self, name: &str) -> bool {
+        self.matching(name).next().is_some()
+    }
+
     /// The patterns that match a name, as they are written.
     pub(crate) fn matching(&self, name: &str) -> impl Iterator<Item = &'a str> {
         let matched = self.with_wildcards.iter().filter(move |(_, matcher)| matcher.matches(name));

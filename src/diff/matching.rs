@@ -1,107 +1,87 @@
-//! Pairs the items of two sides, and finds the facts in which a pair differs.
+//! Pairs the items of two sides, and finds the fields in which a pair differs.
 
-use super::facts::{Entity, Fact, Item};
-use super::{Action, Change, Field, Object};
-use crate::document::{Both, Column};
+use std::hash::Hash;
 
-pub(super) type SameSql<'a> = &'a dyn Fn(&str, &str) -> bool;
+use super::change::Object;
+use super::difference::Difference;
+use super::field::{Field, FieldChange};
+use super::item::{Entity, Item, Value};
+use crate::document::{Both, Column, ColumnType};
+use crate::sql::{self, Dialect};
 
-/// An item that one side lacks, or that differs.
-pub(super) struct Difference<'a> {
-    pub base: Option<Item<'a>>,
-    pub target: Option<Item<'a>>,
-    pub fields: Vec<Field>,
-}
-
-pub(super) fn differences<'a>([base, target]: [Vec<Item<'a>>; 2], same_sql: SameSql) -> Vec<Difference<'a>> {
-    let mut unmatched = Both { base, target };
-    let said = |item: &Item| item.facts.iter().map(|(_, fact)| fact.value().map(str::to_owned)).collect::<Vec<_>>();
-    // Overloaded functions share a name, so those that are quite the same are taken out first.
-    unmatched.take_pairs(|item| {
-        matches!(item.object, Object::Function | Object::ForeignKey).then(|| (item.label().to_owned(), said(item)))
-    });
+/// By kind of thing, and then by name. SQL is compared as `dialect` reads it.
+pub(super) fn differences(mut unmatched: Both<Vec<Item>>, dialect: Dialect) -> Vec<Difference> {
+    // Overloaded functions share a name, and two foreign keys their columns, so equal ones are taken out first.
+    unmatched.take_pairs(every_value);
     let mut pairs = unmatched.take_pairs(|item| Some((item.object, item.name.clone()?)));
-    let is_key = |item: &Item| matches!(item.entity, Entity::Key(_));
-    let predicate = |item: &Item| {
-        item.facts.iter().find(|(field, _)| *field == "where").and_then(|(_, fact)| fact.value().map(str::to_owned))
-    };
-    pairs.extend(
-        unmatched.take_pairs(|item| Some((item.object, item.signature.clone()?, is_key(item), predicate(item)))),
-    );
-    let Both { mut base, mut target } = unmatched;
-    // An unnamed expression may be spelled another way on each side.
-    for item in base.extract_if(.., |item| matches!(item.object, Object::Check | Object::Exclusion)).collect::<Vec<_>>()
-    {
-        let is_same = |other: &Item| other.object == item.object && same(&item.facts[0].1, &other.facts[0].1, same_sql);
-        match target.iter().position(is_same) {
-            Some(position) => pairs.push(Both { base: item, target: target.remove(position) }),
-            None => base.push(item),
+    pairs.extend(unmatched.take_pairs(what_it_is_on));
+    pairs.extend(unmatched.take_pairs(|item| meaning_of_expression(item, dialect)));
+
+    let mut differences = Vec::new();
+    for pair in pairs {
+        let fields = changed_fields(pair.as_ref(), dialect);
+        if !fields.is_empty() {
+            differences.push(Difference { items: pair.map(Some), fields });
         }
     }
-    let changed = pairs.into_iter().filter_map(|Both { base, target }| {
-        let fields = fields(&base, &target, same_sql);
-        (!fields.is_empty()).then_some(Difference { base: Some(base), target: Some(target), fields })
-    });
-    let mut all: Vec<Difference> = changed.collect();
-    all.extend(base.into_iter().map(|item| Difference { base: Some(item), target: None, fields: Vec::new() }));
-    all.extend(target.into_iter().map(|item| Difference { base: None, target: Some(item), fields: Vec::new() }));
-    all.sort_by_cached_key(|difference| (difference.item().object, difference.item().label().to_owned()));
-    all
+    differences.extend(unmatched.into_unpaired().map(|items| Difference { items, fields: Vec::new() }));
+    differences.sort_by(|a, b| (a.object(), a.item().label()).cmp(&(b.object(), b.item().label())));
+    differences
 }
 
-fn same(a: &Fact, b: &Fact, same_sql: SameSql) -> bool {
+fn every_value(item: &Item) -> Option<impl Hash + Eq + use<>> {
+    if !matches!(item.object, Object::Function | Object::ForeignKey) {
+        return None;
+    }
+    let values: Vec<Option<String>> = item.fields.iter().map(|(_, value)| value.as_str().map(Into::into)).collect();
+    Some((item.object, item.label().to_owned(), values))
+}
+
+/// What stays when something is renamed. A unique index, or a partial one, is not a plain one under a new name.
+fn what_it_is_on(item: &Item) -> Option<impl Hash + Eq + use<>> {
+    let is_unique = matches!(item.entity, Entity::UniqueKey(_));
+    let predicate = item.get(Field::Where).and_then(Value::as_str).map(str::to_owned);
+    Some((item.object, item.signature.clone()?, is_unique, predicate))
+}
+
+/// An unnamed check or exclusion may be spelled another way on each side.
+fn meaning_of_expression(item: &Item, dialect: Dialect) -> Option<(Object, sql::Meaning)> {
+    let Value::Sql(expression) = item.get(Field::Expression)? else { return None };
+    Some((item.object, sql::Meaning::of(expression, dialect)))
+}
+
+/// A field that only one of the two has is not compared.
+fn changed_fields(items: Both<&Item>, dialect: Dialect) -> Vec<FieldChange> {
+    let mut changes = Vec::new();
+    for (field, from) in &items.base.fields {
+        let Some(to) = items.target.get(*field) else { continue };
+        let is_only_implied = || *field == Field::Type && differ_by_implied_precision(items);
+        if !is_same(from, to, dialect) && !is_only_implied() {
+            changes.push(FieldChange { field: *field, from: from.shown(), to: to.shown() });
+        }
+    }
+    changes
+}
+
+fn is_same(a: &Value, b: &Value, dialect: Dialect) -> bool {
     match (a, b) {
-        (Fact::Unsaid, _) | (_, Fact::Unsaid) => true,
-        (Fact::Sql(a), Fact::Sql(b)) => same_sql(a, b),
-        _ => a.value() == b.value(),
+        (Value::Unknown, _) | (_, Value::Unknown) => true,
+        (Value::Sql(a), Value::Sql(b)) => sql::equivalent(a, b, dialect),
+        _ => a.as_str() == b.as_str(),
     }
 }
 
-fn fields(base: &Item, target: &Item, same_sql: SameSql) -> Vec<Field> {
-    let is_noise = |field: &str| match (&base.entity, &target.entity) {
-        (Entity::Column(a), Entity::Column(b)) => field == "type" && (only_implied(a, b) || only_implied(b, a)),
-        _ => false,
+fn differ_by_implied_precision(items: Both<&Item>) -> bool {
+    let (Entity::Column(base), Entity::Column(target)) = (&items.base.entity, &items.target.entity) else {
+        return false;
     };
-    let both =
-        base.facts.iter().zip(&target.facts).filter(|((field, a), (_, b))| !same(a, b, same_sql) && !is_noise(field));
-    both.map(|((field, a), (_, b))| Field { field, from: a.shown(), to: b.shown() }).collect()
+    only_adds_implied_precision(base, target) || only_adds_implied_precision(target, base)
 }
 
-/// Whether the types differ only by a precision that a newer Rails reads into an older dump.
-fn only_implied(column: &Column, other: &Column) -> bool {
+/// A newer Rails reads a precision of 6 into an older dump that has none.
+fn only_adds_implied_precision(column: &Column, other: &Column) -> bool {
+    let (own_type, other_type) = (ColumnType::of(column, None), ColumnType::of(other, None));
     column.rails().spelling.as_ref().is_some_and(|spelling| spelling.implied_precision)
-        && column.r#type.replace("(6)", "") == other.r#type
-}
-
-impl<'a> Difference<'a> {
-    /// As it is now, or as it last was.
-    pub(super) fn item(&self) -> &Item<'a> {
-        self.target.as_ref().or(self.base.as_ref()).expect("a difference has a side")
-    }
-
-    pub(super) fn action(&self) -> Action {
-        match (&self.base, &self.target) {
-            (None, _) => Action::Added,
-            (_, None) => Action::Removed,
-            _ => Action::Changed,
-        }
-    }
-
-    /// `table` is the name of the table that the item is in.
-    pub(super) fn change(&self, database: Option<&str>, table: Option<&str>) -> Change {
-        let (item, action) = (self.item(), self.action());
-        let name: Vec<&str> = table.into_iter().chain([item.label()]).filter(|part| !part.is_empty()).collect();
-        Change {
-            action,
-            object: item.object,
-            name: name.join("."),
-            database: database.map(Into::into),
-            definition: if action == Action::Changed { String::new() } else { item.definition() },
-            contents: Vec::new(),
-            fields: self.fields.clone(),
-            breaking: None,
-            accepted: false,
-            used_by: Vec::new(),
-        }
-    }
+        && (own_type.size, other_type.size) == (Some(6), None)
+        && (own_type.name, own_type.is_array) == (other_type.name, other_type.is_array)
 }

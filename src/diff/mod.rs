@@ -1,102 +1,28 @@
 //! What changed between two documents, and whether it breaks running code. `docs/ci.md` describes the result.
+//!
+//! Each side becomes a list of `items`. `matching` pairs them and finds the fields that differ, and each rule in
+//! `breaking` is asked about each difference.
 
 mod breaking;
+mod change;
 mod databases;
-mod facts;
+mod difference;
+mod field;
+mod item;
 mod items;
 mod matching;
+mod report;
+mod side;
+mod unread;
+mod users;
 
-use serde::Serialize;
-use strum::Display;
-use wildmatch::WildMatch;
+pub(crate) use change::{Action, Change, Diff};
 
-use crate::document::{Document, is_default};
-use crate::text::{clip, count, one_line};
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Display)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub(crate) enum Object {
-    Database,
-    Schema,
-    Extension,
-    Enum,
-    Table,
-    Column,
-    PrimaryKey,
-    Index,
-    ForeignKey,
-    Check,
-    Exclusion,
-    Partition,
-    View,
-    VirtualTable,
-    Function,
-    Trigger,
-    Definition,
-    Model,
-    Association,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Display)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub(crate) enum Action {
-    Added,
-    Removed,
-    Changed,
-}
-
-#[derive(Debug, Clone, Default, Serialize)]
-pub(crate) struct Diff {
-    pub base: String,
-    pub target: String,
-    pub summary: String,
-    /// Why the two cannot be compared. There are then no changes.
-    #[serde(skip_serializing_if = "is_default")]
-    pub damage: Vec<String>,
-    /// Something of the base's is not found, and may be in what could not be read.
-    #[serde(skip_serializing_if = "is_default")]
-    pub undecided: bool,
-    /// The breaking ones first.
-    pub changes: Vec<Change>,
-    pub migrations: Vec<String>,
-    pub notes: Vec<String>,
-}
-
-#[derive(Debug, Clone, Serialize)]
-pub(crate) struct Change {
-    pub action: Action,
-    pub object: Object,
-    /// What `diff.accept` matches: `users`, `users.email`, `users.index_users_on_email`.
-    pub name: String,
-    /// Set outside the primary database.
-    #[serde(skip_serializing_if = "is_default")]
-    pub database: Option<String>,
-    /// What was added or removed, in short.
-    #[serde(skip_serializing_if = "is_default")]
-    pub definition: String,
-    /// What an added table holds.
-    #[serde(skip_serializing_if = "is_default")]
-    pub contents: Vec<String>,
-    #[serde(skip_serializing_if = "is_default")]
-    pub fields: Vec<Field>,
-    /// Why it breaks running code.
-    #[serde(skip_serializing_if = "is_default")]
-    pub breaking: Option<String>,
-    #[serde(skip_serializing_if = "is_default")]
-    pub accepted: bool,
-    /// The models and associations that still use what was removed.
-    #[serde(skip_serializing_if = "is_default")]
-    pub used_by: Vec<String>,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize)]
-pub(crate) struct Field {
-    pub field: &'static str,
-    pub from: Option<String>,
-    pub to: Option<String>,
-}
+use crate::document::{Both, Diagnostic, Document};
+use crate::sql::Dialect;
+use crate::text::{Patterns, count};
+use report::Report;
+use unread::Unread;
 
 /// One side of a diff, and what to call it.
 #[derive(Clone, Copy)]
@@ -105,78 +31,138 @@ pub(crate) struct Labelled<'a> {
     pub label: &'a str,
 }
 
-pub(crate) struct Options<'a> {
-    /// What to call the base and the target.
-    pub labels: [String; 2],
-    pub accepted: &'a [String],
-    /// Whether models and associations are compared too.
-    pub models: bool,
-    /// Whether two pieces of SQL say the same on a driver.
-    pub same_sql: fn(&str, &str, Option<&str>) -> bool,
+/// What changed in the schema. `accepted` are the patterns of `diff.accept`.
+pub(crate) fn between(base: Labelled, target: Labelled, accepted: &[String]) -> Diff {
+    let sides = Both { base, target };
+    refusal_of_damage(sides).unwrap_or_else(|| finish(sides, compare_schemas(sides), accepted))
 }
 
-pub(crate) fn between(base: &Document, target: &Document, options: &Options) -> Diff {
-    let [base_label, target_label] = options.labels.clone();
-    let mut diff = Diff { base: base_label, target: target_label, ..Diff::default() };
-    for (document, label) in [base, target].into_iter().zip(&options.labels) {
-        diff.damage.extend(document.damage().map(|damage| located(label, damage)));
+/// What changed in the schema, the models and the associations.
+pub(crate) fn including_models(base: Labelled, target: Labelled) -> Diff {
+    let sides = Both { base, target };
+    refusal_of_damage(sides).unwrap_or_else(|| {
+        let mut report = compare_schemas(sides);
+        let models = sides.map(|side| items::models_and_associations(side.document));
+        // No field of a model is SQL.
+        let differences = matching::differences(models, Dialect::Unknown);
+        report.changes.extend(differences.iter().map(|difference| difference.to_change(None)));
+        finish(sides, report, &[])
+    })
+}
+
+/// Whatever a damaged dump lacks would look dropped, so it is not compared at all.
+fn refusal_of_damage(sides: Both<Labelled>) -> Option<Diff> {
+    let damage_of = |side: &Labelled| side.document.damage().map(|damage| side.locate(damage)).collect::<Vec<_>>();
+    let damage: Vec<String> = sides.iter().flat_map(damage_of).collect();
+    (!damage.is_empty()).then(|| Diff {
+        base: sides.base.label.into(),
+        target: sides.target.label.into(),
+        summary: "Not compared: a dump is damaged.".into(),
+        damage,
+        ..Diff::default()
+    })
+}
+
+fn compare_schemas(sides: Both<Labelled>) -> Report {
+    let documents = sides.map(|side| side.document);
+    let unread = Unread::in_each(documents);
+    let mut report = databases::compare(documents, &unread.target);
+    for (side, unread) in sides.iter().zip(unread.iter()) {
+        report.has_gaps |= unread.may_hide_anything();
+        report.notes.extend(unread.problems.iter().map(|problem| side.locate(problem)));
     }
-    let is_whole = diff.damage.is_empty() && databases::compare([base, target], options, &mut diff);
-    for change in &mut diff.changes {
-        let names = [change.name.clone(), change.full_name()];
-        change.accepted =
-            options.accepted.iter().any(|pattern| names.iter().any(|name| WildMatch::new(pattern).matches(name)));
+    report
+}
+
+fn finish(sides: Both<Labelled>, report: Report, accepted: &[String]) -> Diff {
+    let Report { mut changes, migrations, notes, undecided, has_gaps } = report;
+    let accepted = Patterns::new(accepted);
+    for change in &mut changes {
+        change.accepted = accepted.match_name(&change.name) || accepted.match_name(&change.full_name());
     }
-    diff.changes.sort_by_key(|change| !change.breaks());
-    diff.summary = match (diff.changes.len(), diff.changes.iter().filter(|change| change.breaks()).count()) {
-        _ if !diff.damage.is_empty() => "Not compared: a dump is damaged.".into(),
-        (0, _) if is_whole => "No schema changes.".into(),
-        (0, _) => "No changes in what could be read.".into(),
-        (changes, 0) => format!("{}, none breaking.", count(changes, "change")),
-        (changes, breaking) => format!("{}, {breaking} breaking.", count(changes, "change")),
+    changes.sort_by_key(|change| !change.breaks());
+    let summary = match (changes.len(), changes.iter().filter(|change| change.breaks()).count()) {
+        (0, _) if has_gaps => "No changes in what could be read.".into(),
+        (0, _) => "No schema changes.".into(),
+        (all, 0) => format!("{}, none breaking.", count(all, "change")),
+        (all, breaking) => format!("{}, {breaking} breaking.", count(all, "change")),
     };
-    diff
-}
-
-fn located(label: &str, problem: &crate::document::Diagnostic) -> String {
-    let place = problem.rails().locations.first().map(|place| format!(", {place}")).unwrap_or_default();
-    format!("In {label}{place}: {}", problem.message)
-}
-
-impl Object {
-    pub(crate) fn noun(self) -> String {
-        self.to_string().replace('_', " ")
+    Diff {
+        base: sides.base.label.into(),
+        target: sides.target.label.into(),
+        summary,
+        damage: Vec::new(),
+        undecided,
+        changes,
+        migrations: migrations.into_iter().collect(),
+        notes: notes.into_iter().collect(),
     }
 }
 
-impl Change {
-    pub(crate) fn breaks(&self) -> bool {
-        self.breaking.is_some() && !self.accepted
-    }
-
-    pub(crate) fn full_name(&self) -> String {
-        self.database.as_ref().map_or_else(|| self.name.clone(), |database| format!("{database}:{}", self.name))
-    }
-}
-
-impl Field {
-    /// Both values on one line each; of long ones, only the stretch in which they differ.
-    pub(crate) fn excerpt(&self) -> [Option<String>; 2] {
-        const SHORT: usize = 160;
-        const CONTEXT: usize = 4;
-        let (Some(from), Some(to)) = (&self.from, &self.to) else {
-            return [&self.from, &self.to].map(|value| Some(clip(value.as_ref()?, SHORT)));
-        };
-        if from.len().max(to.len()) <= SHORT || one_line(from) == one_line(to) {
-            return [from, to].map(|value| Some(clip(value, SHORT)));
+impl Labelled<'_> {
+    /// A problem's message, after the side and the line that it is at.
+    fn locate(&self, problem: &Diagnostic) -> String {
+        match problem.rails().locations.first() {
+            Some(source) => format!("In {}, {source}: {}", self.label, problem.message),
+            None => format!("In {}: {}", self.label, problem.message),
         }
-        let [from, to]: [Vec<&str>; 2] = [from, to].map(|value| value.split_whitespace().collect());
-        let head = from.iter().zip(&to).take_while(|(a, b)| a == b).count();
-        let tail = from[head..].iter().rev().zip(to[head..].iter().rev()).take_while(|(a, b)| a == b).count();
-        let (head, tail) = (head.saturating_sub(CONTEXT), tail.saturating_sub(CONTEXT));
-        let dots = |cut: usize| if cut > 0 { "…" } else { "" };
-        [from, to].map(|words| {
-            Some(clip(&[dots(head), &words[head..words.len() - tail].join(" "), dots(tail)].concat(), 2 * SHORT))
-        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use insta::assert_snapshot;
+
+    use crate::testing::{App, diff};
+
+    #[test]
+    fn an_unnamed_check_is_matched_however_it_is_spelled() {
+        let base = App::sql("CREATE TABLE t (a int, CHECK (((a) > 0)), CHECK (a < 10));");
+        let target = App::sql("CREATE TABLE t (a int, CHECK (a < 11), CHECK (\"a\" > 0));");
+        assert_snapshot!(diff(&base, &target), @"
+        Changes
+          - check t.(a < 10): a < 10
+          + check t.(a < 11): a < 11
+
+        2 changes, none breaking.
+        ");
+    }
+
+    #[test]
+    fn a_renamed_index_is_one_change() {
+        let base = App::sql("CREATE TABLE t (a int); CREATE INDEX old ON t (a);");
+        let target = App::sql("CREATE TABLE t (a int); CREATE INDEX new ON t (a);");
+        assert_snapshot!(diff(&base, &target), @"
+        Changes
+          ~ index t.new
+              name: old → new
+
+        1 change, none breaking.
+        ");
+    }
+
+    #[test]
+    fn a_comment_that_reads_true_is_no_flag() {
+        let base = App::ruby("create_table :t");
+        let target = App::ruby("create_table(:t) { |t| t.text :a, comment: 'true' }");
+        assert_snapshot!(diff(&base, &target), @"
+        Changes
+          + column t.a: text, comment true
+
+        1 change, none breaking.
+        ");
+    }
+
+    #[test]
+    fn a_removed_enum_of_a_model_is_a_change_of_its_column() {
+        let app = || App::ruby("create_table(:users) { |t| t.integer :state }");
+        let (base, target) = (app().model("User", "enum :state, %i[on off]"), app().model("User", ""));
+        assert_snapshot!(diff(&base, &target), @"
+        Changes
+          ~ column users.state
+              model enum: on: 0, off: 1 → (none)
+
+        1 change, none breaking.
+        ");
     }
 }

@@ -10,7 +10,7 @@ pub(crate) struct Associations<'a> {
 }
 
 impl Document {
-    pub(crate) fn associations(&self) -> Associations<'_> {
+    pub(crate) fn associations_by_name(&self) -> Associations<'_> {
         let by_name = self.relationships.iter().map(|found| ((&*found.model, &*found.name), found)).collect();
         Associations { models: self.models_by_id(), by_name }
     }

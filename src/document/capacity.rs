@@ -80,28 +80,6 @@ impl Column {
 }
 
 impl Capacity<'_> {
-    /// Whether every value of `other` fits, with its meaning.
-    pub(crate) fn holds(self, other: Self) -> bool {
-        use Capacity::{Bytes, Decimal, Float, Integer, Text, Time};
-        match (self, other) {
-            (Integer { unsigned: true, .. }, Integer { unsigned: false, .. }) => false,
-            (Integer { .. }, Integer { .. }) => self.positive_bits() >= other.positive_bits(),
-            (Decimal { whole, .. }, Integer { bits, .. }) => whole >= u64::from(bits * 3).div_ceil(10),
-            (Decimal { whole, fraction }, Decimal { whole: w, fraction: f }) => whole >= w && fraction >= f,
-            (Float { bits }, Float { bits: other }) => bits >= other,
-            (Float { bits }, Integer { bits: other, .. }) => bits > other,
-            (Text { length }, Text { length: other }) | (Bytes { length }, Bytes { length: other }) => length >= other,
-            (Time { name, precision }, Time { name: n, precision: p }) => name == n && precision >= p,
-            _ => self == other,
-        }
-    }
-
-    /// How high an integer counts.
-    pub(crate) fn positive_bits(self) -> Option<u32> {
-        let Self::Integer { bits, unsigned } = self else { return None };
-        Some(bits - u32::from(!unsigned))
-    }
-
     /// Whether a database compares the two without a cast.
     pub(crate) fn is_comparable_with(self, other: Self) -> bool {
         let number = |c| matches!(c, Self::Integer { .. } | Self::Decimal { .. } | Self::Float { .. });

@@ -85,6 +85,11 @@ impl Column {
         self.r#enum.as_ref()?.name.as_deref()
     }
 
+    /// Whether an insert must give it a value.
+    pub(crate) fn is_required(&self) -> bool {
+        !self.nullable && self.default.is_none() && self.generated.is_none() && !self.is_numbered()
+    }
+
     /// Whether the database numbers it, by whatever means.
     pub(crate) fn is_numbered(&self) -> bool {
         match &self.default {

@@ -24,6 +24,10 @@ impl Connection {
         &self.extensions.rails
     }
 
+    pub(crate) fn driver_name(&self) -> Option<&str> {
+        self.driver.as_ref().map(AsRef::as_ref)
+    }
+
     pub(crate) fn is_mysql(&self) -> bool {
         self.driver.as_ref().is_some_and(Driver::is_mysql)
     }

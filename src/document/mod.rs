@@ -15,6 +15,7 @@ macro_rules! entities {
     )+};
 }
 
+mod association;
 mod associations;
 mod both;
 mod canonical;
@@ -48,6 +49,7 @@ mod source;
 mod subject_tables;
 mod table;
 mod tables;
+mod uses;
 mod validate;
 
 use itertools::Itertools;
@@ -55,6 +57,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
+pub(crate) use association::Association;
 pub(crate) use associations::Associations;
 pub(crate) use both::Both;
 pub(crate) use canonical::compact;
@@ -83,6 +86,7 @@ pub(crate) use source::Source;
 pub(crate) use subject_tables::SubjectTables;
 pub(crate) use table::{Owner, OwnerKind, Table, without_schema};
 pub(crate) use tables::{TableRef, Tables};
+pub(crate) use uses::{AssociationRole, AssociationUse, ModelRole, ModelUse, TableUses, Uses};
 
 const FORMAT: &str = "laranex-schema";
 

@@ -87,13 +87,6 @@ impl Relationship {
         std::iter::once(&self.table).chain(&self.related_table).chain(pivot).chain(self.through.iter().flatten())
     }
 
-    /// The columns of the related table that a `belongs_to` writes, each with the option that makes it.
-    pub(crate) fn written_columns(&self) -> impl Iterator<Item = (&'static str, &String)> {
-        let options = [("counter_cache", &self.rails().counter_cache), ("touch", &self.rails().touch)];
-        let set = options.into_iter().filter_map(|(option, column)| Some((option, column.as_ref()?)));
-        set.filter(|_| self.cardinality == Cardinality::ManyToOne)
-    }
-
     /// The table that holds its key: its own for `belongs_to`, else the related one.
     pub(crate) fn key_table(&self) -> Option<&TableId> {
         match &self.keys {
@@ -104,26 +97,37 @@ impl Relationship {
     }
 
     /// Each column that it joins on or names, with its table.
-    pub(crate) fn columns(&self) -> Vec<(&TableId, &String)> {
-        let mut lists: Vec<(Option<&TableId>, &[String])> = Vec::new();
+    pub(crate) fn columns<'a>(&'a self) -> Vec<(&'a TableId, &'a String)> {
+        let mut all = Vec::new();
+        let mut add = |table: &'a TableId, columns: &'a [String]| all.extend(columns.iter().map(|name| (table, name)));
         if let Some(Keys { from, to }) = &self.keys {
-            lists.extend([(Some(&from.table), &*from.columns), (Some(&to.table), &*to.columns)]);
+            add(&from.table, &from.columns);
+            add(&to.table, &to.columns);
         }
         if let Some(pivot) = &self.pivot {
-            lists.extend([
-                (Some(&pivot.table), &*pivot.parent_pivot_columns),
-                (Some(&pivot.table), &*pivot.related_pivot_columns),
-                (Some(&pivot.table), &*pivot.columns),
-                (Some(&self.table), &*pivot.parent_columns),
-                (self.related_table.as_ref(), &*pivot.related_columns),
-            ]);
+            add(&pivot.table, &pivot.parent_pivot_columns);
+            add(&pivot.table, &pivot.related_pivot_columns);
+            add(&pivot.table, &pivot.columns);
+            add(&self.table, &pivot.parent_columns);
+            if let Some(related) = &self.related_table {
+                add(related, &pivot.related_columns);
+            }
         }
-        let holder = self.key_table();
-        if let Some(polymorphic) = &self.polymorphic {
-            lists.extend([&polymorphic.id_column, &polymorphic.type_column].map(|c| (holder, std::slice::from_ref(c))));
+        if let Some(key_table) = self.key_table() {
+            if let Some(polymorphic) = &self.polymorphic {
+                add(key_table, std::slice::from_ref(&polymorphic.id_column));
+                add(key_table, std::slice::from_ref(&polymorphic.type_column));
+            }
+            add(key_table, &self.rails().foreign_key);
         }
-        let referenced = if holder == Some(&self.table) { self.related_table.as_ref() } else { Some(&self.table) };
-        lists.extend([(holder, &*self.rails().foreign_key), (referenced, &*self.rails().primary_key)]);
-        lists.into_iter().flat_map(|(table, columns)| columns.iter().filter_map(move |c| Some((table?, c)))).collect()
+        if let Some(referenced) = self.referenced_table() {
+            add(referenced, &self.rails().primary_key);
+        }
+        all
+    }
+
+    /// The table that its key refers to.
+    fn referenced_table(&self) -> Option<&TableId> {
+        if self.key_table() == Some(&self.table) { self.related_table.as_ref() } else { Some(&self.table) }
     }
 }

@@ -262,7 +262,15 @@ mod tests {
     fn a_fix_whose_derived_name_is_too_long() {
         let app =
             posts(&format!("t.references :{}, foreign_key: {{ to_table: :users }}, index: false", "a".repeat(46)));
-        assert_snapshot!(lint(&app, RULE), @"");
+        assert_snapshot!(lint(&app, RULE), @"
+        warning[missing_index]: The foreign key on posts.aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa_id has no index. Deleting a row of users, or finding the rows that refer to one, scans the whole table.
+         --> db/schema.rb:4:1
+          |
+        4 | t.references :aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa, foreign_key: { to_table: :users }, index: false
+          | ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+          |
+          = fix: add_index :posts, :aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa_id, name: :index_posts_on_aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa_4a8b544ca6
+        ");
     }
 
     #[test]

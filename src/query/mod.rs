@@ -73,7 +73,7 @@ impl From<Failure> for Answer {
 }
 
 fn dialect_of(connection: &Connection) -> Dialect {
-    Dialect::of_driver(connection.driver.as_ref().map(AsRef::as_ref))
+    Dialect::of_driver(connection.driver_name())
 }
 
 /// Why an answer from a database's dump may be short of something.

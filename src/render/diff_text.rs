@@ -6,24 +6,29 @@ use crate::diff::{Action, Change, Diff};
 pub(crate) fn render(diff: &Diff) -> String {
     let mut screen = Screen::default();
     screen.line(DIM, &format!("Comparing {} with {}", diff.base, diff.target));
-    diff.damage.iter().for_each(|damage| screen.line(RED, damage));
-    let (breaking, others) = diff.changes.split_at(diff.changes.partition_point(Change::breaks));
-    for (heading, changes) in
-        [("Breaking", breaking), ("Changes", others)].into_iter().filter(|(_, changes)| !changes.is_empty())
-    {
-        screen.heading(heading);
-        for found in changes {
-            change(&mut screen, found);
-        }
+    for damage in &diff.damage {
+        screen.line(RED, damage);
     }
-    screen.table("Migrations added", diff.migrations.iter().map(|path| [path.clone()]));
-    screen.table("Notes", diff.notes.iter().map(|note| [note.clone()]));
+    section(&mut screen, "Breaking", diff.breaking_changes());
+    section(&mut screen, "Changes", diff.other_changes());
+    screen.list("Migrations added", &diff.migrations);
+    screen.list("Notes", &diff.notes);
     screen.line(PLAIN, "");
     screen.line(BOLD, &diff.summary);
-    screen.0
+    screen.into_text()
 }
 
-fn change(screen: &mut Screen, change: &Change) {
+fn section<'a>(screen: &mut Screen, heading: &str, changes: impl Iterator<Item = &'a Change>) {
+    let mut changes = changes.peekable();
+    if changes.peek().is_some() {
+        screen.heading(heading);
+    }
+    for change in changes {
+        describe(screen, change);
+    }
+}
+
+fn describe(screen: &mut Screen, change: &Change) {
     let (sign, style) = match change.action {
         Action::Added => ('+', GREEN),
         Action::Removed => ('-', RED),
@@ -31,15 +36,20 @@ fn change(screen: &mut Screen, change: &Change) {
     };
     let definition = if change.definition.is_empty() { String::new() } else { format!(": {}", change.definition) };
     screen.line(style, &format!("  {sign} {} {}{definition}", change.object.noun(), change.full_name()));
-    change.contents.iter().for_each(|line| screen.line(DIM, &format!("      {line}")));
-    for field in &change.fields {
-        let [from, to] = field.excerpt().map(|value| value.unwrap_or_else(|| "(none)".into()));
-        screen.line(PLAIN, &format!("      {}: {from} → {to}", field.field.replace('_', " ")));
+    let mut detail = |style, text: &str| screen.line(style, &format!("      {text}"));
+    for line in &change.contents {
+        detail(DIM, line);
     }
-    if let Some(why) = &change.breaking {
-        screen.line(PLAIN, &format!("      {}{why}", if change.accepted { "Accepted in .laranex.yml. " } else { "" }));
+    for field in &change.fields {
+        let excerpt = field.excerpt();
+        let (from, to) = (excerpt.from.as_deref().unwrap_or("(none)"), excerpt.to.as_deref().unwrap_or("(none)"));
+        detail(PLAIN, &format!("{}: {from} → {to}", field.field.words()));
+    }
+    if let Some(reason) = &change.breaking {
+        let accepted = if change.accepted { "Accepted in .laranex.yml. " } else { "" };
+        detail(PLAIN, &format!("{accepted}{reason}"));
     }
     if !change.used_by.is_empty() {
-        screen.line(PLAIN, &format!("      Still used by {}", change.used_by.join(", ")));
+        detail(PLAIN, &format!("Still used by {}", change.used_by.join(", ")));
     }
 }

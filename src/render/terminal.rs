@@ -21,6 +21,15 @@ impl Screen {
         self.0 += &format!("{style}{}{style:#}\n", printable(text));
     }
 
+    pub(super) fn into_text(self) -> String {
+        self.0
+    }
+
+    /// One item a line, under a heading. No items, no heading.
+    pub(super) fn list(&mut self, heading: &str, items: &[String]) {
+        self.table(heading, items.iter().map(|item| [item.clone()]));
+    }
+
     pub(super) fn heading(&mut self, text: &str) {
         self.0 += if self.0.is_empty() { "" } else { "\n" };
         self.line(BOLD, text);

@@ -22,6 +22,21 @@ pub(crate) fn equivalent(a: &str, b: &str, dialect: Dialect) -> bool {
     a == b || tree(a, dialect).is_some_and(|a| Some(a) == tree(b, dialect))
 }
 
+/// SQL in a form that is equal exactly where the text is [`equivalent`], so that many pieces can be matched at once.
+#[derive(PartialEq, Eq, Hash)]
+pub(crate) enum Meaning {
+    Tree(Box<Expr>),
+    Tokens(Vec<Token>),
+    Text(String),
+}
+
+impl Meaning {
+    pub(crate) fn of(sql: &str, dialect: Dialect) -> Self {
+        let Some(tokens) = tokens(sql, dialect) else { return Self::Text(sql.into()) };
+        tree(tokens.clone(), dialect).map_or(Self::Tokens(tokens), |tree| Self::Tree(Box::new(tree)))
+    }
+}
+
 fn tokens(sql: &str, dialect: Dialect) -> Option<Vec<Token>> {
     let lexemes = Tokens::of(sql, dialect).whole()?;
     let mut tokens: Vec<Token> = Vec::new();

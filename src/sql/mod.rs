@@ -20,7 +20,7 @@ pub(crate) use sqlparser::tokenizer::Token;
 
 pub(crate) use cursor::{Cursor, read};
 pub(crate) use dialect::{Dialect, Engine, quote_string};
-pub(crate) use equivalence::equivalent;
+pub(crate) use equivalence::{Meaning, equivalent};
 pub(crate) use error::{Parsed, SyntaxError};
 pub(crate) use lexical::as_executed;
 pub(crate) use literal::{Literal, plain_number, unwrap_parentheses};

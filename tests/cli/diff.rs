@@ -2,14 +2,10 @@
 
 use serde_json::{Value, json};
 
-use crate::app::{App, list, rows, schema_rb};
+use crate::app::{App, rows, schema_rb};
 
 fn between(base: &App, target: &App) -> Value {
     target.run(&format!("diff {} --format json", base.root().display())).json()
-}
-
-fn breaking(diff: &Value) -> Vec<String> {
-    rows(&list(&diff["changes"]).iter().filter(|change| change["breaking"].is_string()).cloned().collect(), "name")
 }
 
 #[test]
@@ -33,30 +29,6 @@ fn what_the_contracts_comparison_misses_is_reported() {
             "changed index t.i opclass",
             "added database logs"
         ]
-    );
-}
-
-#[test]
-fn what_breaks_running_code_is_marked() {
-    let base = App::ruby(
-        "create_enum :size, %w[s m]\ncreate_table :gone
-         create_table(:t) { |t| t.text :dropped, :ignored, :required, :unique; t.bigint :narrowed; t.integer :widened, :loosened, null: false }",
-    )
-    .models("class T < ApplicationRecord\n self.table_name = 't'\n self.ignored_columns = %w[ignored]\nend");
-    let target = App::ruby(
-        "create_enum :size, %w[s l]
-         create_table :t do |t|
-           t.text :required, :new_required, null: false
-           t.text :unique, :new_unique, index: { unique: true }
-           t.integer :narrowed, :loosened
-           t.bigint :widened, null: false
-           t.text :new_defaulted, null: false, default: ''
-         end
-         create_table(:fresh) { |t| t.text :a, null: false, index: { unique: true } }",
-    );
-    assert_eq!(
-        breaking(&between(&base, &target)),
-        ["size", "gone", "t.dropped", "t.narrowed", "t.new_required", "t.required", "t.index_t_on_unique"]
     );
 }
 
@@ -183,36 +155,4 @@ fn a_leftover_reference_does_not_hide_a_drop_and_an_unread_statement_does_not_pa
     let unread =
         App::ruby("create_table :a\ncreate_table(:b) { |t| t.bigint name }\ncreate_table(:c) { |t| t.bigint :a_id }");
     unread.run(&command).exits(2).prints(&["b.a_id is not found"]);
-}
-
-#[test]
-fn changes_that_break_writes_are_told_from_those_that_look_so() {
-    let sql = |name: &str, columns: &str| {
-        App::sql(&format!("CREATE TYPE {name} AS ENUM ('a'); CREATE TABLE t (e {name}, {columns});"))
-    };
-    let base = sql("old", "a int, b int, CONSTRAINT k UNIQUE (a)");
-    let target = sql(
-        "new",
-        "a int, b int GENERATED ALWAYS AS (a) STORED, c text DEFAULT '', d text, CONSTRAINT k UNIQUE NULLS NOT DISTINCT (a),
-         CONSTRAINT on_c UNIQUE (c), CONSTRAINT on_d UNIQUE (d)",
-    );
-    assert_eq!(breaking(&between(&base, &target)), ["t.b", "t.k", "t.on_c"]);
-}
-
-#[test]
-fn a_removed_enum_and_a_counter_that_is_still_written_are_reported() {
-    let app = |columns: &str, more: &str| {
-        App::ruby(&format!(
-            "create_table(:users) {{ |t| t.integer {columns} }}\ncreate_table(:writings) {{ |t| t.bigint :user_id }}"
-        ))
-        .models(&format!(
-            "class User < ApplicationRecord; {more}; end
-             class Post < ApplicationRecord; self.table_name = 'writings'; belongs_to :user, counter_cache: true; end"
-        ))
-    };
-    let diff = between(&app(":state, :posts_count", "enum :state, %i[on off]"), &app(":state", ""));
-    assert_eq!(
-        rows(&diff["changes"], "name used_by/0 fields/0/field"),
-        ["users.posts_count Post#user (counter_cache)", "users.state model_enum"]
-    );
 }

@@ -18,7 +18,8 @@ mod table_parts;
 
 pub(crate) use databases::{Connection, Definition, EnumType, Format, Partition, Table, View, migration_version};
 pub(crate) use models::{
-    Association, IgnoredColumn, Labels, Missing, Model, ModelEnum, Relationship, Stored, Uniqueness, Unmapped, by_value,
+    Association, IgnoredColumn, Labels, Missing, Model, ModelEnum, Relationship, Stored, Uniqueness, Unmapped,
+    by_value, listed_labels,
 };
 pub(crate) use table_parts::{Column, Constraint, Deferral, Exclusion, ForeignKey, Index, Spelling};
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use crate::document::{Certainty, ModelId, Source, TableId, compact};
@@ -38,9 +39,13 @@ pub(crate) type Labels = BTreeMap<String, Stored>;
 
 /// A model's labels in the order of their values, which is how people declare them.
 pub(crate) fn by_value(labels: &Labels) -> Vec<(&String, &Stored)> {
-    let mut labels: Vec<_> = labels.iter().collect();
-    labels.sort_by_key(|(_, value)| *value);
-    labels
+    labels.iter().sorted_by_key(|(_, value)| *value).collect()
+}
+
+/// `cart: 0, paid: 1`. Nothing if there are none.
+pub(crate) fn listed_labels(labels: &Labels) -> Option<String> {
+    let mut pairs = by_value(labels).into_iter().map(|(label, value)| format!("{label}: {value}"));
+    (!labels.is_empty()).then(|| pairs.join(", "))
 }
 
 sparse! {

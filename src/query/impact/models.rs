@@ -1,112 +1,109 @@
 //! The models, associations and enums that depend on a table or a column.
 
-use rustc_hash::FxHashSet;
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::answer::{Dependent, Impact};
 use super::target::Target;
-use crate::document::{Document, Relationship, rails};
+use crate::document::{
+    Association, AssociationRole, AssociationUse, Certainty, Document, ModelId, ModelRole, ModelUse, TableId, Uses,
+    rails,
+};
 use crate::text::mentions;
 
 pub(super) fn on_view(document: &Document, view: &str) -> Vec<Dependent> {
     let models = document.models.iter().filter(|model| model.rails().view.as_deref() == Some(view));
-    models.map(|model| Dependent::new(&*model.class_name, "", model.source.clone())).collect()
+    models.map(|model| Dependent::new(&model.class_name, "", model.source.clone())).collect()
 }
 
 pub(super) fn add(document: &Document, target: &Target, impact: &mut Impact) {
-    let Target { table, column, .. } = *target;
-    let is_it = |name: &String| column.is_none_or(|column| column.name == *name);
-    for model in document.models.iter().filter(|model| model.tables.contains(&table.id)) {
-        let rails = model.rails();
-        let mut uses =
-            |how: &str, at: &Option<_>| impact.models.push(Dependent::new(&*model.class_name, how, at.clone()));
-        if column.is_none() {
-            uses("", &model.source);
-        } else {
-            if model.primary_key.iter().any(is_it) && rails.parent.is_none() {
-                uses("its primary key", &model.source);
-            }
-            if rails.default_scope && rails.parent.is_none() {
-                uses("has a default_scope, which may use it", &model.source);
-            }
-            if rails.inheritance_column.as_ref().is_some_and(is_it) {
-                uses("its inheritance column", &model.source);
-            }
-            rails
-                .uniqueness
-                .iter()
-                .filter(|found| found.columns.iter().any(is_it))
-                .for_each(|found| uses("validates its uniqueness", &found.source));
-            rails
-                .ignored_columns
-                .iter()
-                .filter(|found| is_it(&found.name))
-                .for_each(|found| uses("already ignores it", &found.source));
-        }
-        for found in rails.enums.iter().filter(|found| is_it(&found.column)) {
-            let labels: Vec<&str> = rails::by_value(&found.labels).into_iter().map(|(label, _)| &**label).collect();
-            impact.enums.push(Dependent::new(
-                format!("{}.{}", model.class_name, found.column),
-                labels.join(", "),
-                found.source.clone(),
-            ));
+    let uses = Uses::in_document(document);
+    let uses = uses.of_table(&target.table.id);
+    for model_use in uses.by_models.iter().filter(|found| found.column.is_none_or(|column| target.includes(column))) {
+        let ModelUse { model, role, source, .. } = *model_use;
+        if let ModelRole::Enum(declared) = role {
+            let labels = rails::by_value(&declared.labels).into_iter().map(|(label, _)| label).join(", ");
+            let name = format!("{}.{}", model.class_name, declared.column);
+            impact.enums.push(Dependent::new(name, labels, source.cloned()));
+        } else if let Some(how) = describe_role(role, target) {
+            impact.models.push(Dependent::new(&model.class_name, how, source.cloned()));
         }
     }
-    associations(document, target, impact);
+    let touching = uses.by_associations.iter().filter(|found| found.role == AssociationRole::Table);
+    let touching = touching.map(|found| found.association);
+    impact.associations = match target.column {
+        None => touching.map(|association| dependent(association, None)).collect(),
+        Some(column) => {
+            let users = ColumnUsers::among(&uses.by_associations, &target.table.id, &column.name);
+            touching.filter_map(|association| users.dependent(association)).collect()
+        }
+    };
 }
 
-fn associations(document: &Document, target: &Target, impact: &mut Impact) {
-    let Target { table, column, .. } = *target;
-    let describe = |id: String, r#type: &str, details: &rails::Relationship, at: &Option<_>| {
-        let options = [("through", &details.through), ("dependent", &details.dependent)];
-        let options = options.into_iter().filter_map(|(name, value)| Some(format!(", {name}: :{}", value.as_ref()?)));
-        Dependent::new(id, format!("{type}{}", options.collect::<String>()), at.clone())
-    };
-    let own: Vec<_> =
-        document.models.iter().filter(|model| model.tables.contains(&table.id)).map(|model| &model.id).collect();
-    let touches = |found: &&Relationship| {
-        found.tables().any(|id| *id == table.id) || found.rails().types.iter().any(|class| own.contains(&class))
-    };
-    let touching: Vec<&Relationship> = document.relationships.iter().filter(touches).collect();
-    let writes = |found: &Relationship| {
-        let mut written = found.written_columns().filter(|_| found.related_table.as_ref() == Some(&table.id));
-        written.find(|(_, name)| column.is_some_and(|column| column.name == **name)).map(|(option, _)| option)
-    };
-    let joins_on_it = |found: &Relationship| {
-        column.is_none_or(|column| found.columns().contains(&(&table.id, &column.name)) || writes(found).is_some())
-    };
-    let direct: FxHashSet<(&str, &str)> =
-        touching.iter().filter(|found| joins_on_it(found)).map(|found| (&*found.table, &*found.name)).collect();
-    for found in touching {
-        let (details, last) = (found.rails(), found.through.as_ref().and_then(|tables| tables.last()));
-        let parts = [details.through.as_ref().zip(Some(&found.table)), details.source.as_ref().zip(last)];
-        let goes_through = parts.into_iter().flatten().any(|(name, table)| direct.contains(&(table, name)));
-        let is_sure = direct.contains(&(&found.table, &found.name)) || goes_through;
-        let in_scope = column.is_some_and(|c| {
-            found.related_table.as_ref() == Some(&table.id)
-                && found.constraints.iter().any(|scope| mentions(scope, &c.name))
-        });
-        if is_sure || in_scope {
-            let how = writes(found).map_or(found.r#type.clone(), |option| format!("{}, {option}", found.r#type));
-            impact.associations.push(Dependent {
-                likely: !is_sure,
-                ..describe(found.id.to_string(), &how, found.rails(), &found.source)
-            });
+/// For a whole table, a model is listed once, and not for each column that it uses.
+fn describe_role(role: ModelRole, target: &Target) -> Option<&'static str> {
+    if target.column.is_none() {
+        return (role == ModelRole::Table).then_some("");
+    }
+    match role {
+        ModelRole::PrimaryKey => Some("its primary key"),
+        ModelRole::DefaultScope => Some("has a default_scope, which may use it"),
+        ModelRole::InheritanceColumn => Some("its inheritance column"),
+        ModelRole::Uniqueness => Some("validates its uniqueness"),
+        ModelRole::IgnoredColumn => Some("already ignores it"),
+        ModelRole::Table | ModelRole::Enum(_) => None,
+    }
+}
+
+/// `writes_by` is the option by which it writes the column.
+fn dependent(association: Association, writes_by: Option<&str>) -> Dependent {
+    let mut how = vec![association.r#type.to_owned()];
+    how.extend(writes_by.map(Into::into));
+    how.extend(association.details.through.iter().map(|name| format!("through: :{name}")));
+    how.extend(association.details.dependent.iter().map(|action| format!("dependent: :{action}")));
+    Dependent::new(association.id(), how.join(", "), association.source.cloned())
+}
+
+/// The associations that join on one column, or write it.
+struct ColumnUsers<'a> {
+    table: &'a TableId,
+    column: &'a str,
+    /// Each one's model and name, with the option by which it writes the column, if it does.
+    writes_by: FxHashMap<(&'a ModelId, &'a str), Option<&'static str>>,
+    /// Each one's table and name, which is how a `through` finds it.
+    on_tables: FxHashSet<(&'a TableId, &'a str)>,
+}
+
+impl<'a> ColumnUsers<'a> {
+    fn among(uses: &[AssociationUse<'a>], table: &'a TableId, column: &'a str) -> Self {
+        let mut users = Self { table, column, writes_by: FxHashMap::default(), on_tables: FxHashSet::default() };
+        for AssociationUse { association, role, .. } in uses.iter().filter(|found| found.column == Some(column)) {
+            let writes_by = users.writes_by.entry((association.model, association.name)).or_default();
+            if let AssociationRole::Writes(option) = role {
+                writes_by.get_or_insert(option);
+            }
+            users.on_tables.extend(association.table().map(|table| (table, association.name)));
+        }
+        users
+    }
+
+    fn dependent(&self, association: Association<'a>) -> Option<Dependent> {
+        if let Some(writes_by) = self.writes_by.get(&(association.model, association.name)) {
+            Some(dependent(association, *writes_by))
+        } else if self.is_gone_through_by(association) {
+            Some(dependent(association, None))
+        } else {
+            let is_in_scope = association.related_table == Some(self.table)
+                && association.scopes().iter().any(|scope| mentions(scope, self.column));
+            is_in_scope.then(|| dependent(association, None).with_certainty(Certainty::Likely))
         }
     }
-    for model in &document.models {
-        for found in model.rails().associations.iter().filter(|found| found.related_table.as_ref() == Some(&table.id)) {
-            if target.is_among(if found.r#type == "belongs_to" {
-                &found.details.primary_key
-            } else {
-                &found.details.foreign_key
-            }) {
-                impact.associations.push(describe(
-                    format!("{}#{}", model.class_name, found.name),
-                    &found.r#type,
-                    &found.details,
-                    &found.source,
-                ));
-            }
-        }
+
+    /// Whether one of them is what a `through` goes through, or its source.
+    fn is_gone_through_by(&self, association: Association<'a>) -> bool {
+        let last_table_passed = association.relationship.and_then(|relationship| relationship.through.as_ref()?.last());
+        let through = association.table().zip(association.details.through.as_deref());
+        let source = last_table_passed.zip(association.details.source.as_deref());
+        through.into_iter().chain(source).any(|half| self.on_tables.contains(&half))
     }
 }

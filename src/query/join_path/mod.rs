@@ -59,7 +59,7 @@ pub(crate) fn paths(document: &Document, from: &str, to: &str) -> Result<Paths, 
             }
         }
     }
-    let associations = document.associations();
+    let associations = document.associations_by_name();
     let unlinked = polymorphic::links(document, &associations);
     let (connection, graph) = (start.connection, graph::Graph::new(document, start.connection, &unlinked));
     let (from, to) = (graph.node(start.table), graph.node(end.table));

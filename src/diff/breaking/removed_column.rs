@@ -1,0 +1,61 @@
+//! A column is gone, and the running code does not ignore it yet.
+
+use super::changed_table::ChangedTable;
+use crate::diff::difference::Difference;
+
+pub(super) fn check(difference: &Difference, table: &ChangedTable) -> Option<String> {
+    let column = difference.removed_column()?;
+    if table.ignored_columns.contains(&column.name) {
+        return None;
+    }
+    Some("Running code still reads and writes it, until an earlier deploy lists it in ignored_columns.".into())
+}
+
+#[cfg(test)]
+mod tests {
+    use insta::assert_snapshot;
+
+    use crate::testing::{App, breaking, not_breaking};
+
+    fn with_counter(column: &str) -> App {
+        App::ruby(&format!(
+            "create_table(:users) {{ |t| {column} }}\ncreate_table(:writings) {{ |t| t.bigint :user_id }}"
+        ))
+        .model("User", "")
+        .model("Post", "self.table_name = 'writings'\nbelongs_to :user, counter_cache: true")
+    }
+
+    #[test]
+    fn a_column() {
+        let base = App::table("t.text :a, :b");
+        let target = App::table("t.text :a");
+        assert_snapshot!(breaking(&base, &target), @"
+        Breaking
+          - column things.b: text
+              Running code still reads and writes it, until an earlier deploy lists it in ignored_columns.
+
+        1 change, 1 breaking.
+        ");
+    }
+
+    #[test]
+    fn a_counter_that_is_still_written() {
+        let base = with_counter("t.integer :posts_count");
+        let target = with_counter("");
+        assert_snapshot!(breaking(&base, &target), @"
+        Breaking
+          - column users.posts_count: integer
+              Running code still reads and writes it, until an earlier deploy lists it in ignored_columns.
+              Still used by Post#user (counter_cache)
+
+        1 change, 1 breaking.
+        ");
+    }
+
+    #[test]
+    fn a_column_that_the_base_ignores() {
+        let base = App::table("t.text :a, :b").model("Thing", "self.ignored_columns = %w[b]");
+        let target = App::table("t.text :a");
+        not_breaking(&base, &target);
+    }
+}
