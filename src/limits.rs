@@ -27,6 +27,12 @@ pub(crate) const WORK: usize = 100_000_000;
 pub(crate) const PROBLEMS: usize = 10_000;
 /// Of Ruby expressions, and of folders.
 pub(crate) const NESTING: usize = 100;
+/// How deep expressions, calls, mixins and superclasses may nest in all while Ruby is evaluated.
+pub(crate) const EVALUATION_DEPTH: usize = 200;
+/// Of one class or file.
+pub(crate) const EVALUATION_STEPS: usize = 500_000;
+/// What Prism may need for the deepest input that it accepts.
+pub(crate) const PARSER_STACK_BYTES: usize = 16 << 20;
 pub(crate) const PARSE_TIME: Duration = Duration::from_secs(10);
 /// Of one answer of a `rails_*` tool.
 pub(crate) const ANSWER_BYTES: usize = 60_000;
