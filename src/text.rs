@@ -167,6 +167,13 @@ pub(crate) fn ruby_string(text: &str) -> String {
     format!("{text:?}").replace('#', "\\#")
 }
 
+/// Lines without the indentation that they all have.
+pub(crate) fn without_indent(text: &str) -> String {
+    let indent = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
+    let margin = text.lines().filter(|line| !line.trim().is_empty()).map(indent).min().unwrap_or(0);
+    text.split_inclusive('\n').map(|line| &line[indent(line).min(margin)..]).collect()
+}
+
 /// Orders two numbers written in digits, however long.
 pub(crate) fn numeric(digits: &str) -> (usize, &str) {
     let digits = digits.trim_start_matches('0');
