@@ -124,7 +124,9 @@ impl Files {
 
     /// A file's text, without a byte order mark and with `\n` for its line ends. The error follows the path in a message.
     pub(crate) fn read(&self, path: &str) -> Result<String> {
-        let limit = if path.strip_suffix(".rb").is_none() && path.contains("db/") { SQL_BYTES } else { TEXT_BYTES };
+        let is_sql =
+            path.strip_suffix(".sql").is_some() || (path.contains("db/") && path.strip_suffix(".rb").is_none());
+        let limit = if is_sql { SQL_BYTES } else { TEXT_BYTES };
         match self.kind(path) {
             Some(Kind::File) => {}
             Some(_) => bail!("is a link that leads nowhere or out of the repository, or is not a plain file"),

@@ -49,6 +49,10 @@ impl Gems {
         self.versions.contains_key(gem)
     }
 
+    pub(crate) fn version(&self, gem: &str) -> Option<Version> {
+        Version::parse(self.versions.get(gem)?)
+    }
+
     pub(crate) fn rails(&self) -> Option<&str> {
         self.versions.get("activerecord").or_else(|| self.versions.get("rails")).map(String::as_str)
     }

@@ -5,12 +5,13 @@ mod databases;
 mod files;
 mod gems;
 pub(crate) mod git;
-mod inflector;
 #[cfg(any(test, fuzzing))]
 mod memory;
+pub(crate) mod paths;
 mod root;
 mod settings;
 mod store;
+mod unread;
 mod work_tree;
 
 use std::sync::Arc;
@@ -19,21 +20,11 @@ pub(crate) use config::Config;
 pub(crate) use databases::{Adapter, Database, Dump, DumpFormat};
 pub(crate) use files::Files;
 pub(crate) use gems::{Gems, Version};
-pub(crate) use inflector::{Inflector, join_table_name};
 pub(crate) use root::{find_root, repository_prefix};
 pub(crate) use settings::{HideSettings, SETTINGS_FILE, Settings};
 pub(crate) use store::{fingerprint, join, lock};
+pub(crate) use unread::Unread;
 pub(crate) use work_tree::repository_top;
-
-/// A file that would have told us something, and why it did not.
-#[derive(Debug, Clone)]
-pub(crate) struct Unread {
-    pub file: String,
-    pub line: u32,
-    pub message: String,
-    /// It is a setting or an inflection, by which any model may have another table.
-    pub affects_table_names: bool,
-}
 
 pub(crate) struct App<'a> {
     pub files: &'a Files,
@@ -48,8 +39,8 @@ impl<'a> App<'a> {
     pub(crate) fn read(files: &'a Files) -> Self {
         let mut unread = Vec::new();
         let gems = Gems::read(files);
-        let config = Config::read(files, &mut unread);
-        let databases = databases::find(files, &gems, &databases::Folders::default(), &mut unread);
+        let config = config::read(files, &mut unread);
+        let databases = databases::find(files, &gems, &config.folders, &mut unread);
         Self { files, gems, config, databases, unread }
     }
 }

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashSet;
 
 use super::patterns::Glob;
-use crate::app::Inflector;
+use crate::ruby::Inflector;
 use crate::text::{casefold, is_word_char, words};
 
 /// No database takes a longer name, and the search stays linear.

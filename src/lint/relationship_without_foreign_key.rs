@@ -104,7 +104,7 @@ mod tests {
 
     #[test]
     fn one_to_a_view() {
-        let app = post("belongs_to :total").model("Total", "");
+        let app = post("belongs_to :total").model("Total", "self.primary_key = :id");
         lint_ok(&app, RULE);
     }
 

@@ -1,59 +1,102 @@
 //! The macros and models of well-known gems, from the tables in `grammars/`.
 
+use std::rc::Rc;
 use std::sync::{Arc, LazyLock, OnceLock};
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use crate::ruby::{self, Expr, Method, Program};
+use crate::app::Gems;
+use crate::ruby::tree::{Expr, Program};
+use crate::ruby::{self, Defined, File, Scope};
 use crate::text::rows;
 
-/// Ruby that is parsed when an app first uses it.
+/// Before a gem's name, it marks a macro whose name is too common to mean that gem's unless it is locked.
+const ONLY_IF_LOCKED: &str = "locked:";
+
+struct Model {
+    gem: &'static str,
+    table: &'static str,
+    class: &'static str,
+}
+
+/// A class or a method, as Ruby that is parsed when an app first uses it.
 struct Snippet {
-    source: String,
-    program: OnceLock<Program>,
+    gem: &'static str,
+    needs_lock: bool,
+    first_line: String,
+    body: Vec<&'static str>,
+    program: OnceLock<Arc<Program>>,
 }
 
 impl Snippet {
-    fn program(&self) -> &Program {
-        self.program.get_or_init(|| ruby::parse(&format!("{}end", self.source)).expect("the grammar table is Ruby"))
+    fn new(gem: &'static str, first_line: String) -> Self {
+        let plain = gem.trim_start_matches(ONLY_IF_LOCKED);
+        Self { gem: plain, needs_lock: plain != gem, first_line, body: Vec::new(), program: OnceLock::new() }
+    }
+
+    fn file(&self) -> File {
+        let parse = || ruby::parse(&format!("{}\n{}\nend", self.first_line, self.body.join("\n")));
+        let program = self.program.get_or_init(|| Arc::new(parse().expect("the grammar table is Ruby")));
+        File { path: self.gem.into(), program: program.clone(), gem: Some(self.gem) }
     }
 }
 
-/// Gem, table and class.
-static MODELS: LazyLock<Vec<[&str; 3]>> = LazyLock::new(|| {
-    let tables =
-        rows(include_str!("../../grammars/gem_tables.tsv")).map(|[gem, _, table, _, _, model]| [gem, table, model]);
-    tables.filter(|[.., model]| !model.is_empty()).collect()
+static MODELS: LazyLock<Vec<Model>> = LazyLock::new(|| {
+    let all = rows(include_str!("../../grammars/gem_tables.tsv"));
+    all.map(|[gem, _, table, _, _, class]| Model { gem, table, class })
+        .filter(|model| !model.class.is_empty())
+        .collect()
 });
 
-static SNIPPETS: LazyLock<FxHashMap<&str, Snippet>> = LazyLock::new(|| {
-    let snippet = |source| Snippet { source, program: OnceLock::new() };
-    let class = |&[_, table, model]: &[&'static str; 3]| {
-        (model, snippet(format!("class {model} < ActiveRecord::Base\nself.table_name = '{table}'\n")))
-    };
-    let mut snippets: FxHashMap<_, _> = MODELS.iter().map(class).collect();
-    for [name, parameters, declaration] in rows(include_str!("../../grammars/gem_macros.tsv")) {
-        snippets.entry(name).or_insert_with(|| snippet(format!("def {name}({parameters})\n"))).source +=
-            &format!("{declaration}\n");
+/// By the name of the class or the macro, which several gems may have.
+static SNIPPETS: LazyLock<FxHashMap<&str, Vec<Snippet>>> = LazyLock::new(|| {
+    let mut snippets: FxHashMap<&str, Vec<Snippet>> = FxHashMap::default();
+    for Model { gem, table, class } in MODELS.iter() {
+        let first_line = format!("class {class} < ActiveRecord::Base; self.table_name = '{table}'");
+        snippets.insert(class, vec![Snippet::new(gem, first_line)]);
+    }
+    for [gem, name, parameters, declaration] in rows(include_str!("../../grammars/gem_macros.tsv")) {
+        let namesakes = snippets.entry(name).or_default();
+        match namesakes.iter_mut().find(|snippet| snippet.gem == gem.trim_start_matches(ONLY_IF_LOCKED)) {
+            Some(snippet) => snippet.body.push(declaration),
+            None => namesakes.push_mut(Snippet::new(gem, format!("def {name}({parameters})"))).body.push(declaration),
+        }
     }
     snippets
 });
 
 pub(super) fn model_of(gem: &str, table: &str) -> Option<&'static str> {
-    MODELS.iter().find(|row| row[..2] == [gem, table]).map(|[.., model]| *model)
+    MODELS.iter().find(|model| model.gem == gem && model.table == table).map(|model| model.class)
 }
 
-/// The gem that defines a class, and the class's source.
-pub(super) fn model(name: &str) -> Option<(&'static str, &'static Program)> {
-    let [gem, ..] = MODELS.iter().find(|[.., model]| *model == name)?;
-    Some((gem, SNIPPETS.get(name)?.program()))
+pub(super) fn table_of(class: &str) -> Option<&'static str> {
+    MODELS.iter().find(|model| model.class == class).map(|model| model.table)
 }
 
-pub(super) fn macro_named(name: &str) -> Option<&'static Arc<Method>> {
-    match &SNIPPETS.get(name)?.program().statements.first()?.expr {
-        Expr::Method(method) => Some(method),
-        _ => None,
-    }
+/// What stands in for the file of a gem's model.
+pub(super) fn model(class: &str) -> Option<File> {
+    table_of(class).and_then(|_| Some(SNIPPETS.get(class)?.first()?.file()))
+}
+
+/// The locked gem's macro of that name, or else the first gem's.
+pub(super) fn macro_named(name: &str, locked: &Gems) -> Option<Defined> {
+    let snippet = SNIPPETS.get(name)?.iter().find_or_first(|snippet| locked.has(snippet.gem))?;
+    let file = (!snippet.needs_lock || locked.has(snippet.gem)).then(|| snippet.file())?;
+    let Expr::Method(method) = &file.program.statements.first()?.expr else { return None };
+    Some(Defined { method: method.clone(), scope: Scope::top(Rc::new(file)) })
+}
+
+/// The models that `ActiveSupport.on_load` means by a name.
+pub(super) fn models_of_load_hook(hook: &str) -> impl Iterator<Item = &'static str> {
+    // The hook of a framework's abstract `Record` reaches all its models.
+    let framework = hook.strip_suffix("record").filter(|framework| !framework.ends_with("variant_"));
+    let letters = |name: &str| name.replace(['_', ':'], "").to_ascii_lowercase();
+    let (hook, framework) = (letters(hook), framework.map(letters));
+    let is_meant = move |class: &&str| {
+        letters(class) == hook || class.split_once("::").is_some_and(|(outer, _)| Some(letters(outer)) == framework)
+    };
+    MODELS.iter().map(|model| model.class).filter(is_meant)
 }
 
 #[cfg(test)]
@@ -62,9 +105,27 @@ mod tests {
 
     #[test]
     fn every_row_is_valid_ruby() {
-        for [name] in rows(include_str!("../../grammars/gem_macros.tsv")) {
-            assert_eq!(SNIPPETS[name].program().error, None, "{name}");
-            assert!(model(name).is_some() || macro_named(name).is_some_and(|m| m.code().is_some()), "{name}");
+        for (name, namesakes) in SNIPPETS.iter().sorted_by_key(|(name, _)| **name) {
+            assert!(namesakes.iter().all(|snippet| snippet.file().program.error.is_none()), "{name}");
         }
+    }
+
+    #[test]
+    fn a_model_has_rows_of_one_gem() {
+        assert!(MODELS.iter().all(|model| SNIPPETS[model.class].len() == 1));
+    }
+
+    #[test]
+    fn a_common_name_is_no_gems_macro_unless_the_gem_is_locked() {
+        assert!(macro_named("tracked", &Gems::default()).is_none());
+        assert!(macro_named("acts_as_tree", &Gems::default()).is_some());
+    }
+
+    #[test]
+    fn a_load_hook_names_a_model_or_a_whole_framework() {
+        let meant = |hook| models_of_load_hook(hook).collect_vec();
+        assert_eq!(meant("active_storage_variant_record"), ["ActiveStorage::VariantRecord"]);
+        assert_eq!(meant("active_storage_record").len(), 3);
+        assert_eq!(meant("action_controller").len(), 0);
     }
 }

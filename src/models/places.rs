@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use rustc_hash::FxHashMap;
 use wildmatch::WildMatch;
 
-use super::class::Classes;
-use super::eval::DATABASE;
+use super::association::ClassId;
+use super::class::{Classes, DATABASE};
 use crate::app::App;
 use crate::document::rails::Unmapped;
 use crate::document::{Connection, Document, Table};
@@ -26,8 +26,9 @@ const UNDUMPED: [&str; 8] = [
 #[derive(Clone, Copy)]
 pub(super) enum Found<'a> {
     Table(&'a Table),
-    /// Or a virtual table, or a partition: something to select from whose columns are not listed.
     View(&'a str),
+    VirtualTable(&'a str),
+    Partition { name: &'a str, of: &'a Table },
     Nothing(Unmapped),
 }
 
@@ -49,24 +50,33 @@ pub(super) struct Places<'a> {
     pub all: Vec<Place<'a>>,
 }
 
+/// All that a model can select from in a database, by name. Of two with one name, the last is meant.
+fn relations(connection: &Connection) -> impl Iterator<Item = (Cow<'_, str>, Found<'_>)> {
+    let rails = connection.rails();
+    let views = rails.views.iter().map(|view| (&view.name, Found::View(&view.name)));
+    let virtual_tables = rails.virtual_tables.iter().map(|table| (&table.name, Found::VirtualTable(&table.name)));
+    let partitions = connection.tables.iter().flat_map(|of| {
+        of.rails()
+            .partitions
+            .iter()
+            .map(move |partition| (&partition.name, Found::Partition { name: &partition.name, of }))
+    });
+    let unread = rails.unread.iter().map(|name| (name, Found::Nothing(Unmapped::Unknown)));
+    let others = views.chain(virtual_tables).chain(partitions).chain(unread).map(|(name, found)| (name.into(), found));
+    others.chain(connection.tables.iter().map(|table| (connection.name_of(table), Found::Table(table))))
+}
+
 impl<'a> Places<'a> {
     pub(super) fn new(app: &App, classes: &Classes, document: &'a Document) -> Self {
         let mut places = Self { names: FxHashMap::default(), all: Vec::new() };
         for connection in &document.connections {
-            let rails = connection.rails();
-            let partitions = connection.tables.iter().flat_map(|table| &table.rails().partitions).map(|p| &p.name);
-            let views =
-                rails.views.iter().map(|view| &view.name).chain(rails.virtual_tables.iter().map(|table| &table.name));
-            let found = (views.chain(partitions).map(|name| (name.into(), Found::View(name))))
-                .chain(rails.unread.iter().map(|name| (name.into(), Found::Nothing(Unmapped::Unknown))))
-                .chain(connection.tables.iter().map(|table| (connection.name_of(table), Found::Table(table))));
-            places.names.extend(found.map(|(name, found)| ((&*connection.id, name), found)));
+            places.names.extend(relations(connection).map(|(name, found)| ((&*connection.id, name), found)));
         }
-        places.all = (0..classes.all.len()).map(|class| places.of(class, app, classes, document)).collect();
+        places.all = classes.ids().map(|class| places.of(class, app, classes, document)).collect();
         places
     }
 
-    fn of(&self, class: usize, app: &App, classes: &Classes, document: &'a Document) -> Place<'a> {
+    fn of(&self, class: ClassId, app: &App, classes: &Classes, document: &'a Document) -> Place<'a> {
         let nowhere = |connection, why| Place { connection, found: Found::Nothing(why) };
         let with_dump = |name: &str| document.connections.iter().find(|c| c.name == name && c.rails().dump.is_some());
         let wanted = match classes.setting(class, DATABASE) {
@@ -79,7 +89,7 @@ impl<'a> Places<'a> {
         else {
             return nowhere(document.connections.iter().find(|connection| connection.name == wanted), Unmapped::NoDump);
         };
-        let Some(name) = &classes.all[class].table_name else { return nowhere(Some(connection), Unmapped::Unknown) };
+        let Some(name) = &classes.all[class].names.table else { return nowhere(Some(connection), Unmapped::Unknown) };
         let at = |connection| Some(Place { connection: Some(connection), found: self.find(connection, name)? });
         // A gem's model is put on its database by the gem's own settings.
         let of_gem = || document.connections.iter().filter(|_| classes.all[class].gem.is_some()).find_map(at);

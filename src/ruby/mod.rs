@@ -1,12 +1,16 @@
 //! Ruby source in, plain calls and values out. No syntax tree outlives its file.
 
+mod evaluator;
 mod guard;
+mod inflector;
 mod lower;
+mod namespaces;
 mod pieces;
-mod repair;
-mod skim;
+mod prism;
 mod strings;
 mod syntax;
+pub(crate) mod tree;
+mod value;
 
 use std::cell::RefCell;
 use std::ops::ControlFlow;
@@ -14,6 +18,11 @@ use std::time::Instant;
 
 use tree_sitter::{ParseOptions, ParseState, Parser, Range, Tree};
 
+pub(crate) use evaluator::{Evaluator, Message, Vocabulary};
+pub(crate) use inflector::{Inflections, Inflector, Pattern, demodulize, join_table_name};
+pub(crate) use namespaces::{Autoloaded, Autoloader, Body, Defined, File, FullName, Methods, Namespaces, Scope};
+pub(crate) use prism::{parse, with_stack};
+pub(crate) use value::{Closure, Frame, Pairs, Value};
 pub(crate) use syntax::{Block, Call, Definition, Expr, Method, Node, Parameter, ParameterKind};
 
 use crate::error::{Result, error};
@@ -25,32 +34,9 @@ pub(crate) struct Program {
     pub error: Option<u32>,
 }
 
-/// Reads every statement but the bodies of methods, which are read when they are asked for.
-pub(crate) fn parse(source: &str) -> Result<Program> {
-    parse_part(source, 1, |_| false)
-}
-
 /// Like [`parse`], and quicker for a long `schema.rb`.
 pub(crate) fn parse_schema(source: &str) -> Result<Program> {
-    pieces::parse(source, "  create_table ").map_or_else(|| parse(source), Ok)
-}
-
-/// Like [`parse`] for a file of classes: an error inside a method costs only that method.
-/// The arguments of calls to methods that are `irrelevant` are not read.
-pub(crate) fn parse_classes(source: &str, irrelevant: fn(&str) -> bool) -> Result<Program> {
-    let outside = skim::outside_bodies(source);
-    if outside.len() > 1 {
-        let skimmed = tree(source, &outside)?;
-        if skim::is_confirmed(&skimmed, &outside) {
-            return lower::program(&skimmed, source, 1, irrelevant);
-        }
-    }
-    let program = parse_part(source, 1, irrelevant)?;
-    if program.error.is_none() {
-        return Ok(program);
-    }
-    let parses = |method: &str| tree(method, &[]).is_ok_and(|tree| !tree.root_node().has_error());
-    parse_part(&repair::without_broken_methods(source, parses), 1, irrelevant)
+    pieces::parse(source, "  create_table ").map_or_else(|| parse_part(source, 1, |_| false), Ok)
 }
 
 /// Reads text that starts at `first_line` of its file.
@@ -86,6 +72,10 @@ fn tree(source: &str, ranges: &[Range]) -> Result<Tree> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn parse(source: &str) -> Result<Program> {
+        parse_part(source, 1, |_| false)
+    }
 
     fn value(source: &str) -> Expr {
         let mut program = parse(source).unwrap();

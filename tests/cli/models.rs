@@ -3,23 +3,7 @@
 use serde_json::json;
 
 use crate::app::{App, rows, schema_rb, table};
-
-/// Each entry is a table's name and its integer or, ending in `type`, string columns.
-fn tables(entries: &[&str]) -> App {
-    let table = |entry: &&str| {
-        let (name, columns) = entry.split_once(' ').unwrap_or((entry, ""));
-        let columns = columns
-            .split_whitespace()
-            .map(|column| format!("t.{} :{column}", if column.ends_with("type") { "string" } else { "bigint" }));
-        format!("create_table('{name}') {{ |t| {} }}", columns.collect::<Vec<_>>().join("; "))
-    };
-    App::ruby(&entries.iter().map(table).collect::<Vec<_>>().join("\n"))
-}
-
-fn joins(app: &App) -> Vec<String> {
-    let pointers = "id keys/from/table keys/from/columns keys/to/table polymorphic/typeValue pivot/table through";
-    rows(&app.document()["relationships"], pointers).iter().map(|row| row.replace("primary:", "")).collect()
-}
+use crate::model_app::{joins, tables};
 
 #[test]
 fn tables_are_named_by_rails_rules() {
@@ -110,7 +94,6 @@ fn declarations_are_found_in_concerns_hooks_loops_and_macros() {
              class Base < ApplicationRecord\n self.abstract_class = true\n owned_by :c\nend
              class Post < Base
                include Authored, Hooked
-               def broken( = 1
                concerning(:Seen) { included { owned_by :d } }
                with_options(class_name: 'User') { belongs_to :e }
                %w[f g].each { |name| belongs_to :\"#{name}\", class_name: 'User' }

@@ -12,6 +12,7 @@ use super::environments;
 use crate::app::Unread;
 use crate::app::files::Files;
 use crate::app::gems::Gems;
+use crate::app::paths::plain_path;
 use crate::app::store::join;
 use crate::sql::Engine;
 use crate::text::rows;
@@ -143,18 +144,6 @@ fn migration_folders(entry: &Entry, is_primary: bool, folders: &Folders) -> Vec<
         // Where Rails' guides and generators put them.
         _ => ["migrate", "post_migrate"].map(|folder| join(&folders.db, &format!("{}_{folder}", entry.name))).into(),
     }
-}
-
-/// `db/./x` and `db/../y` as plain paths.
-fn plain_path(path: &str) -> String {
-    let mut parts: Vec<&str> = Vec::new();
-    for part in path.split('/').filter(|part| !matches!(*part, "" | ".")) {
-        match parts.last() {
-            Some(last) if part == ".." && *last != ".." => _ = parts.pop(),
-            _ => parts.push(part),
-        }
-    }
-    parts.join("/")
 }
 
 #[cfg(test)]

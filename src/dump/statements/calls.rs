@@ -4,7 +4,7 @@ use super::arguments::{Arguments, Options, Understood, Value};
 use super::context::Context;
 use super::table::{Creation, TableBlock};
 use super::table_calls::ADDED;
-use crate::app::join_table_name;
+use crate::ruby::join_table_name;
 use crate::catalog::{Action, Cause, Definition, Existing, Kind, Reason, View};
 use crate::dump::ddl;
 use crate::sql::{Dialect, Name};

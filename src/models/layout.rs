@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
+
 use crate::app::{App, Files, join};
 
 /// Folders that hold no pack or engine of the app's own.
@@ -32,6 +34,9 @@ const BARREN: [&str; 24] = [
     "vendor",
 ];
 const PACK_DEPTH: usize = 4;
+/// Of an `engine.rb` under `lib`.
+const ENGINE_DEPTH: usize = 3;
+const APPLICATION: &str = "config/application.rb";
 
 pub(super) struct Layout {
     /// The root, and each pack or engine.
@@ -47,57 +52,43 @@ impl Layout {
         Self { packages: packages.into_iter().collect() }
     }
 
-    /// The files that are read whether or not something names them.
-    pub(super) fn model_files(&self, app: &App) -> Vec<String> {
-        let mut paths = initializers(app.files);
+    pub(super) fn model_files(&self, files: &Files) -> Vec<String> {
+        self.packages.iter().flat_map(|package| files.ruby_files(&join(package, "app/models"))).collect()
+    }
+
+    /// What Rails runs as it boots, in that order.
+    pub(super) fn boot_files(&self, files: &Files) -> Vec<String> {
+        let mut paths = Vec::new();
         for package in &self.packages {
-            paths.extend(app.files.ruby_files(&join(package, "app/models")));
-            find_engines(app.files, &join(package, "lib"), 3, &mut paths);
+            find_engines(files, &join(package, "lib"), ENGINE_DEPTH, &mut paths);
         }
+        paths.extend(Some(APPLICATION.to_owned()).filter(|path| files.exists(path)));
+        // The root is the first package, and its initializers come after those of its engines.
+        paths.extend(
+            self.packages.iter().rev().flat_map(|package| files.ruby_files(&join(package, "config/initializers"))),
+        );
         paths
     }
 
     /// The folders whose files are named after the constants that they define.
-    pub(super) fn load_paths(&self, files: &Files) -> Vec<String> {
+    pub(super) fn load_paths(&self, app: &App) -> Vec<String> {
+        let holds_models = |name: &String| !matches!(&**name, "assets" | "javascript" | "views" | "controllers");
         let mut paths = Vec::new();
         for package in &self.packages {
-            let app = join(package, "app");
-            let holds_ruby = |name: &String| !matches!(&**name, "assets" | "javascript" | "views" | "controllers");
-            for folder in files.folders(&app).into_iter().filter(holds_ruby).map(|name| join(&app, &name)) {
+            let parent = join(package, "app");
+            for folder in app.files.folders(&parent).into_iter().filter(holds_models).map(|name| join(&parent, &name)) {
                 paths.extend([join(&folder, "concerns"), folder]);
             }
             paths.push(join(package, "lib"));
         }
-        paths
+        paths.into_iter().chain(app.config.load_paths.iter().cloned()).unique().collect()
     }
-}
-
-/// The initializers that give a namespace its prefix or every model a macro, with what they require from `lib/`.
-fn initializers(files: &Files) -> Vec<String> {
-    const SIGNS: [&str; 6] =
-        ["table_name_prefix", "Base.include", "Base.extend", "Base.send", "Base.class_eval", ":active_record"];
-    struct Required(Option<Vec<String>>);
-    let scan = |text: &str| {
-        let code = || text.lines().map(str::trim).filter(|line| !line.starts_with('#'));
-        let required = code().filter_map(|line| line.strip_prefix("require")?.split(['"', '\'']).nth(1));
-        let required = required
-            .map(|name| format!("lib/{}.rb", name.rsplit("lib/").next().unwrap_or(name).trim_end_matches(".rb")));
-        let matters = SIGNS.iter().any(|sign| text.contains(sign) && code().any(|line| line.contains(sign)));
-        Ok(Required(matters.then(|| required.collect())))
-    };
-    let mut paths = BTreeSet::new();
-    for path in files.ruby_files("config/initializers") {
-        if let Ok(Required(Some(required))) = files.parsed(&path, 0, scan).as_deref() {
-            paths.extend(required.iter().filter(|path| files.exists(path)).cloned().chain([path]));
-        }
-    }
-    paths.into_iter().collect()
 }
 
 fn find_packages(files: &Files, folder: &str, depth: usize, packages: &mut BTreeSet<String>) {
     for name in files.folders(folder).iter().filter(|name| depth > 0 && !BARREN.contains(&name.as_str())) {
         let path = join(folder, name);
-        if ["config/application.rb", "config/environment.rb"].iter().any(|mark| files.exists(&join(&path, mark))) {
+        if [APPLICATION, "config/environment.rb"].iter().any(|mark| files.exists(&join(&path, mark))) {
             continue;
         }
         if files.is_folder(&join(&path, "app/models")) {

@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 
 use regex_lite::{Regex, RegexBuilder};
+use strum::EnumString;
 
-use crate::ruby::{Call, Expr, Node};
+use super::tree;
 use crate::text::{is_word_char, rows};
 
 enum Rule {
@@ -19,6 +20,24 @@ enum Rule {
         ending: String,
         replacement: String,
     },
+}
+
+/// One of the inflector's lists, as `inflect.clear` names it.
+#[derive(Clone, Copy, PartialEq, EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub(crate) enum Inflections {
+    All,
+    Plurals,
+    Singulars,
+    Uncountables,
+    Acronyms,
+}
+
+/// What `inflect.plural` and `inflect.singular` look for.
+#[derive(Clone, Copy)]
+pub(crate) enum Pattern<'a> {
+    Text(&'a str),
+    Regex(&'a tree::Regex),
 }
 
 /// The last rule of a list that fits a word is the one used.
@@ -40,7 +59,7 @@ impl Default for Inflector {
                 match kind {
                     "plural" => stock.plurals.push(rule),
                     "singular" => stock.singulars.push(rule),
-                    "irregular" => stock.irregular(ending, replacement),
+                    "irregular" => stock.add_irregular(ending, replacement),
                     _ => stock.uncountables.push(ending.into()),
                 }
             }
@@ -75,70 +94,57 @@ impl Rule {
         }
     }
 
-    /// From the arguments of `inflect.plural`: a regular expression or a string, and Ruby's `\1` style of replacement.
-    fn pattern(rule: &Expr, replacement: &str) -> Option<Self> {
-        let (source, flags) = match rule {
-            Expr::Regex(text) if text.contains("#{") => return None,
-            Expr::Regex(text) => {
-                let body = text.strip_prefix("%r").unwrap_or(text).get(1..)?;
-                let (source, flags) = body.rsplit_once(|c: char| !c.is_ascii_alphabetic())?;
-                (source.replace("\\Z", "$").replace("\\z", "$").replace("\\/", "/"), flags)
+    /// `replacement` is in Ruby's `\1` style. Nothing if the pattern is more than our regular expressions can do.
+    fn of_pattern(pattern: Pattern, replacement: &str) -> Option<Self> {
+        let (source, ignores_case, is_extended) = match pattern {
+            Pattern::Text(text) => (regex_lite::escape(text), false, false),
+            Pattern::Regex(regex) => {
+                let source = regex.source.replace("\\Z", "$").replace("\\z", "$").replace("\\/", "/");
+                (source, regex.ignores_case, regex.is_extended)
             }
-            other => (regex_lite::escape(other.text()?), ""),
         };
-        let is_plain = !source.contains(['|', '\\']) && !source.contains("(?") && !flags.contains('x');
-        let body = source.strip_suffix('$').filter(|_| is_plain).unwrap_or_default().trim_end_matches(')');
-        let ending = body[body.trim_end_matches(|c: char| c.is_ascii_alphabetic()).len()..].into();
+        let ending = if is_extended { "" } else { fixed_ending(&source) }.into();
         let replacement = (0..10)
             .fold(replacement.replace('$', "$$"), |text, n| text.replace(&format!("\\{n}"), &format!("${{{n}}}")));
-        let mut builder = RegexBuilder::new(&source);
-        let pattern =
-            builder.case_insensitive(flags.contains('i')).ignore_whitespace(flags.contains('x')).build().ok()?;
-        Some(Self::Pattern { pattern, ending, replacement })
+        let pattern = RegexBuilder::new(&source).case_insensitive(ignores_case).ignore_whitespace(is_extended).build();
+        Some(Self::Pattern { pattern: pattern.ok()?, ending, replacement })
     }
 }
 
+/// The letters that every match of a regular expression ends with, as far as that is plain to see.
+fn fixed_ending(source: &str) -> &str {
+    let is_plain = !source.contains(['|', '\\']) && !source.contains("(?");
+    let body = source.strip_suffix('$').filter(|_| is_plain).unwrap_or_default().trim_end_matches(')');
+    &body[body.trim_end_matches(|c: char| c.is_ascii_alphabetic()).len()..]
+}
+
 impl Inflector {
-    /// Takes in an `ActiveSupport::Inflector.inflections` block. `unknown` gets the line of what cannot be read.
-    pub(super) fn learn(&mut self, inflections: &Call, unknown: &mut dyn FnMut(u32)) {
-        let english = inflections.arguments.first().is_none_or(|locale| locale.expr.text() == Some("en"));
-        let Some(block) = inflections.block.as_ref().filter(|_| english) else { return };
-        let inflect = block.parameters.first().map_or("_1", |parameter| &parameter.name);
-        Node::each_call(&block.body, &mut |call, line| {
-            if call.receiver_name().is_some_and(|name| name == inflect || name == "it") && self.add(call).is_none() {
-                unknown(line);
-            }
-        });
+    pub(crate) fn add_acronym(&mut self, word: &str) {
+        self.acronyms.extend((!word.is_empty()).then(|| word.into()));
     }
 
-    fn add(&mut self, call: &Call) -> Option<()> {
-        let text = |position: usize| call.arguments.get(position)?.expr.text();
-        match &*call.method {
-            "acronym" => self.acronyms.push(text(0).filter(|word| !word.is_empty())?.into()),
-            "irregular" => self.irregular(&text(0)?.to_lowercase(), &text(1)?.to_lowercase()),
-            "uncountable" => {
-                for argument in &call.arguments {
-                    self.uncountables.extend(argument.expr.texts()?);
-                }
-            }
-            kind @ ("plural" | "singular") => {
-                let rule = Rule::pattern(&call.arguments.first()?.expr, text(1)?)?;
-                self.uncountables.retain(|word| ![text(0), text(1)].contains(&Some(word)));
-                if kind == "plural" { &mut self.plurals } else { &mut self.singulars }.push(rule);
-            }
-            "clear" => {
-                let clears = |scope| text(0).is_none_or(|given| given == "all" || given == scope);
-                self.plurals.retain(|_| !clears("plurals"));
-                self.singulars.retain(|_| !clears("singulars"));
-                self.uncountables.retain(|_| !clears("uncountables"));
-                self.acronyms.retain(|_| !clears("acronyms"));
-            }
-            _ => {}
-        }
+    pub(crate) fn add_uncountables(&mut self, words: Vec<String>) {
+        self.uncountables.extend(words);
+    }
+
+    /// Adds to the plurals or to the singulars. Nothing if the pattern cannot be used.
+    pub(crate) fn add_rule(&mut self, list: Inflections, pattern: Pattern, replacement: &str) -> Option<()> {
+        let rule = Rule::of_pattern(pattern, replacement)?;
+        self.uncountables.retain(|word| word != replacement && !matches!(pattern, Pattern::Text(text) if text == word));
+        let rules = if list == Inflections::Plurals { &mut self.plurals } else { &mut self.singulars };
+        rules.push(rule);
         Some(())
     }
 
-    fn irregular(&mut self, singular: &str, plural: &str) {
+    pub(crate) fn clear(&mut self, cleared: Inflections) {
+        let keeps = |list| cleared != list && cleared != Inflections::All;
+        self.plurals.retain(|_| keeps(Inflections::Plurals));
+        self.singulars.retain(|_| keeps(Inflections::Singulars));
+        self.uncountables.retain(|_| keeps(Inflections::Uncountables));
+        self.acronyms.retain(|_| keeps(Inflections::Acronyms));
+    }
+
+    pub(crate) fn add_irregular(&mut self, singular: &str, plural: &str) {
         self.uncountables.retain(|word| word != singular && word != plural);
         for ending in [singular, plural] {
             let rule = |to: &str| Rule::Ending {
@@ -165,6 +171,17 @@ impl Inflector {
 
     pub(crate) fn singularize(&self, word: &str) -> String {
         self.inflect(word, &self.singulars)
+    }
+
+    /// `line_items` to `LineItem`.
+    pub(crate) fn classify(&self, table: &str) -> String {
+        let without_schema = table.rsplit('.').next().unwrap_or(table);
+        self.camelize(&self.singularize(without_schema))
+    }
+
+    /// `Shop::LineItem` to `line_item_id`.
+    pub(crate) fn foreign_key(&self, class_name: &str) -> String {
+        self.underscore(demodulize(class_name)) + "_id"
     }
 
     /// `shop/api_key` to `Shop::ApiKey`, or `Shop::APIKey` with that acronym.
@@ -208,6 +225,11 @@ impl Inflector {
     }
 }
 
+/// `Shop::LineItem` to `LineItem`.
+pub(crate) fn demodulize(class_name: &str) -> &str {
+    class_name.rsplit("::").next().unwrap_or(class_name)
+}
+
 /// The default name of the table that joins two: both in order, and a prefix that they share only once.
 pub(crate) fn join_table_name(one: &str, other: &str) -> String {
     let (first, second) = (one.min(other), one.max(other));
@@ -244,19 +266,5 @@ mod tests {
             assert_eq!(stock.pluralize(singular), plural);
         }
         assert_eq!(stock.underscore("Shop::HTMLPage2Pdf"), "shop/html_page2_pdf");
-    }
-
-    #[test]
-    fn an_app_adds_its_own() {
-        let source = "Inflector.inflections(:en) do |i|\n i.acronym 'OAuth'\n i.singular(/^(.*)(c)aches$/i, '\\1\\2ache')\n\
-                      i.uncountable %w[staff]\n i.irregular word, 'x'\nend";
-        let (mut inflector, mut unknown) = (Inflector::default(), Vec::new());
-        let program = crate::ruby::parse(source).unwrap();
-        inflector.learn(program.statements[0].expr.call().unwrap(), &mut |line| unknown.push(line));
-        assert_eq!(inflector.singularize("geo_caches"), "geo_cache");
-        assert_eq!(inflector.pluralize("staff"), "staff");
-        assert_eq!(inflector.underscore("MyOAuthToken"), "my_oauth_token");
-        assert_eq!(inflector.camelize("oauth_token"), "OAuthToken");
-        assert_eq!(unknown, [5]);
     }
 }

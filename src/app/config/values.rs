@@ -1,0 +1,37 @@
+//! What the configuration comes to.
+
+use crate::app::databases::{DumpFormat, Folders};
+use crate::ruby::Inflector;
+
+pub(crate) struct Config {
+    pub schema_format: Option<DumpFormat>,
+    pub table_name_prefix: String,
+    pub table_name_suffix: String,
+    pub pluralize_table_names: bool,
+    /// On PostgreSQL, `t.datetime` is a `timestamptz`.
+    pub datetime_has_zone: bool,
+    pub ignores_tables: bool,
+    pub inflector: Inflector,
+    pub(in crate::app) folders: Folders,
+    /// The folders that the app adds to those that constants are loaded from.
+    pub load_paths: Vec<String>,
+    /// Changes when any of the above may.
+    pub fingerprint: u64,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            schema_format: None,
+            table_name_prefix: String::new(),
+            table_name_suffix: String::new(),
+            pluralize_table_names: true,
+            datetime_has_zone: false,
+            ignores_tables: false,
+            inflector: Inflector::default(),
+            folders: Folders::default(),
+            load_paths: Vec::new(),
+            fingerprint: 0,
+        }
+    }
+}

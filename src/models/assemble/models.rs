@@ -1,0 +1,140 @@
+//! Writes one class as a model.
+
+use rustc_hash::FxHashSet;
+
+use super::assembly::Assembly;
+use crate::document::rails::{self, Unmapped};
+use crate::document::{Certainty, Diagnostic, DiagnosticKind, Model, Severity, Subject};
+use crate::models::association::{ClassId, Macro, Target};
+use crate::models::class::{Class, DATABASE};
+use crate::models::places::Found;
+use crate::ruby::Value;
+
+impl<'a> Assembly<'a> {
+    pub(super) fn add_model(&mut self, class: ClassId) {
+        let Some(id) = self.ids[class].clone() else { return };
+        let (classes, place) = (self.resolver.classes, self.resolver.places.all[class]);
+        let (own, givers) = (&classes.all[class], self.givers(class));
+        let validations = givers.iter().flat_map(|giver| &giver.uniqueness);
+        let mut rails = rails::Model {
+            default_scope: classes.lineage(class).any(|class| class.has_default_scope),
+            enums: self.enums(class, &givers),
+            gem: own.gem.map(Into::into),
+            ignored_columns: self.ignored_columns(class),
+            inheritance_column: self.inheritance_column(class),
+            parent: self.parent(class).and_then(|parent| self.ids[parent].clone()),
+            read_only: classes.has_instance_method(class, "readonly?"),
+            sti_name: own.names.sti.clone().filter(|name| **name != *own.name),
+            uniqueness: validations.filter_map(|validation| self.in_columns(class, validation)).collect(),
+            ..rails::Model::default()
+        };
+        self.add_place(class, &mut rails);
+        for declared in givers.iter().flat_map(|giver| giver.associations.values()) {
+            let is_overridden =
+                classes.association(class, &declared.name).is_some_and(|winner| winner.class != declared.class);
+            if !is_overridden && declared.target != Target::InMemory {
+                rails.associations.extend(self.relate(class, &id, declared));
+            }
+        }
+        self.models.push(Model {
+            class_name: own.name.to_string(),
+            extensions: rails.into(),
+            id,
+            primary_key: self.resolver.primary_key(class).unwrap_or_default(),
+            source: own.source.clone(),
+            tables: place.table().map(|table| table.id.clone()).into_iter().collect(),
+        });
+    }
+
+    /// The classes whose declarations a model is the first on its table to receive, nearest first.
+    fn givers(&self, class: ClassId) -> Vec<&'a Class> {
+        let (classes, stop) = (self.resolver.classes, self.parent_on_table(class));
+        classes.lineage_ids(class).take_while(|giver| Some(*giver) != stop).map(|giver| &classes.all[giver]).collect()
+    }
+
+    fn enums(&self, class: ClassId, givers: &[&Class]) -> Vec<rails::ModelEnum> {
+        let (classes, mut seen) = (self.resolver.classes, FxHashSet::default());
+        let declared = givers.iter().flat_map(|giver| &giver.enums);
+        let in_columns = declared.map(|(name, declared)| (classes.column_of(class, name), declared));
+        let nearest = in_columns.filter(|(column, _)| seen.insert(column.clone()));
+        let written = nearest.map(|(column, declared)| rails::ModelEnum {
+            r#virtual: classes.has_virtual(class, &column),
+            column,
+            labels: declared.labels.clone().into_iter().collect(),
+            source: declared.source.clone(),
+        });
+        written.collect()
+    }
+
+    /// Those that its parent on the table does not list already.
+    fn ignored_columns(&self, class: ClassId) -> Vec<rails::IgnoredColumn> {
+        let (classes, parent) = (self.resolver.classes, self.parent_on_table(class));
+        let listed: FxHashSet<ClassId> = parent.into_iter().flat_map(|parent| classes.lineage_ids(parent)).collect();
+        let added = classes.ignored_columns(class).into_iter().filter(|(giver, _)| !listed.contains(giver));
+        added
+            .map(|(giver, column)| rails::IgnoredColumn { shared: column.shared || giver != class, ..column.clone() })
+            .collect()
+    }
+
+    fn inheritance_column(&self, class: ClassId) -> Option<String> {
+        self.parent_on_table(class)?;
+        let setting = self.resolver.classes.setting(class, "inheritance_column");
+        let column = setting.map_or(Some("type"), |setting| setting.value.text())?;
+        self.resolver.places.all[class].table()?.column(column).map(|column| column.name.clone())
+    }
+
+    /// A validation may name a `belongs_to` for its columns.
+    fn in_columns(&self, class: ClassId, validation: &rails::Uniqueness) -> Option<rails::Uniqueness> {
+        let mut columns = Vec::new();
+        for name in &validation.columns {
+            match self.resolver.classes.association(class, name).filter(|declared| declared.kind == Macro::BelongsTo) {
+                Some(declared) => {
+                    columns
+                        .extend((*declared.option("polymorphic") == Value::Bool(true)).then(|| format!("{name}_type")));
+                    columns.extend(self.resolver.foreign_key(declared, None).ok()?);
+                }
+                None => columns.push(self.resolver.classes.column_of(class, name)),
+            }
+        }
+        Some(rails::Uniqueness { columns, ..validation.clone() })
+    }
+
+    /// What is known of where a model is, if that is not a table.
+    fn add_place(&mut self, class: ClassId, rails: &mut rails::Model) {
+        let (classes, place) = (self.resolver.classes, self.resolver.places.all[class]);
+        match place.found {
+            Found::Table(_) => return,
+            Found::View(name) | Found::VirtualTable(name) | Found::Partition { name, .. } => {
+                rails.view = Some(name.into());
+            }
+            Found::Nothing(why) => {
+                (rails.unmapped, rails.table_name) = (Some(why), classes.all[class].names.table.clone());
+            }
+        }
+        let named = || classes.setting(class, DATABASE)?.value.text().map(Into::into);
+        rails.database = place.connection.map(|connection| connection.name.clone()).or_else(named);
+        self.explain_unmapped(class, rails);
+    }
+
+    /// A table that is simply missing is the linter's to report.
+    fn explain_unmapped(&mut self, class: ClassId, rails: &rails::Model) {
+        let (why, unknown_setting) = match (rails.unmapped, &rails.database, &rails.table_name) {
+            (Some(Unmapped::NoDump), Some(database), _) => (format!("its database {database} has no dump"), None),
+            (Some(Unmapped::Unknown), None, _) => ("its database is only known at run time".into(), Some(DATABASE)),
+            (Some(Unmapped::Unknown), _, None) => ("its name is only known at run time".into(), Some("table_name")),
+            (Some(Unmapped::Unknown), _, Some(table)) => {
+                (format!("the dump does not give the columns of {table}"), None)
+            }
+            _ => return,
+        };
+        let (classes, own) = (self.resolver.classes, &self.resolver.classes.all[class]);
+        let setting = unknown_setting.and_then(|setting| classes.setting(class, setting));
+        let message = format!("The table of {} is not known: {why}.", own.name);
+        let diagnostic =
+            Diagnostic::extraction(DiagnosticKind::UnsupportedMetadata, Subject::model(&own.name), message)
+                .severity(if unknown_setting.is_some() { Severity::Warning } else { Severity::Info })
+                .certainty(Certainty::certain_if(unknown_setting.is_none()));
+        self.diagnostics.push(diagnostic.at(setting.map_or(&own.source, |setting| &setting.source).clone()));
+        self.lacks_models |= unknown_setting.is_some();
+    }
+}

@@ -1,0 +1,71 @@
+//! The macros of gems: those that `grammars/gem_macros.tsv` describes, and those that it does not.
+
+use itertools::Itertools;
+
+use super::state::{Declaration, GemCall, Reader};
+use crate::app::Version;
+use crate::models::gap::Cause;
+use crate::models::gems;
+use crate::ruby::{Closure, Evaluator, Value};
+use crate::text::is_word_char;
+
+impl Evaluator<'_, Reader<'_>> {
+    /// Nothing if no gem is known to have the macro.
+    pub(super) fn gem_macro(&mut self, declaration: &mut Declaration) -> Option<Value> {
+        if let Some(answer) = declaration.frame.scope.file.gem.and_then(|_| self.question_of_a_row(declaration)) {
+            return Some(Value::Bool(answer));
+        }
+        let reader = &mut self.vocabulary;
+        let defined = gems::macro_named(declaration.message.method, &reader.app.gems)?;
+        let call = GemCall { name: declaration.message.method.into(), source: reader.source_of(declaration) };
+        let (this, outer) =
+            (Value::Module(reader.classes.all[declaration.class].name.clone()), reader.gem_call.clone());
+        // What one macro does through another is put down to the first.
+        if outer.is_none() || declaration.frame.scope.file.gem.is_none() {
+            reader.gem_call = Some(call);
+        }
+        self.invoke(&defined, this, std::mem::take(&mut declaration.message.arguments), None);
+        self.vocabulary.gem_call = outer;
+        Some(Value::Unknown)
+    }
+
+    /// What the table's rows may ask about the app.
+    fn question_of_a_row(&mut self, declaration: &Declaration) -> Option<bool> {
+        let text = |position| declaration.message.argument(position).text();
+        match declaration.message.method {
+            "locked_since?" => {
+                let (locked, since) = (self.vocabulary.app.gems.version(text(0)?), Version::parse(text(1)?)?);
+                Some(locked.is_none_or(|locked| locked >= since))
+            }
+            "has_column?" => {
+                let (table, column) = (self.ask_name(declaration.class, "table_name"), text(0)?);
+                Some(table.and_then(|name| self.vocabulary.tables.get(&*name)?.column(column)).is_some())
+            }
+            _ => None,
+        }
+    }
+
+    /// The app's scope as it is written. In a gem's, which the reader cannot look up, variables are written out.
+    pub(super) fn scope_text(&self, closure: &Closure) -> String {
+        if closure.frame.scope.file.gem.is_none() {
+            return closure.text().into();
+        }
+        let runs = closure.text().chars().chunk_by(|c| is_word_char(*c) || matches!(c, ':' | '.'));
+        let written_out = |run: String| match self.captured(closure, &run) {
+            Some(Value::Str(text) | Value::Symbol(text)) => crate::text::ruby_string(&text),
+            _ => run,
+        };
+        runs.into_iter().map(|(_, run)| written_out(run.collect())).collect()
+    }
+}
+
+impl Reader<'_> {
+    pub(super) fn note_unknown_macro(&mut self, declaration: &Declaration) {
+        let name = declaration.message.method;
+        if ["acts_as_", "has_", "belongs_to_"].iter().any(|start| name.starts_with(start))
+            && name.ends_with(is_word_char)
+        {
+            self.report(Cause::UnknownMacro { name: name.into() }, self.source_of(declaration));
+        }
+    }
+}

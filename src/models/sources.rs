@@ -1,0 +1,47 @@
+//! The files that are read whether or not something names them, parsed in parallel.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::layout::Layout;
+use crate::app::{App, Files};
+use crate::error::{Result, bail};
+use crate::limits::MODEL_FILES;
+use crate::ruby::{self, tree::Program};
+
+/// So many files share one stack for the parser.
+const FILES_AT_A_TIME: usize = 24;
+
+pub(super) struct Parsed {
+    pub path: Arc<str>,
+    pub program: Result<Arc<Program>>,
+}
+
+pub(crate) struct Sources {
+    pub(super) layout: Layout,
+    /// What Rails runs as it boots, in that order.
+    pub(super) boot: Vec<Parsed>,
+    pub(super) models: Vec<Parsed>,
+}
+
+pub(super) fn parse(files: &Files, path: &str) -> Parsed {
+    Parsed { path: path.into(), program: files.parsed(path, 0, ruby::parse) }
+}
+
+fn parse_all(files: &Files, paths: &[String]) -> Vec<Parsed> {
+    let parse_some =
+        |some: &[String]| ruby::with_stack(|| some.iter().map(|path| parse(files, path)).collect::<Vec<_>>());
+    paths.par_chunks(FILES_AT_A_TIME).flat_map_iter(parse_some).collect()
+}
+
+pub(crate) fn gather(app: &App) -> Result<Sources> {
+    let layout = Layout::of(app);
+    let model_files = layout.model_files(app.files);
+    if model_files.len() > MODEL_FILES {
+        bail!("the app has {} model files, over the limit of {MODEL_FILES}", model_files.len());
+    }
+    let (models, boot) =
+        rayon::join(|| parse_all(app.files, &model_files), || parse_all(app.files, &layout.boot_files(app.files)));
+    Ok(Sources { layout, boot, models })
+}
