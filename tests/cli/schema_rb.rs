@@ -93,7 +93,7 @@ fn views_functions_and_triggers_of_gems_are_kept() {
 #[test]
 fn what_is_not_understood_is_reported_with_its_line() {
     let app = App::ruby(
-        "create_table :a do |t|\n  t.string :b, default: ENV['B']\n  t.text :c, colour: 1\nend\nsummon :ghosts\n%w[x y].each { |name| create_table name }",
+        "create_table :a do |t|\n  t.string :b, default: ENV['B']\n  t.text :c, colour: 1\nend\nsummon :ghosts\nNAMES.each { |name| create_table name }",
     );
     app.run("build").exits(0).notes(&[
         "db/schema.rb:3",
@@ -144,4 +144,42 @@ fn later_statements_drop_an_index_and_leave_an_existing_table_alone() {
     let document = app.document();
     assert_eq!(rows(&table(&document, "a")["columns"], "name"), ["id", "kept"]);
     assert!(!document.to_string().contains("gone"));
+}
+
+#[test]
+fn loops_constants_and_variables_are_followed() {
+    let app = App::ruby(
+        "WIDTH = 20\nshared = { null: false, limit: WIDTH }
+         %w[cats dogs].each { |name| create_table(name, id: false) { _1.string \"#{name.singularize}_name\", **shared } }",
+    );
+    assert_eq!(rows(&table(&app.document(), "dogs")["columns"], "name nullable extensions/rails/spelling/limit"), ["dog_name false 20"]);
+    assert_eq!(app.problems(), [""; 0]);
+}
+
+#[test]
+fn what_may_not_run_makes_no_table_and_no_column() {
+    let app = App::ruby(
+        "create_table(:a) { |t| t.text :b if ENV['B'] }\ncreate_table :c if ENV['C']
+         %w[d e].each { |name| next if name == 'd'; create_table name }",
+    );
+    let document = app.document();
+    assert_eq!(table_ids(&document), ["primary:a"]);
+    assert_eq!(rows(&table(&document, "a")["columns"], "name"), ["id"]);
+    assert_eq!(app.problems().len(), 3);
+}
+
+#[test]
+fn a_loop_without_end_is_refused() {
+    App::ruby("9999.times { 9999.times { 1 } }")
+        .run("build")
+        .exits(2)
+        .notes(&["db/schema.rb", "limit of 500000 steps"]);
+}
+
+#[test]
+fn the_db_folder_may_be_moved() {
+    let app = App::on("postgresql")
+        .with("database/schema.rb", &schema_rb("create_table :users"))
+        .with("config/application.rb", "class Application < Rails::Application\n config.paths['db'] = 'database'\nend");
+    assert_eq!(table_ids(&app.document()), ["primary:users"]);
 }

@@ -2,7 +2,7 @@
 
 use crate::app::Version;
 use crate::dump::adapter::Signs;
-use crate::ruby::{Call, Expr, Node};
+use crate::ruby::tree::{Call, Expr, Node};
 use crate::sql::Engine;
 
 #[derive(Clone, Copy)]
@@ -55,7 +55,7 @@ fn by_style(text: &str, header: &str) -> Version {
 /// What a dump shows of the database that wrote it. None is proof, since `schema.rb` loads on any.
 pub(super) fn signs(statements: &[Node]) -> Signs {
     let mut signs = Signs::default();
-    Node::each_call(statements, &mut |call, _| {
+    Node::each_call(statements, &mut |call| {
         if signs.strong.is_none() {
             signs.strong = strong_sign(call);
             signs.weak = signs.weak.or_else(|| weak_sign(call));
@@ -65,7 +65,7 @@ pub(super) fn signs(statements: &[Node]) -> Signs {
 }
 
 fn strong_sign(call: &Call) -> Option<Engine> {
-    let option = |key| call.split().1?.get(key);
+    let option = |key| call.keyword(key);
     let text = |key| option(key).and_then(Expr::text).unwrap_or_default();
     match &*call.method {
         "enable_extension" | "create_enum" | "create_schema" | "exclusion_constraint" => Some(Engine::Postgres),
@@ -77,8 +77,8 @@ fn strong_sign(call: &Call) -> Option<Engine> {
 }
 
 fn weak_sign(call: &Call) -> Option<Engine> {
-    let has = |key| call.split().1.is_some_and(|options| options.get(key).is_some());
-    let is_serial = call.split().1.and_then(|options| options.get("id")?.text()) == Some("serial");
+    let has = |key| call.keyword(key).is_some();
+    let is_serial = call.keyword("id").and_then(Expr::text) == Some("serial");
     if is_serial || has("array") || matches!(&*call.method, "jsonb" | "hstore" | "inet" | "citext" | "tsvector") {
         Some(Engine::Postgres)
     } else {

@@ -2,9 +2,11 @@
 //! `statements`.
 
 mod era;
+mod file;
 mod reader;
 mod recovery;
+mod triggers;
 mod versions;
 
-pub(super) use reader::read;
+pub(super) use file::read;
 pub(super) use versions::version;

@@ -8,7 +8,10 @@ use std::sync::Arc;
 use crate::catalog::Damage;
 use crate::dump::conflicts::Conflict;
 use crate::error::Result;
-use crate::ruby::{self, Expr, Node};
+use crate::ruby::{
+    self,
+    tree::{BlockArgument, Expr, Node},
+};
 use crate::text::narrow;
 
 /// Damage, and the table that it is in, as written.
@@ -27,9 +30,10 @@ fn is_end(line: &str) -> bool {
     line.split('#').next().is_some_and(|code| code.trim() == "end")
 }
 
-fn parse(lines: &[&str], first_line: u32) -> Result<Option<Vec<Node>>> {
-    let program = ruby::parse_part(&(lines.join("\n") + "\n"), first_line, |_| false)?;
-    Ok(program.error.is_none().then_some(program.statements))
+/// Some lines, the first of which is a part of the file's `text`.
+fn parse(text: &str, lines: &[&str], first_line: u32) -> Result<Option<Vec<Node>>> {
+    let offset = lines[0].as_ptr().addr() - text.as_ptr().addr();
+    ruby::parse_part_of_dump(&(lines.join("\n") + "\n"), offset, first_line)
 }
 
 /// `error` is the line at which the parser gave up on the whole file.
@@ -51,14 +55,14 @@ pub(super) fn statements(
         let (chunk, first) = (&lines[pair[0]..pair[1]], narrow(pair[0]) + 1);
         let own = chunk.iter().position(|line| is_end(line)).map_or(chunk.len(), |end| end + 1);
         let conflict = Conflict::within(conflicts, &(first..=first + narrow(own) - 1)).first();
-        let whole = parse(chunk, first)?;
+        let whole = parse(text, chunk, first)?;
         if !chunk[0].trim_start().starts_with("create_table") {
             problems.extend(whole.is_none().then(|| syntax_error(first)));
             statements.extend(whole.into_iter().flatten());
         } else if let (Some(whole), None) = (whole, conflict) {
             statements.extend(whole);
         } else {
-            statements.extend(table(&chunk[..own], first, conflicts, problems)?);
+            statements.extend(table(text, &chunk[..own], first, conflicts, problems)?);
         }
     }
     if let Some(line) = error.filter(|_| is_closed && problems.is_empty()) {
@@ -74,7 +78,13 @@ fn syntax_error(line: u32) -> Damaged {
 }
 
 /// A `create_table` with those of its lines that parse and are surely its own.
-fn table(lines: &[&str], first: u32, conflicts: &[Conflict], problems: &mut Vec<Damaged>) -> Result<Option<Node>> {
+fn table(
+    text: &str,
+    lines: &[&str],
+    first: u32,
+    conflicts: &[Conflict],
+    problems: &mut Vec<Damaged>,
+) -> Result<Option<Node>> {
     let name = lines[0].split(['"', '\'']).nth(1).filter(|name| (1..=crate::limits::NAME_BYTES).contains(&name.len()));
     let mut report = |line, damage| problems.push(Damaged { line, damage, table: name.map(Into::into) });
     let mut own = lines.len();
@@ -85,13 +95,13 @@ fn table(lines: &[&str], first: u32, conflicts: &[Conflict], problems: &mut Vec<
             own = own.min(conflict.lines.start().saturating_sub(first) as usize);
         }
     }
-    let Some(mut node) = parse(&[lines[0], "end"], first)?.and_then(|mut statements| statements.pop()) else {
+    let Some(mut node) = parse(text, &[lines[0], "end"], first)?.and_then(|mut statements| statements.pop()) else {
         report(first, Damage::Syntax);
         return Ok(None);
     };
     let mut body = Vec::new();
     for (number, line) in (first..).zip(&lines[..own]).skip(1).filter(|(_, line)| !is_end(line)) {
-        match parse(&[line], number)? {
+        match parse(text, &[line], number)? {
             Some(statements) => body.extend(statements),
             None => report(number, Damage::Syntax),
         }
@@ -100,7 +110,8 @@ fn table(lines: &[&str], first: u32, conflicts: &[Conflict], problems: &mut Vec<
         report(first, Damage::NoEnd);
     }
     if let Expr::Call(call) = &mut node.expr
-        && let Some(block) = call.block.as_mut().and_then(Arc::get_mut)
+        && let Some(BlockArgument::Written(block)) = &mut call.block
+        && let Some(block) = Arc::get_mut(block)
     {
         block.body = body;
     }

@@ -2,14 +2,14 @@
 
 use crate::catalog::Reason;
 use crate::limits::NAME_BYTES;
-use crate::ruby::{Call, Expr, Node};
+use crate::ruby::{Message, Value as Ruby};
 use crate::sql::SyntaxError;
 
 pub(in crate::dump) type Understood<T = ()> = Result<T, Reason>;
 
 /// An argument, or an option's value.
 #[derive(Clone, Copy)]
-pub(super) struct Value<'a>(pub &'a Expr);
+pub(super) struct Value<'a>(pub &'a Ruby);
 
 impl<'a> Value<'a> {
     /// A string's or a symbol's.
@@ -19,60 +19,54 @@ impl<'a> Value<'a> {
 
     /// Of one string or symbol, or of an array of them.
     pub(super) fn texts(self) -> Option<Vec<String>> {
-        self.0.texts()
-    }
-
-    /// A string, also under the methods that only tidy its layout.
-    fn sql(self) -> Option<&'a str> {
         match self.0 {
-            Expr::Call(call) if matches!(&*call.method, "squish" | "strip" | "strip_heredoc") => {
-                Self(&call.receiver.as_ref()?.expr).sql()
-            }
-            other => other.text(),
+            Ruby::Array(items) => items.iter().map(|item| item.text().map(Into::into)).collect(),
+            one => Some(vec![one.text()?.into()]),
         }
     }
 
     pub(super) fn number(self) -> Option<u32> {
         match self.0 {
-            Expr::Integer(digits) | Expr::Str(digits) => digits.parse().ok(),
+            Ruby::Integer(number) => (*number).try_into().ok(),
+            Ruby::Str(digits) => digits.parse().ok(),
             _ => None,
         }
     }
 
     pub(super) fn flag(self) -> Option<bool> {
-        if let Expr::Bool(flag) = self.0 { Some(*flag) } else { None }
+        if let Ruby::Bool(flag) = self.0 { Some(*flag) } else { None }
     }
 
     pub(super) fn is_string(self) -> bool {
-        matches!(self.0, Expr::Str(_))
+        matches!(self.0, Ruby::Str(_))
     }
 
     pub(super) fn is_array(self) -> bool {
-        matches!(self.0, Expr::Array(_))
+        matches!(self.0, Ruby::Array(_))
     }
 
     fn is_nil(self) -> bool {
-        matches!(self.0, Expr::Nil)
+        matches!(self.0, Ruby::Nil)
     }
 
     /// Nothing if it is not a hash.
     pub(super) fn options(self) -> Understood<Option<Options<'a>>> {
-        let Expr::Hash(pairs) = self.0 else { return Ok(None) };
-        let pair = |(key, value): &'a (Option<Node>, Node)| Some((key.as_ref()?.expr.text()?, Value(&value.expr)));
+        let Ruby::Hash(pairs) = self.0 else { return Ok(None) };
+        let pair = |(key, value): (&'a Ruby, &'a Ruby)| Some((key.text()?, Value(value)));
         let pairs = pairs.iter().map(pair).collect::<Option<_>>().ok_or(Reason::RunTimeOptions)?;
         Ok(Some(Options { pairs }))
     }
 }
 
 pub(in crate::dump) struct Arguments<'a> {
-    positional: &'a [Node],
+    positional: &'a [Ruby],
     pub(super) options: Options<'a>,
 }
 
 impl<'a> Arguments<'a> {
-    pub(in crate::dump) fn of(call: &'a Call) -> Understood<Self> {
-        let (positional, hash) = call.split();
-        let options = hash.map(|hash| Value(hash).options()).transpose()?.flatten();
+    pub(in crate::dump) fn of(message: &'a Message) -> Understood<Self> {
+        let options = message.arguments.last().map(|last| Value(last).options()).transpose()?.flatten();
+        let positional = &message.arguments[..message.arguments.len() - usize::from(options.is_some())];
         Ok(Self { positional, options: options.unwrap_or_default() })
     }
 
@@ -81,7 +75,7 @@ impl<'a> Arguments<'a> {
     }
 
     pub(super) fn value(&self, position: usize) -> Option<Value<'a>> {
-        self.positional.get(position).map(|argument| Value(&argument.expr))
+        self.positional.get(position).map(Value)
     }
 
     pub(in crate::dump) fn name(&self, position: usize) -> Understood<&'a str> {
@@ -98,7 +92,7 @@ impl<'a> Arguments<'a> {
     }
 
     pub(super) fn sql(&self, position: usize) -> Option<&'a str> {
-        self.value(position)?.sql()
+        self.value(position)?.text()
     }
 
     /// `add_index :users, :email` takes what `t.index :email` does, after the table.

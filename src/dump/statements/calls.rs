@@ -4,9 +4,9 @@ use super::arguments::{Arguments, Options, Understood, Value};
 use super::context::Context;
 use super::table::{Creation, TableBlock};
 use super::table_calls::ADDED;
-use crate::ruby::join_table_name;
 use crate::catalog::{Action, Cause, Definition, Existing, Kind, Reason, View};
 use crate::dump::ddl;
+use crate::ruby::join_table_name;
 use crate::sql::{Dialect, Name};
 
 /// The TimescaleDB gems' statements that change how rows are stored and for how long, and no table's shape.
@@ -160,19 +160,33 @@ fn create_virtual_table(arguments: &Arguments) -> Understood<Action> {
 
 #[cfg(test)]
 mod tests {
+    use std::rc::Rc;
+
     use super::*;
     use crate::app::{App, Files, Version};
     use crate::catalog::{Algorithm, AlterTable, Alteration, Change};
-    use crate::ruby;
+    use crate::ruby::tree::Span;
+    use crate::ruby::{self, Evaluator, File, Inflector, Message, Namespaces, Scope, Vocabulary};
     use crate::sql::Engine;
+
+    struct Literals<'a>(&'a Inflector);
+
+    impl Vocabulary for Literals<'_> {
+        fn inflector(&self) -> &Inflector {
+            self.0
+        }
+    }
 
     fn table_action(source: &str) -> Understood<Action> {
         let files = Files::in_memory(&[]);
         let config = &App::read(&files).config;
         let context = Context { engine: Some(Engine::Postgres), config, rules: Version(8, 0), states_rules: true };
-        let program = ruby::parse_schema(source).unwrap();
-        let call = program.statements[0].expr.call().unwrap();
-        match statement(&context, &call.method, Arguments::of(call)?, 1)? {
+        let file = Rc::new(File { path: "a.rb".into(), program: ruby::parse(source).unwrap().into(), gem: None });
+        let call = file.program.statements[0].expr.call().unwrap();
+        let mut ruby = Evaluator::new(Literals(&config.inflector), Namespaces::default());
+        let frame = ruby.frame(ruby::Value::Main, Scope::top(file.clone()));
+        let message = Message::new(&call.method, ruby.list(&call.arguments, &frame).unwrap(), Span::default());
+        match statement(&context, &call.method, Arguments::of(&message)?, 1)? {
             Statement::Table(table) => Ok(table.finish()),
             _ => panic!("{source} is not about a table"),
         }

@@ -5,14 +5,18 @@ use super::context::Context;
 use crate::app::Version;
 use crate::catalog::Column;
 use crate::document::compact;
-use crate::ruby::{Expr, Node};
+use crate::ruby::tree::{Expr, Node};
+use crate::ruby::{Pairs, Value as Ruby};
 use crate::sql::{self, Dialect, Engine, Literal, Type};
 
 /// Nothing if the value is not one that can be read without running Ruby.
 pub(super) fn set(column: &mut Column, Value(value): Value, context: &Context) -> Option<()> {
     match value {
-        Expr::Lambda { value: sql, .. } => set_expression(column, sql.as_ref()?, context.dialect()),
-        Expr::Str(call) if column.r#type.base == "uuid" && call.contains("()") => {
+        Ruby::Proc(lambda) => {
+            let [Node { expr: Expr::Str(sql), .. }] = &lambda.block.body[..] else { return None };
+            set_expression(column, sql, context.dialect());
+        }
+        Ruby::Str(call) if column.r#type.base == "uuid" && call.contains("()") => {
             set_expression(column, call, context.dialect());
         }
         _ => {
@@ -34,69 +38,61 @@ fn set_expression(column: &mut Column, sql: &str, dialect: Dialect) {
     column.on_update = on_update.get(ON_UPDATE.len()..).map(Into::into);
 }
 
-fn literal(value: &Expr, r#type: &Type, context: &Context) -> Option<Literal> {
+fn literal(value: &Ruby, r#type: &Type, context: &Context) -> Option<Literal> {
     let base = r#type.base.as_str();
     let is_array = r#type.dimensions > 0;
     let is_sqlite = context.dialect() == Dialect::Sqlite;
     let is_bytes = !is_array && (base == "bytea" || (base.ends_with("blob") && is_sqlite));
     Some(match value {
-        Expr::Array(items) if is_array => Literal::Text(array(items, base)?),
+        Ruby::Array(items) if is_array => Literal::Text(array(items, base)?),
         // Before Rails 5, a JSON default could be dumped as its text.
-        Expr::Str(text) if base.starts_with("json") && (is_array || context.rules < Version(5, 0)) => {
-            Literal::Text(text.clone())
+        Ruby::Str(text) if base.starts_with("json") && (is_array || context.rules < Version(5, 0)) => {
+            Literal::Text(text.to_string())
         }
         _ if base.starts_with("json") => Literal::Text(json_of(value)?),
-        Expr::Hash(pairs) if base == "hstore" => Literal::Text(hstore(pairs)?),
-        Expr::Array(coordinates) if base == "point" => {
-            let numbers = coordinates.iter().map(|number| sql::plain_number(&plain(&number.expr)?));
+        Ruby::Hash(pairs) if base == "hstore" => Literal::Text(hstore(pairs)?),
+        Ruby::Array(coordinates) if base == "point" => {
+            let numbers = coordinates.iter().map(|number| sql::plain_number(&plain(number)?));
             Literal::Text(format!("({})", numbers.collect::<Option<Vec<_>>>()?.join(",")))
         }
-        Expr::Bytes(bytes) => Literal::Bytes(hex::encode(bytes)),
-        Expr::Str(text) if is_bytes => Literal::Bytes(hex::encode(text)),
-        Expr::Bool(flag) if is_sqlite && context.rules < Version(5, 2) => {
+        Ruby::Bytes(bytes) => Literal::Bytes(hex::encode(bytes)),
+        Ruby::Str(text) if is_bytes => Literal::Bytes(hex::encode(&**text)),
+        Ruby::Bool(flag) if is_sqlite && context.rules < Version(5, 2) => {
             Literal::Text(if *flag { "t" } else { "f" }.into())
         }
-        Expr::Bool(flag) if context.engine == Some(Engine::SqlServer) => Literal::Number(u8::from(*flag).to_string()),
-        Expr::Bool(flag) => Literal::Bool(*flag),
-        Expr::Integer(digits) | Expr::Float(digits) if r#type.is_number() || is_sqlite => {
-            Literal::Number(digits.clone())
+        Ruby::Bool(flag) if context.engine == Some(Engine::SqlServer) => Literal::Number(u8::from(*flag).to_string()),
+        Ruby::Bool(flag) => Literal::Bool(*flag),
+        Ruby::Number(word) if !is_finite(word) => {
+            Literal::Text(if r#type.is_number() { word.to_string() } else { word.to_lowercase() })
         }
+        Ruby::Integer(_) | Ruby::Number(_) if r#type.is_number() || is_sqlite => Literal::Number(plain(value)?),
         // A time is dumped with a dummy date, which only SQLite stores.
-        Expr::Str(text) if base.split(' ').next() == Some("time") && !is_sqlite => {
+        Ruby::Str(text) if base.split(' ').next() == Some("time") && !is_sqlite => {
             Literal::Text(text.trim_start_matches("2000-01-01 ").into())
         }
-        Expr::Constant(_) | Expr::Call(_) if !r#type.is_number() => Literal::Text(plain(value)?.to_lowercase()),
         _ => Literal::Text(plain(value)?),
     })
 }
 
-fn hstore(pairs: &[(Option<Node>, Node)]) -> Option<String> {
-    let side = |node: &Node| match &node.expr {
-        Expr::Nil => Some("NULL".into()),
-        value => plain(value).map(|text| quoted(&text)),
-    };
-    let pairs = pairs.iter().map(|(key, value)| Some(format!("{}=>{}", side(key.as_ref()?)?, side(value)?)));
+/// `Infinity` and `NaN` are words to a database.
+fn is_finite(number: &str) -> bool {
+    number.ends_with(|c: char| c.is_ascii_digit())
+}
+
+fn hstore(pairs: &Pairs) -> Option<String> {
+    let side = |value: &Ruby| if value.is_nil() { Some("NULL".into()) } else { plain(value).map(|text| quoted(&text)) };
+    let pairs = pairs.iter().map(|(key, value)| Some(format!("{}=>{}", side(key)?, side(value)?)));
     Some(pairs.collect::<Option<Vec<_>>>()?.join(", "))
 }
 
 /// A single value as the database writes it, without quotes.
-fn plain(value: &Expr) -> Option<String> {
+fn plain(value: &Ruby) -> Option<String> {
     Some(match value {
-        Expr::Str(text) | Expr::Symbol(text) | Expr::Integer(text) | Expr::Float(text) => text.clone(),
-        Expr::Bool(flag) => flag.to_string(),
-        Expr::Constant(name) => match name.trim_start_matches("::") {
-            "Float::INFINITY" | "BigDecimal::INFINITY" => "Infinity".into(),
-            "Float::NAN" | "BigDecimal::NAN" => "NaN".into(),
-            _ => return None,
-        },
-        Expr::Call(call) => match (&*call.method, &call.receiver, &call.arguments[..]) {
-            ("-", Some(operand), []) => format!("-{}", plain(&operand.expr)?),
-            ("BigDecimal", None, [digits]) => plain(&digits.expr)?,
-            _ => return None,
-        },
-        Expr::Range { ends, exclusive } => {
-            let [low, high] = [range_bound(ends[0].as_ref())?, range_bound(ends[1].as_ref())?];
-            let close = if *exclusive || high.is_empty() { ')' } else { ']' };
+        Ruby::Str(text) | Ruby::Symbol(text) | Ruby::Number(text) => text.to_string(),
+        Ruby::Integer(_) | Ruby::Bool(_) => value.to_s()?,
+        Ruby::Range(range) => {
+            let (low, high) = (range_bound(&range.low)?, range_bound(&range.high)?);
+            let close = if range.is_exclusive || high.is_empty() { ')' } else { ']' };
             format!("{}{low},{high}{close}", if low.is_empty() { '(' } else { '[' })
         }
         _ => return None,
@@ -104,9 +100,11 @@ fn plain(value: &Expr) -> Option<String> {
 }
 
 /// Empty for an open end.
-fn range_bound(end: Option<&Node>) -> Option<String> {
-    let Some(end) = end else { return Some(String::new()) };
-    plain(&end.expr).map(|bound| if bound.ends_with("Infinity") { String::new() } else { bound })
+fn range_bound(end: &Ruby) -> Option<String> {
+    if end.is_nil() {
+        return Some(String::new());
+    }
+    plain(end).map(|bound| if bound.ends_with("Infinity") { String::new() } else { bound })
 }
 
 fn quoted(text: &str) -> String {
@@ -114,13 +112,13 @@ fn quoted(text: &str) -> String {
 }
 
 /// PostgreSQL's text for an array.
-fn array(items: &[Node], element: &str) -> Option<String> {
-    let item = |item: &Node| {
-        let text = match &item.expr {
-            Expr::Nil => return Some("NULL".into()),
+fn array(items: &[Ruby], element: &str) -> Option<String> {
+    let item = |item: &Ruby| {
+        let text = match item {
+            Ruby::Nil => return Some("NULL".into()),
             value if element.starts_with("json") => json_of(value)?,
-            Expr::Array(inner) => return array(inner, element),
-            Expr::Bool(flag) => if *flag { "t" } else { "f" }.into(),
+            Ruby::Array(inner) => return array(inner, element),
+            Ruby::Bool(flag) => if *flag { "t" } else { "f" }.into(),
             value => plain(value)?,
         };
         let is_special = |c: char| c.is_whitespace() || "{},\"\\".contains(c);
@@ -138,19 +136,18 @@ pub(super) fn json(Value(value): Value) -> Option<String> {
     json_of(value)
 }
 
-fn json_of(value: &Expr) -> Option<String> {
+fn json_of(value: &Ruby) -> Option<String> {
     Some(match value {
-        Expr::Nil => "null".into(),
-        Expr::Bool(flag) => flag.to_string(),
-        Expr::Integer(digits) | Expr::Float(digits) => digits.clone(),
-        Expr::Bytes(bytes) => compact(&format!("\\x{}", hex::encode(bytes))),
-        Expr::Array(items) => {
-            format!("[{}]", items.iter().map(|item| json_of(&item.expr)).collect::<Option<Vec<_>>>()?.join(","))
+        Ruby::Nil => "null".into(),
+        Ruby::Bool(flag) => flag.to_string(),
+        Ruby::Integer(number) => number.to_string(),
+        Ruby::Number(digits) if is_finite(digits) => digits.to_string(),
+        Ruby::Bytes(bytes) => compact(&format!("\\x{}", hex::encode(bytes))),
+        Ruby::Array(items) => {
+            format!("[{}]", items.iter().map(json_of).collect::<Option<Vec<_>>>()?.join(","))
         }
-        Expr::Hash(pairs) => {
-            let pair = |(key, value): &(Option<Node>, Node)| {
-                Some(format!("{}:{}", compact(&plain(&key.as_ref()?.expr)?), json_of(&value.expr)?))
-            };
+        Ruby::Hash(pairs) => {
+            let pair = |(key, value): (&Ruby, &Ruby)| Some(format!("{}:{}", compact(&plain(key)?), json_of(value)?));
             format!("{{{}}}", pairs.iter().map(pair).collect::<Option<Vec<_>>>()?.join(","))
         }
         other => compact(&plain(other)?),
