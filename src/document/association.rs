@@ -18,6 +18,12 @@ pub(crate) struct Association<'a> {
     pub relationship: Option<&'a Relationship>,
 }
 
+/// The columns of an association's one join.
+pub(crate) struct KeyColumns<'a> {
+    pub foreign_key: &'a [String],
+    pub primary_key: &'a [String],
+}
+
 /// A column of the related table that a `belongs_to` writes.
 #[derive(Clone, Copy)]
 pub(crate) struct WrittenColumn<'a> {
@@ -88,6 +94,15 @@ impl<'a> Association<'a> {
             Some(relationship) => relationship.cardinality == Cardinality::ManyToOne,
             None => self.r#type == "belongs_to",
         }
+    }
+
+    /// Nothing if it is not one join, or a table lacks the columns.
+    pub(crate) fn key_columns(&self) -> Option<KeyColumns<'a>> {
+        let (foreign_key, primary_key) = match self.relationship {
+            Some(relationship) => relationship.keys.as_ref().map(|keys| (&keys.from.columns, &keys.to.columns))?,
+            None => (&self.details.foreign_key, &self.details.primary_key),
+        };
+        (!primary_key.is_empty()).then_some(KeyColumns { foreign_key, primary_key })
     }
 
     /// The tables that it starts at, ends at or passes.

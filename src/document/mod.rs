@@ -16,10 +16,8 @@ macro_rules! entities {
 }
 
 mod association;
-mod associations;
 mod both;
 mod canonical;
-mod capacity;
 mod certainty;
 mod column;
 mod column_sets;
@@ -58,16 +56,14 @@ use serde::{Deserialize, Serialize};
 use strum::Display;
 
 pub(crate) use association::Association;
-pub(crate) use associations::Associations;
 pub(crate) use both::Both;
 pub(crate) use canonical::compact;
-pub(crate) use capacity::Capacity;
 pub(crate) use certainty::Certainty;
 pub(crate) use column::{Column, DefaultKind, DefaultValue, Enum, Generated, OrmDefault, Storage};
 pub(crate) use column_sets::ColumnSets;
 pub(crate) use column_type::{ColumnType, Family};
 pub(crate) use compare::Request;
-pub(crate) use comparison::{Change, Comparison, ObjectType, Scope};
+pub(crate) use comparison::{Change, Comparison, Difference, ObjectType, Scope};
 pub(crate) use connection::Connection;
 pub(crate) use constraints::{Action, Constraint, ConstraintKind, ForeignKey, Initially};
 pub(crate) use coverage::{Coverage, Coverages, Feature, State};
@@ -125,9 +121,6 @@ entities! {
     }
 }
 
-/// Each table with its connection, by id.
-pub(crate) type TablesById<'a> = FxHashMap<&'a str, (&'a Connection, &'a Table)>;
-
 impl Document {
     pub(crate) fn new(app: rails::App) -> Self {
         Self {
@@ -153,8 +146,9 @@ impl Document {
         self.connections.iter().flat_map(|connection| connection.tables.iter().map(move |table| (connection, &**table)))
     }
 
-    pub(crate) fn tables_by_id(&self) -> TablesById<'_> {
-        self.tables().map(|(connection, table)| (&*table.id, (connection, table))).collect()
+    /// For one id that is only text, as in an argument. [`Tables`] is for many.
+    pub(crate) fn table_with_id(&self, id: &str) -> Option<(&Connection, &Table)> {
+        self.tables().find(|(_, table)| *table.id == *id)
     }
 
     pub(crate) fn models_by_id(&self) -> Models<'_> {

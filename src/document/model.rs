@@ -31,6 +31,10 @@ impl Model {
         self.rails().inheritance_column.is_some()
     }
 
+    pub(crate) fn is_on_view(&self, database: &str, view: &str) -> bool {
+        self.rails().view.as_deref() == Some(view) && self.rails().database.as_deref() == Some(database)
+    }
+
     /// Itself and its superclasses, nearest first.
     pub(crate) fn lineage<'a>(&'a self, models: &Models<'a>) -> impl Iterator<Item = &'a Self> {
         let parent = |model: &&Self| models.get(model.rails().parent.as_ref()?).copied();

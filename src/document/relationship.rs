@@ -87,6 +87,10 @@ impl Relationship {
         std::iter::once(&self.table).chain(&self.related_table).chain(pivot).chain(self.through.iter().flatten())
     }
 
+    pub(crate) fn touches(&self, table: &TableId) -> bool {
+        self.tables().any(|own| own == table)
+    }
+
     /// The table that holds its key: its own for `belongs_to`, else the related one.
     pub(crate) fn key_table(&self) -> Option<&TableId> {
         match &self.keys {

@@ -80,11 +80,6 @@ impl Table {
             }))
             .filter(|key| !key.columns.is_empty())
     }
-
-    /// Whether no two rows can agree on all of `columns`.
-    pub(crate) fn is_unique(&self, columns: &[String]) -> bool {
-        self.unique_keys().any(|key| key.columns.iter().all(|name| columns.iter().any(|column| column == name)))
-    }
 }
 
 pub(crate) struct UniqueKey<'a> {

@@ -5,7 +5,7 @@ use std::str::FromStr;
 use serde_json::{Map, Value};
 use strum::VariantNames;
 
-use super::Tool;
+use super::tools::Tool;
 use crate::text::clip;
 
 pub(crate) struct Arguments<'a>(&'a Map<String, Value>);
@@ -13,15 +13,12 @@ pub(crate) struct Arguments<'a>(&'a Map<String, Value>);
 impl<'a> Arguments<'a> {
     pub(crate) fn new(tool: Tool, given: &'a Map<String, Value>) -> Result<Self, String> {
         let known = tool.argument_names();
-        match given.keys().find(|name| !known.contains(&name.as_str())) {
-            Some(unknown) if known.is_empty() => {
-                Err(format!("Unknown argument {}; {tool} takes none", clip(unknown, 80)))
-            }
-            Some(unknown) => Err(format!("Unknown argument {}; {tool} takes {}", clip(unknown, 80), known.join(", "))),
-            None => Ok(Self(given)),
-        }
+        let Some(unknown) = given.keys().find(|name| !known.contains(&name.as_str())) else { return Ok(Self(given)) };
+        let takes = if known.is_empty() { "none".into() } else { known.join(", ") };
+        Err(format!("Unknown argument {}; {tool} takes {takes}", clip(unknown, 80)))
     }
 
+    /// Null counts as not given.
     pub(super) fn get(&self, name: &str) -> Option<&'a Value> {
         self.0.get(name).filter(|value| !value.is_null())
     }
@@ -39,14 +36,12 @@ impl<'a> Arguments<'a> {
         self.text(name)?.ok_or_else(|| format!("{name} is required"))
     }
 
-    pub(super) fn word<T: VariantNames + FromStr>(&self, name: &str) -> Result<Option<T>, String> {
-        let parse = |value: &Value| {
-            value
-                .as_str()
-                .and_then(|word| word.parse().ok())
-                .ok_or_else(|| format!("{name} must be one of {}", T::VARIANTS.join(", ")))
-        };
-        self.get(name).map(parse).transpose()
+    pub(super) fn choice<T: VariantNames + FromStr>(&self, name: &str) -> Result<Option<T>, String> {
+        let Some(value) = self.get(name) else { return Ok(None) };
+        match value.as_str().map(str::parse) {
+            Some(Ok(choice)) => Ok(Some(choice)),
+            _ => Err(format!("{name} must be one of {}", T::VARIANTS.join(", "))),
+        }
     }
 
     fn count(&self, name: &str, default: usize) -> Option<usize> {

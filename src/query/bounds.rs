@@ -4,18 +4,30 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::{Answer, Failure};
+use super::answer::{Answer, Failure};
 use crate::document::compact;
 use crate::limits::ANSWER_BYTES;
 
+/// The budget of a terminal.
+pub(super) const UNLIMITED: usize = usize::MAX;
+
 /// The first items that fit in `budget` bytes as a JSON array. The rest are not even made.
 pub(super) fn fit<T: Serialize>(items: impl IntoIterator<Item = T>, budget: usize) -> Vec<T> {
+    if budget == UNLIMITED {
+        return items.into_iter().collect();
+    }
     let mut used = 0_usize;
     let fits = |item: &T| {
         used += compact(item).len() + 1;
         used <= budget
     };
-    if budget == usize::MAX { items.into_iter().collect() } else { items.into_iter().take_while(fits).collect() }
+    items.into_iter().take_while(fits).collect()
+}
+
+/// All the items, if they fit in `budget` bytes.
+pub(super) fn all_if_they_fit<T: Serialize>(items: impl ExactSizeIterator<Item = T>, budget: usize) -> Option<Vec<T>> {
+    let count = items.len();
+    Some(fit(items, budget)).filter(|kept| kept.len() == count)
 }
 
 /// Cuts a list to `budget` bytes, and tells how many items that cost.
@@ -38,6 +50,16 @@ impl Omitted {
     }
 }
 
+/// An answer whose lists have already been made to fit.
+pub(super) fn checked(value: impl Serialize) -> Answer {
+    let answer = Answer::of(&value);
+    if answer.text.len() <= ANSWER_BYTES { answer } else { too_large() }
+}
+
+fn too_large() -> Answer {
+    Failure::from(format!("The answer does not fit in {ANSWER_BYTES} bytes")).into()
+}
+
 /// The answer, with its lists cut to an ever smaller budget each until all of it fits.
 pub(super) fn bounded<T: Serialize>(mut value: T, cut_lists: impl Fn(&mut T, usize)) -> Answer {
     let mut budget = ANSWER_BYTES;
@@ -47,7 +69,7 @@ pub(super) fn bounded<T: Serialize>(mut value: T, cut_lists: impl Fn(&mut T, usi
             return answer;
         }
         if budget == 0 {
-            return Failure::from(format!("The answer does not fit in {ANSWER_BYTES} bytes")).into();
+            return too_large();
         }
         budget = budget * 3 / 4;
         cut_lists(&mut value, budget);

@@ -2,12 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use super::bounds::{bounded, fit};
+use itertools::Itertools;
+
+use super::bounds::{checked, fit};
 use super::lookup::Lookup;
 use super::{Answer, Arguments, Failure};
 use crate::document::{Certainty, Diagnostic, Document, Severity};
 use crate::limits::ANSWER_BYTES;
 use crate::text::clip;
+
+/// Kept free for the rest of a page.
+const BYTES_BESIDE_ENTRIES: usize = 5_000;
 
 answers! {
     struct Page {
@@ -47,35 +52,32 @@ fn entry(diagnostic: &Diagnostic) -> Entry {
 }
 
 pub(crate) fn answer(document: &Document, arguments: &Arguments) -> Result<Answer, Failure> {
-    let (kind, severity, certainty) =
-        (arguments.filled("kind")?, arguments.word::<Severity>("severity")?, arguments.word::<Certainty>("certainty")?);
+    let kind = arguments.filled("kind")?;
+    let severity = arguments.choice::<Severity>("severity")?;
+    let certainty = arguments.choice::<Certainty>("certainty")?;
     let (limit, offset) = (arguments.limit(50)?, arguments.offset()?);
-    let mut found: Vec<&Diagnostic> = document.diagnostics.iter().collect();
-    found.retain(|d| {
-        kind.is_none_or(|k| d.kind.as_ref() == k)
-            && severity.is_none_or(|s| d.severity == s)
-            && certainty.is_none_or(|c| d.certainty == c)
-    });
+
+    let mut selected: Vec<&Diagnostic> = document.diagnostics.iter().collect();
+    selected.retain(|diagnostic| kind.is_none_or(|kind| diagnostic.kind.as_ref() == kind));
+    selected.retain(|diagnostic| severity.is_none_or(|severity| diagnostic.severity == severity));
+    selected.retain(|diagnostic| certainty.is_none_or(|certainty| diagnostic.certainty == certainty));
     if let Some(name) = arguments.filled("table")? {
-        let (subjects, table) = (document.subject_tables(), Lookup::new(document, None)?.table(name)?.table);
-        found.retain(|diagnostic| subjects.table(&diagnostic.subject).is_some_and(|(_, own)| own.id == table.id));
+        let (wanted, subjects) = (Lookup::new(document, None)?.table(name)?.table, document.subject_tables());
+        selected
+            .retain(|diagnostic| subjects.table(&diagnostic.subject).is_some_and(|(_, table)| table.id == wanted.id));
     }
-    found.sort_by_key(|diagnostic| (diagnostic.severity, diagnostic.certainty));
-    let count_kinds = |all: &mut dyn Iterator<Item = &Diagnostic>| {
-        let mut kinds: BTreeMap<&str, usize> = BTreeMap::new();
-        all.for_each(|diagnostic| *kinds.entry(diagnostic.kind.as_ref()).or_default() += 1);
-        kinds.into_iter().map(|(kind, count)| (kind.to_owned(), count)).collect::<BTreeMap<_, _>>()
-    };
-    let diagnostics =
-        fit(found.iter().skip(offset).take(limit).map(|diagnostic| entry(diagnostic)), ANSWER_BYTES - 5_000);
-    let hint = kind.filter(|_| found.is_empty()).map(|_| {
-        format!(
-            "The kinds that this app has are: {}",
-            count_kinds(&mut document.diagnostics.iter()).into_keys().collect::<Vec<_>>().join(", ")
-        )
-    });
-    let next_offset = Some(offset.saturating_add(diagnostics.len().max(1))).filter(|next| *next < found.len());
-    let page =
-        Page { total: found.len(), kinds: count_kinds(&mut found.iter().copied()), diagnostics, next_offset, hint };
-    Ok(bounded(page, |_, _| {}))
+    selected.sort_by_key(|diagnostic| (diagnostic.severity, diagnostic.certainty));
+
+    let on_page = selected.iter().skip(offset).take(limit).map(|diagnostic| entry(diagnostic));
+    let diagnostics = fit(on_page, ANSWER_BYTES - BYTES_BESIDE_ENTRIES);
+    // An entry too large for any page is passed over.
+    let next_offset = Some(offset.saturating_add(diagnostics.len().max(1))).filter(|next| *next < selected.len());
+    let hint = (kind.is_some() && selected.is_empty())
+        .then(|| format!("The kinds that this app has are: {}", count_kinds(&document.diagnostics).keys().join(", ")));
+    Ok(checked(Page { total: selected.len(), kinds: count_kinds(selected), diagnostics, next_offset, hint }))
+}
+
+fn count_kinds<'a>(diagnostics: impl IntoIterator<Item = &'a Diagnostic>) -> BTreeMap<String, usize> {
+    let counts = diagnostics.into_iter().counts_by(|diagnostic| &diagnostic.kind);
+    counts.into_iter().map(|(kind, count)| (kind.to_string(), count)).collect()
 }

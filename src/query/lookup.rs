@@ -1,12 +1,21 @@
 //! Finds what a person or an agent means by a name.
 
-use rustc_hash::FxHashMap;
+use std::borrow::Cow;
 
-use super::{Failure, bounds};
+use itertools::Itertools;
+
+use super::answer::Failure;
+use super::bounds;
 use crate::document::rails::{Definition, View};
 use crate::document::{Connection, Document, Model, Table};
 use crate::text::{casefold, clip};
 
+/// Of the list of tables in the error for a name that means nothing.
+const SUGGESTION_BYTES: usize = 4_000;
+/// A name with no more edits than this is taken for a typo.
+const TYPO_EDITS: usize = 2;
+
+/// Something that a query can select from.
 #[derive(Clone, Copy)]
 pub(crate) enum Relation<'a> {
     Table(&'a Table),
@@ -32,11 +41,22 @@ pub(crate) struct NamedTable<'a> {
 
 impl<'a> Named<'a> {
     pub(super) fn table(&self) -> Option<&'a Table> {
-        if let Relation::Table(table) = self.relation { Some(table) } else { None }
+        match self.relation {
+            Relation::Table(table) => Some(table),
+            Relation::View(_) | Relation::Virtual(_) => None,
+        }
+    }
+
+    /// With its schema, outside the default one.
+    fn name(&self) -> Cow<'a, str> {
+        match self.relation {
+            Relation::Table(table) => self.connection.name_of(table),
+            Relation::View(View { name, .. }) | Relation::Virtual(Definition { name, .. }) => name.into(),
+        }
     }
 
     /// Whether two names led to one thing.
-    pub(super) fn is(&self, other: &Self) -> bool {
+    pub(super) fn is_same_as(&self, other: &Self) -> bool {
         match (self.relation, other.relation) {
             (Relation::Table(a), Relation::Table(b)) => std::ptr::eq(a, b),
             (Relation::View(a), Relation::View(b)) => std::ptr::eq(a, b),
@@ -44,70 +64,76 @@ impl<'a> Named<'a> {
             _ => false,
         }
     }
+
+    fn is_relation_of(&self, model: &Model) -> bool {
+        match self.table() {
+            Some(table) => model.tables.first() == Some(&table.id),
+            None => model.is_on_view(&self.connection.name, &self.name()),
+        }
+    }
+}
+
+fn relations(connection: &Connection) -> impl Iterator<Item = Named<'_>> {
+    let tables = connection.tables.iter().map(|table| Relation::Table(table));
+    let views = connection.rails().views.iter().map(Relation::View);
+    let virtual_tables = connection.rails().virtual_tables.iter().map(Relation::Virtual);
+    tables.chain(views).chain(virtual_tables).map(move |relation| Named { connection, relation, model: None })
+}
+
+/// What follows a qualifier and its separator, if a name starts with them.
+fn after<'a>(name: &'a str, qualifier: &str, separator: char) -> Option<&'a str> {
+    name.strip_prefix(qualifier)?.strip_prefix(separator)
 }
 
 pub(crate) struct Lookup<'a> {
     document: &'a Document,
-    /// Those to look in, the first choice first.
+    /// Those to look in, the first choice first. There is at least one.
     connections: Vec<&'a Connection>,
 }
 
-fn relations(connection: &Connection) -> impl Iterator<Item = (std::borrow::Cow<'_, str>, Relation<'_>)> {
-    let tables = connection.tables.iter().map(|table| (connection.name_of(table), Relation::Table(table)));
-    let views = connection.rails().views.iter().map(|view| ((&view.name).into(), Relation::View(view)));
-    tables
-        .chain(views)
-        .chain(connection.rails().virtual_tables.iter().map(|table| ((&table.name).into(), Relation::Virtual(table))))
-}
-
 impl<'a> Lookup<'a> {
+    /// Looks in one database, or in all with the primary one first.
     pub(crate) fn new(document: &'a Document, database: Option<&str>) -> Result<Self, Failure> {
-        let mut connections: Vec<&Connection> =
-            document.connections.iter().filter(|c| database.is_none_or(|name| c.name == name)).collect();
+        let is_wanted = |connection: &&Connection| database.is_none_or(|name| connection.name == name);
+        let mut connections: Vec<&Connection> = document.connections.iter().filter(is_wanted).collect();
+        if connections.is_empty() {
+            let Some(name) = database else { return Err("There is no database to show".to_owned().into()) };
+            let known = document.connections.iter().map(|connection| &connection.name).join(", ");
+            return Err(format!("Unknown database {}; there are: {known}", clip(name, 100)).into());
+        }
         let primary = document.primary().map(|primary| &primary.id);
         connections.sort_by_key(|connection| Some(&connection.id) != primary);
-        match (connections.is_empty(), database) {
-            (true, Some(name)) => {
-                let known: Vec<&str> = document.connections.iter().map(|connection| &*connection.name).collect();
-                Err(format!("Unknown database {}; there are: {}", clip(name, 100), known.join(", ")).into())
-            }
-            (true, None) => Err("There is no database to show".to_owned().into()),
-            _ => Ok(Self { document, connections }),
-        }
+        Ok(Self { document, connections })
     }
 
     pub(crate) fn connections(&self) -> &[&'a Connection] {
         &self.connections
     }
 
+    fn relations(&self) -> impl Iterator<Item = Named<'a>> {
+        self.connections.iter().flat_map(|connection| relations(connection))
+    }
+
     /// A table, view or virtual table by its name or id; a model's; a partition's parent; or the same in any case.
     pub(crate) fn find(&self, name: &str) -> Option<Named<'a>> {
-        let by_name = |is_it: &dyn Fn(&str, &str) -> bool| {
-            self.connections.iter().find_map(|&connection| {
-                let own = name.strip_prefix(&connection.name).and_then(|rest| rest.strip_prefix(':')).unwrap_or(name);
-                let bare =
-                    connection.default_schema.as_ref().and_then(|schema| own.strip_prefix(schema)?.strip_prefix('.'));
-                let has_id = |relation: &Relation| matches!(relation, Relation::Table(table) if *table.id == *name);
-                let mut all = relations(connection);
-                let (_, relation) = all.find(|(known, relation)| {
-                    is_it(known, own) || bare.is_some_and(|b| is_it(known, b)) || has_id(relation)
-                })?;
-                Some(Named { connection, relation, model: None })
-            })
-        };
-        let by_partition = || {
-            let mut tables = self
-                .connections
-                .iter()
-                .flat_map(|&connection| connection.tables.iter().map(move |table| (connection, table)));
-            let (connection, table) =
-                tables.find(|(_, table)| table.rails().partitions.iter().any(|p| p.name == name))?;
-            Some(Named { connection, relation: Relation::Table(table), model: None })
-        };
-        by_name(&|known, name| known == name)
+        self.by_name(name, |a, b| a == b)
             .or_else(|| self.by_model(name))
-            .or_else(by_partition)
-            .or_else(|| by_name(&str::eq_ignore_ascii_case))
+            .or_else(|| self.by_partition(name))
+            .or_else(|| self.by_name(name, str::eq_ignore_ascii_case))
+    }
+
+    /// The name may start with its database's and with the default schema's.
+    fn by_name(&self, written: &str, is_same: impl Fn(&str, &str) -> bool) -> Option<Named<'a>> {
+        self.connections.iter().find_map(|connection| {
+            let name = after(written, &connection.name, ':').unwrap_or(written);
+            let bare_name = connection.default_schema.as_ref().and_then(|schema| after(name, schema, '.'));
+            relations(connection).find(|candidate| {
+                let own_name = candidate.name();
+                is_same(&own_name, name)
+                    || bare_name.is_some_and(|bare_name| is_same(&own_name, bare_name))
+                    || candidate.table().is_some_and(|table| *table.id == *written)
+            })
+        })
     }
 
     fn model(&self, name: &str) -> Option<&'a Model> {
@@ -116,49 +142,45 @@ impl<'a> Lookup<'a> {
 
     fn by_model(&self, name: &str) -> Option<Named<'a>> {
         let model = self.model(name)?;
-        self.connections.iter().find_map(|&connection| {
-            let is_its = |(name, relation): &(std::borrow::Cow<str>, Relation)| match relation {
-                Relation::Table(table) => model.tables.first() == Some(&table.id),
-                _ => {
-                    model.rails().view.as_deref() == Some(name)
-                        && model.rails().database.as_ref() == Some(&connection.name)
-                }
-            };
-            Some(Named { connection, relation: relations(connection).find(is_its)?.1, model: Some(model) })
-        })
+        let found = self.relations().find(|candidate| candidate.is_relation_of(model))?;
+        Some(Named { model: Some(model), ..found })
+    }
+
+    fn by_partition(&self, name: &str) -> Option<Named<'a>> {
+        let has_partition = |table: &Table| table.rails().partitions.iter().any(|partition| partition.name == name);
+        self.relations().find(|candidate| candidate.table().is_some_and(has_partition))
     }
 
     /// A real table, for the tools that need its columns.
     pub(crate) fn table(&self, name: &str) -> Result<NamedTable<'a>, Failure> {
-        match self.find(name.trim()) {
-            Some(Named { connection, relation: Relation::Table(table), model }) => {
-                Ok(NamedTable { connection, table, model })
-            }
-            Some(_) => {
-                Err(format!("{name} is a view or a virtual table, whose columns and keys are not known; name a table")
-                    .into())
-            }
-            None => Err(self.not_found(&[name.trim()])),
-        }
+        let found = self.find(name.trim()).ok_or_else(|| self.not_found(&[name.trim()]))?;
+        let table = found.table().ok_or_else(|| {
+            format!("{name} is a view or a virtual table, whose columns and keys are not known; name a table")
+        })?;
+        Ok(NamedTable { connection: found.connection, table, model: found.model })
     }
 
     /// The error for names that mean nothing, with the nearest that do.
     pub(crate) fn not_found(&self, names: &[&str]) -> Failure {
-        let wanted = casefold(&clip(names.first().unwrap_or(&""), 100)).into_owned();
-        let mut distances: FxHashMap<String, (bool, usize)> = FxHashMap::default();
-        for (name, _) in self.connections.iter().flat_map(|connection| relations(connection)) {
-            let folded = casefold(&name);
-            let distance = strsim::osa_distance(&wanted, &folded);
-            distances.insert(name.to_string(), (distance > 2 && !folded.contains(&wanted), distance));
-        }
-        let mut available: Vec<_> = distances.into_iter().map(|(name, distance)| (distance, name)).collect();
-        available.sort_unstable();
-        let mut available_tables: Vec<String> = available.into_iter().map(|(_, name)| name).collect();
-        let more_available_tables = bounds::cut(&mut available_tables, 4_000);
+        let mut available_tables = self.names_nearest_to(names.first().unwrap_or(&""));
+        let more_available_tables = bounds::cut(&mut available_tables, SUGGESTION_BYTES);
         let error = match names {
             [name] if self.model(name).is_some() => format!("The model {name} has no table in a dump"),
             _ => format!("Table not found: {}", clip(&names.join(", "), 500)),
         };
         Failure { available_tables, more_available_tables, ..error.into() }
+    }
+
+    /// Every name: first those that a typo or a missing part would explain, and then by how many edits away they are.
+    fn names_nearest_to(&self, wanted: &str) -> Vec<String> {
+        let wanted = casefold(&clip(wanted, 100)).into_owned();
+        let mut names: Vec<String> = self.relations().map(|found| found.name().into_owned()).sorted().dedup().collect();
+        names.sort_by_cached_key(|name| {
+            let name = casefold(name);
+            let edits = strsim::osa_distance(&wanted, &name);
+            let is_near = edits <= TYPO_EDITS || name.contains(&wanted);
+            (!is_near, edits)
+        });
+        names
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::bounds::{Omitted, bounded};
 use super::{Answer, Tool};
-use crate::document::{Connection, Document, Feature, State};
+use crate::document::{Connection, Document, Driver, Feature, State};
 use crate::limits;
 
 answers! {
@@ -23,7 +23,7 @@ answers! {
 
     struct Database {
         name: String,
-        adapter: Option<crate::document::Driver>,
+        adapter: Option<Driver>,
         dump: Option<String>,
         version: Option<String>,
         tables: usize,

@@ -1,9 +1,11 @@
 //! The tools on offer: their names, when to call each, and what each takes.
 
 use serde::Serialize;
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 use strum::{Display, EnumIter, EnumString, IntoEnumIterator, IntoStaticStr, VariantNames};
 
+use super::choices::{CompareSection, Detail, RelationshipKind, TableSection};
+use super::parameter::Parameter;
 use crate::document::{Certainty, Change, ObjectType, Severity};
 use crate::error::{Result, error};
 
@@ -42,24 +44,26 @@ pub(crate) enum Tool {
 /// The tools that the settings list, or all of them.
 pub(crate) fn offered(listed: Option<&Vec<String>>) -> Result<Vec<Tool>> {
     let Some(listed) = listed else { return Ok(Tool::iter().collect()) };
-    let unknown = |name| error!(".laranex.yml lists the tool {name}; there are: {}", Tool::VARIANTS.join(", "));
-    let listed =
-        listed.iter().map(|name| name.parse::<Tool>().map_err(|_| unknown(name))).collect::<Result<Vec<_>>>()?;
-    Ok(Tool::iter().filter(|tool| listed.contains(tool)).collect())
-}
-
-enum Takes {
-    Text,
-    RequiredText,
-    Names,
-    Count,
-    OneOf(&'static [&'static str]),
+    let mut chosen = Vec::new();
+    for name in listed {
+        let unknown = |_| error!(".laranex.yml lists the tool {name}; there are: {}", Tool::VARIANTS.join(", "));
+        chosen.push(name.parse::<Tool>().map_err(unknown)?);
+    }
+    Ok(Tool::iter().filter(|tool| chosen.contains(tool)).collect())
 }
 
 impl Tool {
     /// Whether it is one of the six that every laranex server has, with their paging and their plain-text errors.
     pub(crate) fn is_laranex(self) -> bool {
-        self >= Self::SchemaOverview
+        matches!(
+            self,
+            Self::SchemaOverview
+                | Self::SchemaSearch
+                | Self::SchemaGetTable
+                | Self::SchemaGetModel
+                | Self::SchemaGetRelationships
+                | Self::SchemaCompare
+        )
     }
 
     pub(crate) fn description(self) -> &'static str {
@@ -100,84 +104,74 @@ impl Tool {
         }
     }
 
-    fn arguments(self) -> Vec<(&'static str, Takes, &'static str)> {
-        use Takes::{Count, Names, OneOf, RequiredText, Text};
-        let severity = || ("severity", OneOf(Severity::VARIANTS), "");
-        let certainty = || ("certainty", OneOf(Certainty::VARIANTS), "");
-        let mut arguments = match self {
+    fn own_parameters(self) -> Vec<Parameter> {
+        match self {
             Self::RailsSchema => vec![
-                ("table", Names, "Tables, views or model classes: one, a list, or comma-separated"),
-                ("search", Text, "Part of a table or column name, in any case"),
-                ("detail", OneOf(&["overview", "full"]), "Default: overview, or full with table"),
-                ("database", Text, "Default: the primary one"),
-                ("offset", Count, "An overview's next_offset"),
+                Parameter::names("table").about("Tables, views or model classes: one, a list, or comma-separated"),
+                Parameter::text("search").about("Part of a table or column name, in any case"),
+                Parameter::choice::<Detail>("detail").about("Default: overview, or full with table"),
+                Parameter::text("database").about("Default: the primary one"),
+                Parameter::integer("offset").about("An overview's next_offset"),
             ],
-            Self::RailsJoinPath => {
-                vec![("from", RequiredText, "Table or model"), ("to", RequiredText, "Table or model")]
+            Self::RailsJoinPath => vec![
+                Parameter::text("from").required().about("Table or model"),
+                Parameter::text("to").required().about("Table or model"),
+            ],
+            Self::RailsImpact => {
+                vec![Parameter::text("table").required().about("Table or model"), Parameter::text("column")]
             }
-            Self::RailsImpact => vec![("table", RequiredText, "Table or model"), ("column", Text, "")],
-            Self::RailsDiff => vec![("base", Text, "Git revision. Default: the merge base with the default branch")],
+            Self::RailsDiff => {
+                vec![Parameter::text("base").about("Git revision. Default: the merge base with the default branch")]
+            }
             Self::RailsDiagnostics => vec![
-                ("kind", Text, "Such as missing_index"),
-                severity(),
-                certainty(),
-                ("table", Text, "Table or model"),
-                ("limit", Count, "1-100, default 50"),
-                ("offset", Count, "The last next_offset"),
+                Parameter::text("kind").about("Such as missing_index"),
+                Parameter::choice::<Severity>("severity"),
+                Parameter::choice::<Certainty>("certainty"),
+                Parameter::text("table").about("Table or model"),
+                Parameter::integer("limit").about("1-100, default 50"),
+                Parameter::integer("offset").about("The last next_offset"),
             ],
             Self::RailsStatus | Self::SchemaOverview => Vec::new(),
-            Self::SchemaSearch => vec![("query_text", RequiredText, "Substring, in any case")],
+            Self::SchemaSearch => vec![Parameter::text("query_text").required().about("Substring, in any case")],
             Self::SchemaGetTable => vec![
-                ("table", RequiredText, "ID, such as primary:users"),
-                ("section", OneOf(super::laranex::Section::VARIANTS), "Default: columns"),
+                Parameter::text("table").required().about("ID, such as primary:users"),
+                Parameter::choice::<TableSection>("section").about("Default: columns"),
             ],
-            Self::SchemaGetModel => vec![("model", RequiredText, "ID, such as Shop::Order")],
-            Self::SchemaGetRelationships => {
-                vec![("table", Text, "ID"), ("kind", OneOf(&["orm", "foreign_key"]), "Default: orm")]
-            }
+            Self::SchemaGetModel => vec![Parameter::text("model").required().about("ID, such as Shop::Order")],
+            Self::SchemaGetRelationships => vec![
+                Parameter::text("table").about("ID"),
+                Parameter::choice::<RelationshipKind>("kind").about("Default: orm"),
+            ],
             Self::SchemaCompare => vec![
-                ("section", OneOf(&["comparisons", "differences"]), "Default: comparisons"),
-                ("comparison", Text, "ID"),
-                ("baseline", Text, "CONNECTION[:SCHEMA]"),
-                ("target", Text, "CONNECTION[:SCHEMA]"),
-                ("object_type", OneOf(ObjectType::VARIANTS), ""),
-                ("change", OneOf(Change::VARIANTS), ""),
-                severity(),
-                certainty(),
+                Parameter::choice::<CompareSection>("section").about("Default: comparisons"),
+                Parameter::text("comparison").about("ID"),
+                Parameter::text("baseline").about("CONNECTION[:SCHEMA]"),
+                Parameter::text("target").about("CONNECTION[:SCHEMA]"),
+                Parameter::choice::<ObjectType>("object_type"),
+                Parameter::choice::<Change>("change"),
+                Parameter::choice::<Severity>("severity"),
+                Parameter::choice::<Certainty>("certainty"),
             ],
-        };
+        }
+    }
+
+    fn parameters(self) -> Vec<Parameter> {
+        let mut parameters = self.own_parameters();
         if self.is_laranex() {
-            arguments.extend([
-                ("limit", Count, "1-100, default 25"),
-                ("offset", Count, "Default 0"),
-                ("revision", Text, "From the last page"),
+            parameters.extend([
+                Parameter::integer("limit").about("1-100, default 25"),
+                Parameter::integer("offset").about("Default 0"),
+                Parameter::text("revision").about("From the last page"),
             ]);
         }
-        arguments
+        parameters
     }
 
     pub(crate) fn argument_names(self) -> Vec<&'static str> {
-        self.arguments().into_iter().map(|(name, ..)| name).collect()
+        self.parameters().into_iter().map(|parameter| parameter.name).collect()
     }
 
-    /// Flat, with no `$ref` and no list of types, which some clients cannot take.
     pub(crate) fn input_schema(self) -> Map<String, Value> {
-        let (mut properties, mut required) = (Map::new(), Vec::new());
-        for (name, takes, description) in self.arguments() {
-            required.extend(matches!(takes, Takes::RequiredText).then_some(name));
-            let mut schema = match takes {
-                Takes::Text | Takes::RequiredText => json!({"type": "string"}),
-                Takes::Names => json!({"anyOf": [{"type": "string"}, {"type": "array", "items": {"type": "string"}}]}),
-                Takes::Count => json!({"type": "integer"}),
-                Takes::OneOf(words) => json!({"type": "string", "enum": words}),
-            };
-            if !description.is_empty() {
-                schema["description"] = description.into();
-            }
-            properties.insert(name.into(), schema);
-        }
-        let mut schema = Map::from_iter([("type".into(), "object".into()), ("properties".into(), properties.into())]);
-        schema.extend((!required.is_empty()).then(|| ("required".into(), required.into())));
-        schema
+        Parameter::schema_of_all(&self.parameters())
     }
 }

@@ -1,101 +1,120 @@
 //! DBML, for dbdiagram.io and dbdocs. An association without a foreign key is a grey reference.
 
-use rustc_hash::FxHashSet;
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Diagram;
-use crate::document::{Column, DefaultKind, Endpoint, Index, Table};
+use super::diagram::Diagram;
+use crate::document::{Column, DefaultKind, DefaultValue, Endpoint, ForeignKey, Index, IndexPart, Link, Table};
 use crate::text::printable;
 
-fn escaped(text: &str, quote: char) -> String {
+pub(crate) fn render(diagram: &Diagram) -> String {
+    let with_columns = diagram.tables.iter().filter(|table| !table.columns.is_empty());
+    let mut text: String = with_columns.map(|shown| table(diagram, shown)).collect();
+    let foreign_keys: FxHashMap<&String, &ForeignKey> =
+        diagram.tables.iter().flat_map(|table| &table.foreign_keys).map(|key| (&key.id, key)).collect();
+    // DBML refuses two references between the same ends, in either direction.
+    let mut drawn: FxHashSet<(&Endpoint, &Endpoint)> = FxHashSet::default();
+    for link in diagram.links.iter().filter(|link| link.from != link.to) {
+        if !drawn.contains(&(&link.to, &link.from)) && drawn.insert((&link.from, &link.to)) {
+            let foreign_key = link.foreign_key.as_ref().and_then(|id| foreign_keys.get(id));
+            text += &reference(diagram, link, foreign_key.copied());
+        }
+    }
+    text
+}
+
+fn table(diagram: &Diagram, table: &Table) -> String {
+    let mut text = format!("Table {} {{\n", name(&diagram.name(&table.id)));
+    text.extend(table.columns.iter().map(|listed| column(table, listed)));
+    let mut indexes = String::new();
+    if table.primary_key.len() > 1 {
+        indexes += &format!("    {} [pk]\n", names(&table.primary_key));
+    }
+    indexes.extend(table.indexes.iter().filter(|index| !index.parts.is_empty()).map(index));
+    if !indexes.is_empty() {
+        text += &format!("\n  indexes {{\n{indexes}  }}\n");
+    }
+    if let Some(comment) = &table.comment {
+        text += &format!("\n  Note: {}\n", string(comment));
+    }
+    text + "}\n\n"
+}
+
+fn column(table: &Table, column: &Column) -> String {
+    let settings = settings([
+        (table.primary_key == [&*column.name]).then(|| "pk".into()),
+        column.is_numbered().then(|| "increment".into()),
+        (!column.nullable).then(|| "not null".into()),
+        column.default.as_ref().filter(|_| !column.is_numbered()).map(default),
+        column.comment.as_ref().map(|comment| format!("note: {}", string(comment))),
+    ]);
+    let r#type = if column.r#type.is_empty() { "any" } else { &column.r#type };
+    format!("  {} {}{settings}\n", name(&column.name), name(r#type))
+}
+
+fn default(DefaultValue { kind, value }: &DefaultValue) -> String {
+    let is_number_or_boolean = value.bytes().all(|byte| byte.is_ascii_digit()) || value == "true" || value == "false";
+    if *kind == DefaultKind::Literal && is_number_or_boolean {
+        format!("default: {value}")
+    } else {
+        format!("default: {}", expression(value))
+    }
+}
+
+fn index(index: &Index) -> String {
+    let part = |part: &IndexPart| part.column.as_deref().map_or_else(|| expression(part.text()), name);
+    let settings = settings([
+        index.unique.then(|| "unique".into()),
+        index.name.as_ref().map(|name| format!("name: {}", string(name))),
+        index.predicate.as_ref().map(|sql| format!("note: {}", string(&format!("where {sql}")))),
+    ]);
+    format!("    ({}){settings}\n", index.parts.iter().map(part).join(", "))
+}
+
+fn reference(diagram: &Diagram, link: &Link, foreign_key: Option<&ForeignKey>) -> String {
+    let is_one_to_one = diagram.table(&link.from.table).is_unique(&link.from.columns);
+    let arrow = if is_one_to_one { '-' } else { '>' };
+    let settings = match foreign_key {
+        Some(key) => settings([
+            key.on_delete.map(|action| format!("delete: {action}").to_lowercase()),
+            key.on_update.map(|action| format!("update: {action}").to_lowercase()),
+        ]),
+        None => " [color: #b0b0b0] // association only".into(),
+    };
+    format!("Ref: {} {arrow} {}{settings}\n", endpoint(diagram, &link.from), endpoint(diagram, &link.to))
+}
+
+fn endpoint(diagram: &Diagram, endpoint: &Endpoint) -> String {
+    let columns = match &endpoint.columns[..] {
+        [one] => name(one),
+        several => names(several),
+    };
+    format!("{}.{columns}", name(&diagram.name(&endpoint.table)))
+}
+
+/// Those that are there, in brackets.
+fn settings(all: impl IntoIterator<Item = Option<String>>) -> String {
+    let listed = all.into_iter().flatten().join(", ");
+    if listed.is_empty() { listed } else { format!(" [{listed}]") }
+}
+
+fn quoted(text: &str, quote: char) -> String {
     format!("{quote}{}{quote}", printable(text).replace('\\', "\\\\").replace(quote, &format!("\\{quote}")))
 }
 
 fn name(text: &str) -> String {
-    escaped(text, '"')
+    quoted(text, '"')
+}
+
+fn names(columns: &[String]) -> String {
+    format!("({})", columns.iter().map(|column| name(column)).join(", "))
 }
 
 fn string(text: &str) -> String {
-    escaped(text, '\'')
+    quoted(text, '\'')
 }
 
 /// Nothing escapes a backtick inside an expression.
 fn expression(sql: &str) -> String {
     format!("`{}`", printable(sql).replace('`', "\""))
-}
-
-fn settings(all: impl IntoIterator<Item = Option<String>>) -> String {
-    let set: Vec<String> = all.into_iter().flatten().collect();
-    if set.is_empty() { String::new() } else { format!(" [{}]", set.join(", ")) }
-}
-
-pub(crate) fn render(diagram: &Diagram) -> String {
-    let mut text = String::new();
-    for (_, table) in diagram.tables.iter().filter(|(_, table)| !table.columns.is_empty()) {
-        text += &format!("Table {} {{\n", name(&diagram.name(&table.id)));
-        text.extend(table.columns.iter().map(|found| column(table, found)));
-        let key = (table.primary_key.len() > 1).then(|| format!("    {} [pk]\n", columns(&table.primary_key)));
-        let indexes: String =
-            key.into_iter().chain(table.indexes.iter().filter(|found| !found.parts.is_empty()).map(index)).collect();
-        if !indexes.is_empty() {
-            text += &format!("\n  indexes {{\n{indexes}  }}\n");
-        }
-        text.extend(table.comment.iter().map(|comment| format!("\n  Note: {}\n", string(comment))));
-        text += "}\n\n";
-    }
-    // DBML refuses two references between the same ends, in either direction.
-    let mut drawn: FxHashSet<(&Endpoint, &Endpoint)> = FxHashSet::default();
-    for link in diagram.links.iter().filter(|link| link.from != link.to) {
-        if drawn.contains(&(&link.to, &link.from)) || !drawn.insert((&link.from, &link.to)) {
-            continue;
-        }
-        let holder = diagram.all[&*link.from.table].1;
-        let key = holder.foreign_keys.iter().find(|key| Some(&key.id) == link.foreign_key.as_ref());
-        let action = |event: &str, action: Option<crate::document::Action>| {
-            Some(format!("{event}: {}", action?.to_string().to_lowercase()))
-        };
-        let marks = match key {
-            Some(key) => settings([action("delete", key.on_delete), action("update", key.on_update)]),
-            None => " [color: #b0b0b0] // association only".into(),
-        };
-        let [from, to] = [&link.from, &link.to].map(|end| {
-            format!(
-                "{}.{}",
-                name(&diagram.name(&end.table)),
-                if let [one] = &end.columns[..] { name(one) } else { columns(&end.columns) }
-            )
-        });
-        text += &format!("Ref: {from} {} {to}{marks}\n", if holder.is_unique(&link.from.columns) { '-' } else { '>' });
-    }
-    text
-}
-
-fn columns(names: &[String]) -> String {
-    format!("({})", names.iter().map(|column| name(column)).collect::<Vec<_>>().join(", "))
-}
-
-fn column(table: &Table, column: &Column) -> String {
-    let default = column.default.as_ref().filter(|_| !column.is_numbered()).map(|default| {
-        let is_plain = default.kind == DefaultKind::Literal
-            && (default.value.bytes().all(|b| b.is_ascii_digit()) || matches!(&*default.value, "true" | "false"));
-        format!("default: {}", if is_plain { default.value.clone() } else { expression(&default.value) })
-    });
-    let marks = settings([
-        (table.primary_key == [&*column.name]).then(|| "pk".into()),
-        column.is_numbered().then(|| "increment".into()),
-        (!column.nullable).then(|| "not null".into()),
-        default,
-        column.comment.as_ref().map(|comment| format!("note: {}", string(comment))),
-    ]);
-    format!("  {} {}{marks}\n", name(&column.name), name(if column.r#type.is_empty() { "any" } else { &column.r#type }))
-}
-
-fn index(index: &Index) -> String {
-    let parts: Vec<String> =
-        index.parts.iter().map(|part| part.column.as_deref().map_or_else(|| expression(part.text()), name)).collect();
-    let marks = settings([
-        index.unique.then(|| "unique".into()),
-        index.name.as_ref().map(|own| format!("name: {}", string(own))),
-        index.predicate.as_ref().map(|sql| format!("note: {}", string(&format!("where {sql}")))),
-    ]);
-    format!("    ({}){marks}\n", parts.join(", "))
 }

@@ -1,95 +1,97 @@
 //! A data dictionary in Markdown, with a small diagram for each table.
 
-use super::markdown::{cell_code, code, prose};
-use super::{Diagram, mermaid};
-use crate::document::{Column, Link, Table, group, rails};
+use itertools::Itertools;
 
+use super::diagram::Diagram;
+use super::markdown::{cell_code, code, prose};
+use super::mermaid;
+use crate::document::{Column, Index, Link, Model, Relationship, Table, group, rails};
+
+const HEADING: &str = "# Data dictionary\n\nIn the diagrams, a solid line is a foreign key and a dashed one an association without one.\n";
 /// More than this makes a table's own diagram too wide to read.
 const MOST_LINKS: usize = 12;
 
 pub(crate) fn render(diagram: &Diagram) -> String {
-    let mut text = String::from(
-        "# Data dictionary\n\nIn the diagrams, a solid line is a foreign key and a dashed one an association without one.\n",
-    );
     let models = diagram.document.models_by_table();
-    let relationships = group(diagram.document.relationships.iter().map(|found| (&*found.table, found)));
-    for (_, table) in &diagram.tables {
-        text += &format!("\n## {}\n\n", prose(&diagram.name(&table.id)));
-        text.extend(table.comment.iter().map(|comment| format!("{}\n\n", prose(comment))));
-        if let Some(models) = models.get(&table.id) {
-            text += &format!(
-                "Models: {}\n\n",
-                models.iter().map(|model| code(&model.class_name)).collect::<Vec<_>>().join(", ")
-            );
-        }
+    let relationships = diagram.document.relationships.iter();
+    let relationships = group(relationships.map(|relationship| (&relationship.table, relationship)));
+    let mut text = String::from(HEADING);
+    for table in &diagram.tables {
+        text += &introduction(diagram, table, models.get(&table.id).map_or(&[], Vec::as_slice));
         text += "| Column | Type | Null | Default | Notes |\n|---|---|---|---|---|\n";
-        text.extend(table.columns.iter().map(|found| column(table, found)));
-        let indexes = table.indexes.iter().map(|index| {
-            let parts: Vec<&str> = index.parts.iter().map(crate::document::IndexPart::text).collect();
-            let predicate = index.predicate.as_ref().map(|sql| format!(" where {}", code(sql))).unwrap_or_default();
-            format!(
-                "{}{} on {}{predicate}",
-                code(&index.label()),
-                if index.unique { ", unique," } else { "" },
-                code(&parts.join(", "))
-            )
-        });
-        list(&mut text, "Indexes", indexes);
-        list(&mut text, "Checks", table.constraints.iter().filter_map(|found| found.expression.as_deref()).map(code));
-        let associations = relationships.get(&*table.id).into_iter().flatten().map(|found| {
-            let class = found.related_model.as_ref().map(|class| format!(" → {}", code(class))).unwrap_or_default();
-            format!("{} {}{class}", prose(&found.r#type), code(&found.id))
-        });
-        list(&mut text, "Associations", associations);
-        let mut links: Vec<&Link> = diagram.links_by_table.get(&*table.id).cloned().unwrap_or_default();
-        links.sort_by_key(|link| link.from.table != table.id);
-        let more = links.split_off(links.len().min(MOST_LINKS));
-        text += &format!(
-            "\n```mermaid\n{}```\n",
-            mermaid::draw(diagram, links.is_empty().then_some(*table).into_iter(), &links)
-        );
-        let linked =
-            |link: &&Link| code(&format!("{}.{}", diagram.name(&link.from.table), link.from.columns.join(", ")));
-        if !more.is_empty() {
-            text += &format!("\nAlso linked by {}.\n", more.iter().map(linked).collect::<Vec<_>>().join(", "));
-        }
+        text.extend(table.columns.iter().map(|column| row(table, column)));
+        text += &list("Indexes", table.indexes.iter().map(index));
+        text += &list("Checks", table.constraints.iter().filter_map(|check| check.expression.as_deref()).map(code));
+        text += &list("Associations", relationships.get(&table.id).into_iter().flatten().copied().map(association));
+        text += &neighbours(diagram, table);
     }
     text
 }
 
-fn list(text: &mut String, heading: &str, items: impl Iterator<Item = String>) {
-    let items: String = items.flat_map(|item| ["- ".into(), item, "\n".into()]).collect();
-    if !items.is_empty() {
-        *text += &format!("\n{heading}:\n\n{items}");
+fn introduction(diagram: &Diagram, table: &Table, models: &[&Model]) -> String {
+    let mut text = format!("\n## {}\n\n", prose(&diagram.name(&table.id)));
+    if let Some(comment) = &table.comment {
+        text += &format!("{}\n\n", prose(comment));
     }
+    if !models.is_empty() {
+        text += &format!("Models: {}\n\n", models.iter().map(|model| code(&model.class_name)).join(", "));
+    }
+    text
 }
 
-fn column(table: &Table, column: &Column) -> String {
-    let labels: Vec<String> =
-        rails::by_value(&column.rails().labels).iter().map(|(label, value)| format!("{label}: {value}")).collect();
-    let values = column.r#enum.as_ref().map(|found| found.values.join(", ")).filter(|_| labels.is_empty());
-    let notes: Vec<String> = [
-        table.primary_key.contains(&column.name).then(|| "Primary key.".into()),
-        column.generated.as_ref().map(|generated| format!("Generated as {}.", cell_code(&generated.expression))),
-        values
-            .or((!labels.is_empty()).then(|| labels.join(", ")))
-            .map(|values| format!("One of {}.", cell_code(&values))),
-        column.comment.as_deref().map(prose),
-    ]
-    .into_iter()
-    .flatten()
-    .collect();
-    let default = column
-        .default
-        .as_ref()
-        .filter(|_| !column.is_numbered())
-        .map(|default| cell_code(&default.value))
-        .unwrap_or_default();
+fn row(table: &Table, column: &Column) -> String {
+    let (name, r#type) = (cell_code(&column.name), cell_code(&column.r#type));
     let null = if column.nullable { "yes" } else { "no" };
-    format!(
-        "| {} | {} | {null} | {default} | {} |\n",
-        cell_code(&column.name),
-        cell_code(&column.r#type),
-        notes.join(" ")
-    )
+    let default = match &column.default {
+        Some(default) if !column.is_numbered() => cell_code(&default.value),
+        _ => String::new(),
+    };
+    format!("| {name} | {type} | {null} | {default} | {} |\n", notes(table, column).join(" "))
+}
+
+fn notes(table: &Table, column: &Column) -> Vec<String> {
+    let mut notes = Vec::new();
+    if table.primary_key.contains(&column.name) {
+        notes.push("Primary key.".into());
+    }
+    if let Some(generated) = &column.generated {
+        notes.push(format!("Generated as {}.", cell_code(&generated.expression)));
+    }
+    let allowed_values = || column.r#enum.as_ref().map(|allowed| allowed.values.join(", "));
+    if let Some(values) = rails::listed_labels(&column.rails().labels).or_else(allowed_values) {
+        notes.push(format!("One of {}.", cell_code(&values)));
+    }
+    notes.extend(column.comment.as_deref().map(prose));
+    notes
+}
+
+/// Nothing at all if there are no items.
+fn list(heading: &str, items: impl Iterator<Item = String>) -> String {
+    let items = items.map(|item| format!("- {item}\n")).join("");
+    if items.is_empty() { items } else { format!("\n{heading}:\n\n{items}") }
+}
+
+fn index(index: &Index) -> String {
+    let unique = if index.unique { ", unique," } else { "" };
+    let predicate = index.predicate.as_ref().map(|sql| format!(" where {}", code(sql))).unwrap_or_default();
+    format!("{}{unique} on {}{predicate}", code(&index.label()), code(&index.listed_parts()))
+}
+
+fn association(relationship: &Relationship) -> String {
+    let class = relationship.related_model.as_ref().map(|class| format!(" → {}", code(class))).unwrap_or_default();
+    format!("{} {}{class}", prose(&relationship.r#type), code(&relationship.id))
+}
+
+/// A diagram of a table's links, its own keys first. A table without any is drawn by itself.
+fn neighbours(diagram: &Diagram, table: &Table) -> String {
+    let mut links = diagram.links_of(&table.id).to_vec();
+    links.sort_by_key(|link| link.from.table != table.id);
+    let (drawn, left_out) = links.split_at(links.len().min(MOST_LINKS));
+    let with_columns: &[&Table] = if links.is_empty() { &[table] } else { &[] };
+    let mut text = format!("\n```mermaid\n{}```\n", mermaid::draw(diagram, with_columns, drawn));
+    if !left_out.is_empty() {
+        let key = |link: &&Link| code(&format!("{}.{}", diagram.name(&link.from.table), link.from.columns.join(", ")));
+        text += &format!("\nAlso linked by {}.\n", left_out.iter().map(key).join(", "));
+    }
+    text
 }

@@ -13,17 +13,19 @@ fn property(text: &str) -> String {
 
 /// `prefix` is the way from the repository's top to the app.
 pub(crate) fn render(diagnostics: &[&Diagnostic], prefix: &str) -> String {
-    let line = |diagnostic: &&Diagnostic| {
-        let command = match diagnostic.severity {
-            Severity::Error => "error",
-            Severity::Warning => "warning",
-            Severity::Info => "notice",
-        };
-        let place = diagnostic.rails().locations.first();
-        let file = place.map(|place| format!(",file={}", property(&format!("{prefix}{}", place.file))));
-        let line = place.and_then(|place| place.line).map(|line| format!(",line={line}"));
-        let (title, message) = (property(diagnostic.kind.as_ref()), data(&diagnostic.message_with_fix()));
-        format!("::{command} title={title}{}{}::{message}\n", file.unwrap_or_default(), line.unwrap_or_default())
+    diagnostics.iter().map(|diagnostic| annotation(diagnostic, prefix)).collect()
+}
+
+fn annotation(diagnostic: &Diagnostic, prefix: &str) -> String {
+    let command = match diagnostic.severity {
+        Severity::Error => "error",
+        Severity::Warning => "warning",
+        Severity::Info => "notice",
     };
-    diagnostics.iter().map(line).collect()
+    let mut properties = vec![format!("title={}", property(diagnostic.kind.as_ref()))];
+    if let Some(source) = diagnostic.rails().locations.first() {
+        properties.push(format!("file={}", property(&format!("{prefix}{}", source.file))));
+        properties.extend(source.line.map(|line| format!("line={line}")));
+    }
+    format!("::{command} {}::{}\n", properties.join(","), data(&diagnostic.message_with_fix()))
 }

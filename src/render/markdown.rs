@@ -1,13 +1,18 @@
 //! Users' text inside Markdown.
 
-use crate::text::printable;
+use crate::text::{one_line, printable};
+
+/// Between a sign and what follows, it keeps GitHub from reading the two together.
+const ZERO_WIDTH_SPACE: &str = "&#8203;";
 
 /// A code span, in which nothing is a link, a mention or HTML.
 pub(super) fn code(text: &str) -> String {
     let text = printable(text);
-    let fence = "`".repeat(1 + text.split(|c| c != '`').map(str::len).max().unwrap_or(0));
-    let pad = if text.is_empty() || text.starts_with(['`', ' ']) || text.ends_with(['`', ' ']) { " " } else { "" };
-    format!("{fence}{pad}{text}{pad}{fence}")
+    let longest_run_of_backticks = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest_run_of_backticks + 1);
+    let needs_padding = text.is_empty() || text.starts_with(['`', ' ']) || text.ends_with(['`', ' ']);
+    let padding = if needs_padding { " " } else { "" };
+    format!("{fence}{padding}{text}{padding}{fence}")
 }
 
 /// A code span in a table's cell, where a bar would end the cell even inside it.
@@ -15,24 +20,37 @@ pub(super) fn cell_code(text: &str) -> String {
     code(text).replace('|', "\\|")
 }
 
-/// Prose on one line. An underscore inside a word means nothing to Markdown, and stays as it is.
+/// Prose on one line.
 pub(super) fn prose(text: &str) -> String {
-    let letters: Vec<char> = printable(&crate::text::one_line(text)).chars().collect();
-    let is_word = |at: Option<usize>| at.and_then(|at| letters.get(at)).is_some_and(|c| c.is_alphanumeric());
-    let escape = |(at, c): (usize, &char)| match c {
-        '_' if is_word(at.checked_sub(1)) && is_word(Some(at + 1)) => "_".into(),
-        // GitHub finds mentions, issue numbers and bare links after it has read the escapes.
-        '@' | '#' | ':' | '.'
-            if letters.get(at + 1).is_some_and(|next| !next.is_whitespace())
-                && (*c != '.' || letters[..at].ends_with(&['w'; 3])) =>
-        {
-            format!("\\{c}&#8203;")
+    let line = one_line(text);
+    let line = printable(&line);
+    let mut escaped = String::new();
+    for (at, c) in line.char_indices() {
+        let (before, after) = (&line[..at], &line[at + c.len_utf8()..]);
+        if starts_reference(before, c, after) {
+            escaped += &format!("\\{c}{ZERO_WIDTH_SPACE}");
+        } else if is_markup(before, c, after) {
+            escaped.extend(['\\', c]);
+        } else {
+            escaped.push(c);
         }
-        '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '&' | '|' | '~' | '#' | '$' | '!' => format!("\\{c}"),
-        '-' | '+' | '=' if at == 0 => format!("\\{c}"),
-        c => c.to_string(),
-    };
-    letters.iter().enumerate().map(escape).collect()
+    }
+    escaped
+}
+
+/// GitHub finds mentions, issue numbers and bare links after it has read the escapes.
+fn starts_reference(before: &str, c: char, after: &str) -> bool {
+    let is_sign = matches!(c, '@' | '#' | ':') || (c == '.' && before.ends_with("www"));
+    is_sign && after.starts_with(|next: char| !next.is_whitespace())
+}
+
+fn is_markup(before: &str, c: char, after: &str) -> bool {
+    match c {
+        // Inside a word, an underscore means nothing.
+        '_' => !(before.ends_with(char::is_alphanumeric) && after.starts_with(char::is_alphanumeric)),
+        '-' | '+' | '=' => before.is_empty(),
+        other => "\\`*[]<>&|~#$!".contains(other),
+    }
 }
 
 #[cfg(test)]

@@ -1,19 +1,22 @@
 //! An entity relationship diagram for Mermaid. A foreign key is a solid line, an association alone a dashed one.
 
-use super::Diagram;
-use crate::document::{Column, Link, Table};
+use rustc_hash::FxHashSet;
+
+use super::diagram::Diagram;
+use crate::document::{Column, Link, Table, TableRef};
 use crate::error::{Result, bail};
+use crate::text::{is_word_char, printable};
 
 /// Mermaid's own defaults, `maxTextSize` and `maxEdges`.
 const MOST_CHARACTERS: usize = 50_000;
 const MOST_EDGES: usize = 500;
 
 pub(crate) fn render(diagram: &Diagram) -> Result<String> {
-    let is_inner = |table: &str| !diagram.rim.contains(table);
+    let mut tables = diagram.tables.clone();
+    tables.retain(|table| !diagram.is_outermost(&table.id));
     let mut links = diagram.links.clone();
-    links.retain(|link| is_inner(&link.from.table) || is_inner(&link.to.table));
-    let text =
-        draw(diagram, diagram.tables.iter().map(|(_, table)| *table).filter(|table| is_inner(&table.id)), &links);
+    links.retain(|link| !diagram.is_outermost(&link.from.table) || !diagram.is_outermost(&link.to.table));
+    let text = draw(diagram, &tables, &links);
     let (characters, edges) = (text.encode_utf16().count(), links.len());
     if characters > MOST_CHARACTERS || edges > MOST_EDGES {
         bail!(
@@ -24,46 +27,54 @@ pub(crate) fn render(diagram: &Diagram) -> Result<String> {
     Ok(text)
 }
 
-/// `detailed` are drawn with their columns; any other end of a link is only named.
-pub(super) fn draw<'a>(diagram: &Diagram, detailed: impl Iterator<Item = &'a Table>, links: &[&Link]) -> String {
+/// The tables are drawn with their columns; any other end of a link is only named.
+pub(super) fn draw(diagram: &Diagram, tables: &[&Table], links: &[&Link]) -> String {
     let mut text = String::from("erDiagram\n");
-    for table in detailed {
-        let referencing =
-            diagram.links_by_table.get(&*table.id).into_iter().flatten().filter(|link| link.from.table == table.id);
-        let referencing: Vec<&String> = referencing.flat_map(|link| &link.from.columns).collect();
-        text += &format!("  {} {{\n", quoted(&diagram.name(&table.id)));
-        text.extend(table.columns.iter().map(|column| attribute(table, column, referencing.contains(&&column.name))));
-        text += "  }\n";
-    }
-    for link in links {
-        let (holder, columns) = (diagram.all[&*link.from.table].1, &link.from.columns);
-        let is_optional =
-            link.polymorphic || columns.iter().any(|name| holder.column(name).is_some_and(|column| column.nullable));
-        let (one, many) = (if is_optional { "|o" } else { "||" }, if holder.is_unique(columns) { "o|" } else { "o{" });
-        let line = if link.foreign_key.is_some() { "--" } else { ".." };
-        let [to, from] = [&link.to, &link.from].map(|end| quoted(&diagram.name(&end.table)));
-        text += &format!("  {to} {one}{line}{many} {from} : {}\n", quoted(&columns.join(", ")));
-    }
+    text.extend(tables.iter().map(|table| entity(diagram, diagram.table(&table.id))));
+    text.extend(links.iter().map(|link| relationship(diagram, link)));
     text
 }
 
-fn attribute(table: &Table, column: &Column, is_referencing: bool) -> String {
-    let r#type = match column.type_name.as_deref().unwrap_or("any") {
-        "character varying" => "varchar",
-        "timestamp with time zone" => "timestamptz",
-        name => name.split(' ').next().unwrap_or(name),
+fn entity(diagram: &Diagram, table: &TableRef) -> String {
+    let own_links = diagram.links_of(&table.id).iter().filter(|link| link.from.table == table.id);
+    let key_columns: FxHashSet<&String> = own_links.flat_map(|link| &link.from.columns).collect();
+    let attributes: String = table.columns.iter().map(|column| attribute(table, column, &key_columns)).collect();
+    format!("  {} {{\n{attributes}  }}\n", quoted(&diagram.name(&table.id)))
+}
+
+fn relationship(diagram: &Diagram, link: &Link) -> String {
+    let (holder, columns) = (diagram.table(&link.from.table), &link.from.columns);
+    let may_be_null = columns.iter().filter_map(|name| holder.column(name)).any(|column| column.nullable);
+    let referenced_end = if link.polymorphic || may_be_null { "|o" } else { "||" };
+    let holder_end = if holder.is_unique(columns) { "o|" } else { "o{" };
+    let line = if link.foreign_key.is_some() { "--" } else { ".." };
+    let (from, to) = (quoted(&diagram.name(&link.from.table)), quoted(&diagram.name(&link.to.table)));
+    format!("  {to} {referenced_end}{line}{holder_end} {from} : {}\n", quoted(&columns.join(", ")))
+}
+
+/// `key_columns` are those that refer to a table.
+fn attribute(table: &TableRef, column: &Column, key_columns: &FxHashSet<&String>) -> String {
+    let array = if table.connection.type_of(column).is_array { "[]" } else { "" };
+    let keys = match (table.primary_key.contains(&column.name), key_columns.contains(&column.name)) {
+        (true, true) => "PK,FK",
+        (true, false) => "PK",
+        (false, true) => "FK",
+        (false, false) => "",
     };
-    let keys: Vec<&str> = [("PK", table.primary_key.contains(&column.name)), ("FK", is_referencing)]
-        .into_iter()
-        .filter(|(_, is)| *is)
-        .map(|(key, _)| key)
-        .collect();
     let name = word(&column.name);
     // Where the grammar cannot take a name, the comment has it.
     let comment = if name == column.name { String::new() } else { quoted(&column.name) };
-    let array = if column.r#type.ends_with("[]") { "[]" } else { "" };
-    let line = format!("    {}{array} {name} {} {comment}", word(r#type), keys.join(","));
+    let line = format!("    {}{array} {name} {keys} {comment}", word(short_type_name(column)));
     line.trim_end().to_owned() + "\n"
+}
+
+/// A type must be one word.
+fn short_type_name(column: &Column) -> &str {
+    match column.type_name.as_deref().unwrap_or("any") {
+        "character varying" => "varchar",
+        "timestamp with time zone" => "timestamptz",
+        name => name.split_once(' ').map_or(name, |(first_word, _)| first_word),
+    }
 }
 
 /// The nearest thing that the grammar takes as an attribute's type or name.
@@ -75,23 +86,28 @@ fn word(text: &str) -> String {
 
 /// Mermaid reads Markdown and HTML inside quotes, so all that could be either is written as an entity code.
 fn quoted(text: &str) -> String {
-    let text = crate::text::printable(text);
+    let text = printable(text);
     let last = text.chars().count().saturating_sub(1);
+    let is_qualified_name = text.chars().all(|c| is_word_char(c) || c == ':' || c == '.');
+    // An underscore at the start of a word can open emphasis.
+    let may_have_emphasis = text.contains(" _");
     // The grammar takes any line with `direction TB` in it for a setting.
-    let keeps_spaces = !text.to_lowercase().contains("direction");
-    let is_plain_word = text.chars().all(|c| crate::text::is_word_char(c) || c == ':' || c == '.');
-    let escape = |(at, c): (usize, char)| match c {
-        '_' | '.' | ':' | ','
-            if at > 0
-                && at < last
-                && (is_plain_word || c != '_' || !text.contains(" _"))
-                && (c != ':' || is_plain_word) =>
-        {
-            c.to_string()
+    let may_set_direction = text.to_lowercase().contains("direction");
+    let mut written = String::from('"');
+    for (position, c) in text.chars().enumerate() {
+        let is_inside = position > 0 && position < last;
+        let is_harmless = match c {
+            '.' | ',' => is_inside,
+            ':' => is_inside && is_qualified_name,
+            '_' => is_inside && !may_have_emphasis,
+            ' ' => !may_set_direction,
+            other => other.is_alphanumeric(),
+        };
+        if is_harmless {
+            written.push(c);
+        } else {
+            written += &format!("#{};", u32::from(c));
         }
-        ' ' if keeps_spaces => c.to_string(),
-        c if c.is_alphanumeric() => c.to_string(),
-        c => format!("#{};", u32::from(c)),
-    };
-    format!("\"{}\"", text.chars().enumerate().map(escape).collect::<String>())
+    }
+    written + "\""
 }

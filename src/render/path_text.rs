@@ -1,20 +1,36 @@
 //! Join routes for a terminal.
 
+use itertools::Itertools;
+
 use super::terminal::{GREEN, PLAIN, Screen, YELLOW, flag, listed};
-use crate::query::join_path::Paths;
+use crate::query::join_path::{Hop, Paths, Route};
 
 pub(crate) fn render(paths: &Paths) -> String {
     let mut screen = Screen::default();
-    paths.warning.iter().for_each(|warning| screen.line(YELLOW, warning));
-    paths.message.iter().for_each(|message| screen.line(PLAIN, message));
-    for (number, route) in (1..).zip(&paths.routes) {
-        let tables: Vec<&str> = std::iter::once(&*paths.from).chain(route.hops.iter().map(|hop| &*hop.to)).collect();
-        screen.heading(&format!("{number}. {}", tables.join(" → ")));
-        let notes =
-            |multiplies, unenforced| listed([flag(multiplies, "multiplies rows"), flag(unenforced, "no foreign key")]);
-        screen.table("", route.hops.iter().map(|hop| [hop.on.clone(), notes(hop.multiplies_rows, hop.unenforced)]));
-        route.warning.iter().for_each(|warning| screen.line(YELLOW, &format!("  {warning}")));
-        route.active_record.iter().chain([&route.sql]).for_each(|code| screen.line(GREEN, &format!("  {code}")));
+    if let Some(warning) = paths.warning {
+        screen.line(YELLOW, warning);
     }
-    screen.0
+    if let Some(message) = &paths.message {
+        screen.line(PLAIN, message);
+    }
+    for (number, route) in (1..).zip(&paths.routes) {
+        screen.heading(&format!("{number}. {} → {}", paths.from, route.hops.iter().map(|hop| &hop.to).join(" → ")));
+        describe(&mut screen, route);
+    }
+    screen.into_text()
+}
+
+fn describe(screen: &mut Screen, route: &Route) {
+    screen.rows(route.hops.iter().map(row));
+    if let Some(warning) = &route.warning {
+        screen.line(YELLOW, &format!("  {warning}"));
+    }
+    if let Some(joins) = &route.active_record {
+        screen.line(GREEN, &format!("  {joins}"));
+    }
+    screen.line(GREEN, &format!("  {}", route.sql));
+}
+
+fn row(hop: &Hop) -> [String; 2] {
+    [hop.on.clone(), listed([flag(hop.multiplies_rows, "multiplies rows"), flag(hop.unenforced, "no foreign key")])]
 }

@@ -1,45 +1,49 @@
 //! Diagnostics for a terminal, each with its line of source.
 
-use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
 
 use crate::document::{Certainty, Diagnostic, Severity, Source};
 use crate::text::{clip, printable};
 
-/// `source` gives the text of a line, where that may be shown.
-pub(crate) fn render(diagnostics: &[&Diagnostic], source: &mut dyn FnMut(&Source) -> Option<String>) -> String {
-    let (renderer, mut text) = (Renderer::styled(), String::new());
+const MOST_LOCATIONS: usize = 3;
+const LONGEST_LINE: usize = 160;
+
+/// `line_at` gives the text of a line, where that may be shown.
+pub(crate) fn render(diagnostics: &[&Diagnostic], line_at: &mut dyn FnMut(&Source) -> Option<String>) -> String {
+    let renderer = Renderer::styled();
+    let mut text = String::new();
     for diagnostic in diagnostics {
-        let level = match diagnostic.severity {
-            Severity::Error => Level::ERROR,
-            Severity::Warning => Level::WARNING,
-            Severity::Info => Level::INFO,
-        };
-        let doubt = if diagnostic.certainty == Certainty::Likely { ", likely" } else { "" };
-        let mut group = Group::with_title(
-            level.primary_title(printable(&diagnostic.message)).id(format!("{}{doubt}", diagnostic.kind)),
-        );
-        for place in diagnostic.rails().locations.iter().take(3) {
-            let (path, number) = (printable(&place.file), place.line.map(|line| line.get() as usize));
-            let line = source(place).map(|line| printable(&clip(&line.replace('\t', "  "), 160)).trim_end().to_owned());
-            group = match (line.filter(|line| !line.is_empty()), number) {
-                (Some(line), Some(number)) => {
-                    let span = line.len() - line.trim_start().len()..line.len();
-                    group.element(
-                        Snippet::source(line)
-                            .line_start(number)
-                            .path(path)
-                            .annotation(AnnotationKind::Primary.span(span)),
-                    )
-                }
-                (_, Some(number)) => group.element(Origin::path(path).line(number)),
-                _ => group.element(Origin::path(path)),
-            };
-        }
-        if let Some(fix) = &diagnostic.rails().fix {
-            group = group.element(Level::HELP.with_name("fix").message(printable(fix)));
-        }
+        let locations = diagnostic.rails().locations.iter().take(MOST_LOCATIONS);
+        let fix = diagnostic.rails().fix.iter().map(|fix| Level::HELP.with_name("fix").message(printable(fix)));
+        let group = title(diagnostic).elements(locations.map(|at| location(at, line_at(at).as_deref()))).elements(fix);
         text += &renderer.render(&[group]);
         text += "\n\n";
     }
     text
+}
+
+fn title(diagnostic: &Diagnostic) -> Group<'_> {
+    let level = match diagnostic.severity {
+        Severity::Error => Level::ERROR,
+        Severity::Warning => Level::WARNING,
+        Severity::Info => Level::INFO,
+    };
+    let id = match diagnostic.certainty {
+        Certainty::Certain => diagnostic.kind.to_string(),
+        Certainty::Likely => format!("{}, likely", diagnostic.kind),
+    };
+    Group::with_title(level.primary_title(printable(&diagnostic.message)).id(id))
+}
+
+/// A line of source, underlined; or only its place, if there is no text to show.
+fn location<'a>(source: &'a Source, line: Option<&str>) -> Element<'a> {
+    let path = printable(&source.file);
+    let Some(number) = source.line.map(|number| number.get() as usize) else { return Origin::path(path).into() };
+    let line = printable(&clip(&line.unwrap_or_default().replace('\t', "  "), LONGEST_LINE)).trim_end().to_owned();
+    if line.is_empty() {
+        return Origin::path(path).line(number).into();
+    }
+    let indentation = line.len() - line.trim_start().len();
+    let underline = AnnotationKind::Primary.span(indentation..line.len());
+    Snippet::source(line).line_start(number).path(path).annotation(underline).into()
 }

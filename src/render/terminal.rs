@@ -1,6 +1,7 @@
 //! Text for a terminal. Styles are always written; the stream takes them out where they are not wanted.
 
 use anstyle::{AnsiColor, Style};
+use itertools::Itertools;
 use unicode_width::UnicodeWidthStr;
 
 use crate::text::printable;
@@ -12,17 +13,29 @@ pub(super) const RED: Style = AnsiColor::Red.on_default();
 pub(super) const GREEN: Style = AnsiColor::Green.on_default();
 pub(super) const YELLOW: Style = AnsiColor::Yellow.on_default();
 
+/// One very long cell must not push all the other rows apart.
+const WIDEST_COLUMN: usize = 64;
+
 /// Every piece of text goes in through here, so that none of it can act on the terminal.
 #[derive(Default)]
-pub(super) struct Screen(pub String);
+pub(super) struct Screen {
+    text: String,
+}
 
 impl Screen {
-    pub(super) fn line(&mut self, style: Style, text: &str) {
-        self.0 += &format!("{style}{}{style:#}\n", printable(text));
+    pub(super) fn into_text(self) -> String {
+        self.text
     }
 
-    pub(super) fn into_text(self) -> String {
-        self.0
+    pub(super) fn line(&mut self, style: Style, text: &str) {
+        self.text += &format!("{style}{}{style:#}\n", printable(text));
+    }
+
+    pub(super) fn heading(&mut self, text: &str) {
+        if !self.text.is_empty() {
+            self.text.push('\n');
+        }
+        self.line(BOLD, text);
     }
 
     /// One item a line, under a heading. No items, no heading.
@@ -30,35 +43,33 @@ impl Screen {
         self.table(heading, items.iter().map(|item| [item.clone()]));
     }
 
-    pub(super) fn heading(&mut self, text: &str) {
-        self.0 += if self.0.is_empty() { "" } else { "\n" };
-        self.line(BOLD, text);
+    /// Rows under a heading. No rows, no heading.
+    pub(super) fn table<const N: usize>(&mut self, heading: &str, rows: impl IntoIterator<Item = [String; N]>) {
+        let mut rows = rows.into_iter().peekable();
+        if rows.peek().is_some() {
+            self.heading(heading);
+            self.rows(rows);
+        }
     }
 
-    /// Rows in aligned columns, under a heading unless that is empty. No rows, no heading.
-    pub(super) fn table<const N: usize>(&mut self, heading: &str, rows: impl IntoIterator<Item = [String; N]>) {
-        /// One very long cell must not push all the other rows apart.
-        const WIDEST: usize = 64;
-        let rows: Vec<[String; N]> =
-            rows.into_iter().map(|row| row.map(|cell| printable(&cell).into_owned())).collect();
-        if !rows.is_empty() && !heading.is_empty() {
-            self.heading(heading);
-        }
-        let widths: [usize; N] =
-            std::array::from_fn(|at| rows.iter().map(|row| row[at].width().min(WIDEST)).max().unwrap_or(0));
+    /// Rows in aligned columns. A column that is empty in every row takes no room.
+    pub(super) fn rows<const N: usize>(&mut self, rows: impl IntoIterator<Item = [String; N]>) {
+        let rows: Vec<[String; N]> = rows.into_iter().map(|row| row.map(|cell| printable(&cell).into())).collect();
+        let width_of = |column: usize| rows.iter().map(|row| row[column].width()).max().unwrap_or(0).min(WIDEST_COLUMN);
+        let widths: [usize; N] = std::array::from_fn(width_of);
         for row in &rows {
-            let cells = row.iter().zip(widths).filter(|(_, width)| *width > 0);
-            let line: String = cells
-                .flat_map(|(cell, width)| ["  ".into(), cell.clone(), " ".repeat(width.saturating_sub(cell.width()))])
-                .collect();
-            self.0.extend([line.trim_end(), "\n"]);
+            let mut line = String::new();
+            for (cell, width) in row.iter().zip(widths).filter(|(_, width)| *width > 0) {
+                line += &format!("  {cell}{}", " ".repeat(width.saturating_sub(cell.width())));
+            }
+            self.text.extend([line.trim_end(), "\n"]);
         }
     }
 }
 
 /// The parts that are there, with commas between.
 pub(super) fn listed(parts: impl IntoIterator<Item = Option<String>>) -> String {
-    parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+    parts.into_iter().flatten().join(", ")
 }
 
 pub(super) fn flag(holds: bool, word: &str) -> Option<String> {
@@ -67,4 +78,9 @@ pub(super) fn flag(holds: bool, word: &str) -> Option<String> {
 
 pub(super) fn labelled(label: &str, value: Option<impl std::fmt::Display>) -> Option<String> {
     value.map(|value| format!("{label} {value}"))
+}
+
+/// Nothing if there are no names.
+pub(super) fn labelled_names(label: &str, names: &[String]) -> Option<String> {
+    labelled(label, (!names.is_empty()).then(|| names.join(", ")))
 }

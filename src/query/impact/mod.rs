@@ -8,9 +8,10 @@ mod structure;
 mod target;
 mod views;
 
-pub(crate) use answer::Impact;
+pub(crate) use answer::{Dependent, Impact};
 
 use super::bounds::bounded;
+use super::dump_warning::dump_warning;
 use super::lookup::{Lookup, Named, Relation};
 use super::{Answer, Failure};
 use crate::document::rails::View;
@@ -53,7 +54,7 @@ fn of_table(document: &Document, target: &Target) -> Impact {
         column: column.map(Into::into),
         at: target.source().map(|at| at.to_string()),
         views: views::dependents(connection, &target.table_name, column),
-        warning: super::dump_warning(document, connection).or(models_warning),
+        warning: dump_warning(document, connection).or(models_warning),
         ..Impact::default()
     };
     foreign_keys::add(target, &mut impact);

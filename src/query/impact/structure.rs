@@ -6,8 +6,7 @@ use super::answer::{Dependent, Impact};
 use super::target::Target;
 use crate::document::Index;
 use crate::document::rails::EnumType;
-use crate::query::dialect_of;
-use crate::sql;
+use crate::sql::{self, Dialect};
 
 pub(super) fn add(target: &Target, impact: &mut Impact) {
     impact.indexes = indexes(target);
@@ -19,7 +18,9 @@ pub(super) fn add(target: &Target, impact: &mut Impact) {
 
 /// Whether an expression over the target's table uses what is asked about.
 fn is_used_in(target: &Target, expression: &str) -> bool {
-    target.column.is_none_or(|column| sql::names_column(expression, &column.name, dialect_of(target.connection)))
+    target.column.is_none_or(|column| {
+        sql::names_column(expression, &column.name, Dialect::of_driver(target.connection.driver_name()))
+    })
 }
 
 fn is_indexed_by(target: &Target, index: &Index) -> bool {

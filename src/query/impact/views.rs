@@ -8,7 +8,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::answer::Dependent;
 use crate::document::rails::View;
 use crate::document::{Certainty, Connection, Table, group, without_schema};
-use crate::query::dialect_of;
 use crate::sql::{self, Dialect, Name, Usage};
 use crate::text::{Mentions, mentions};
 
@@ -83,7 +82,7 @@ impl<'a> Readers<'a> {
 
 impl<'a> Views<'a> {
     fn new(connection: &'a Connection) -> Self {
-        Self { connection, dialect: dialect_of(connection), tables: OnceCell::new() }
+        Self { connection, dialect: Dialect::of_driver(connection.driver_name()), tables: OnceCell::new() }
     }
 
     fn all(&self) -> &'a [View] {
@@ -94,9 +93,9 @@ impl<'a> Views<'a> {
         Dependent::new(&*view.name, how, self.connection.rails().at(view.line)).with_certainty(certainty)
     }
 
-    /// A name as the database compares it. Only PostgreSQL tells names apart by their case.
+    /// A name as the database compares it.
     fn fold<'n>(&self, name: &'n str) -> Cow<'n, str> {
-        if self.dialect == Dialect::Postgres { name.into() } else { name.to_ascii_lowercase().into() }
+        if self.dialect.ignores_case() { name.to_ascii_lowercase().into() } else { name.into() }
     }
 
     /// The folded names that a table's name, as it is written in a view, can stand for.

@@ -1,82 +1,115 @@
 //! The routes that the app has named itself, as associations between the two tables.
 
-use super::graph::{Graph, Step};
-use crate::document::{Associations, Cardinality, Document, Relationship};
+use super::associations::Associations;
+use super::edges::{self, Node};
+use super::graph::Graph;
+use super::step::{End, Ends, Filter, MOST_HOPS, Step};
+use crate::document::{Document, Model, Pivot, Polymorphic, Relationship, TableId};
 
-/// `through` nests no deeper in a document of ours.
-const DEPTH: usize = 13;
+/// `through` nests no deeper in a document of ours. A stored one may go round in a circle.
+const DEEPEST_THROUGH: usize = 13;
 
 pub(super) struct Declared<'a> {
     pub association: &'a Relationship,
-    pub steps: Vec<Step>,
+    pub steps: Vec<Step<'a>>,
     /// It is declared at the route's end, and leads back.
     pub is_reversed: bool,
     /// No scope or subclass on the way leaves out rows that the steps join.
-    pub is_plain: bool,
+    pub is_exact: bool,
 }
 
 pub(super) fn routes<'a>(
     document: &'a Document,
     associations: &Associations<'a>,
     graph: &Graph<'a>,
-    from: usize,
-    to: usize,
+    ends: Ends<Node>,
 ) -> Vec<Declared<'a>> {
-    let tracer = Tracer { graph, associations };
-    let [from, to] = [from, to].map(|node| &graph.tables[node].id);
+    let (from, to) = (&graph.table(ends.from).id, &graph.table(ends.to).id);
     let route = |association: &'a Relationship| {
-        let ends = (&association.table, association.related_table.as_ref()?);
-        let is_reversed = ends != (from, to);
-        if is_reversed && ends != (to, from) {
-            return None;
-        }
-        let mut route = Declared { association, steps: Vec::new(), is_reversed, is_plain: true };
-        tracer.trace(association, ends.1, DEPTH, &mut route)?;
+        let (own, related) = (&association.table, association.related_table.as_ref()?);
+        let is_reversed = match (own, related) {
+            tables if tables == (from, to) => false,
+            tables if tables == (to, from) => true,
+            _ => return None,
+        };
+        let mut tracer = Tracer { graph, associations, steps: Vec::new(), is_exact: true };
+        tracer.trace(association, related, DEEPEST_THROUGH)?;
+        let Tracer { mut steps, is_exact, .. } = tracer;
         if is_reversed {
-            route.steps = route.steps.iter().rev().map(|step| Step { upward: !step.upward, ..*step }).collect();
+            steps = steps.into_iter().rev().map(Step::reversed).collect();
         }
-        Some(route)
+        Some(Declared { association, steps, is_reversed, is_exact })
     };
     document.relationships.iter().filter_map(route).collect()
 }
 
+/// Turns one association into steps.
 struct Tracer<'a, 'g> {
     graph: &'g Graph<'a>,
     associations: &'g Associations<'a>,
+    steps: Vec<Step<'a>>,
+    is_exact: bool,
 }
 
 impl Tracer<'_, '_> {
-    /// Adds the steps of an association that ends at the table `end`.
-    fn trace(&self, found: &Relationship, end: &str, depth: usize, route: &mut Declared) -> Option<()> {
-        let related = found.related_model.as_ref().and_then(|id| self.associations.models.get(&**id));
-        route.is_plain &= found.constraints.is_empty()
-            && !found.rails().conditional
-            && related.is_none_or(|model| model.rails().inheritance_column.is_none());
-        if found.rails().source.is_some() {
-            let ([first, source], depth) = (self.associations.halves(found)?, depth.checked_sub(1)?);
-            self.trace(first, first.related_table.as_ref()?, depth, route)?;
-            return self.trace(source, end, depth, route);
+    /// Adds the steps of an association that leads to `destination`. Nothing if the graph lacks one of them.
+    fn trace(&mut self, association: &Relationship, destination: &TableId, depth_left: usize) -> Option<()> {
+        if association.rails().source.is_some() {
+            let (halves, depth_left) = (self.associations.halves(association)?, depth_left.checked_sub(1)?);
+            self.trace(halves.through, halves.through.related_table.as_ref()?, depth_left)?;
+            self.trace(halves.source, destination, depth_left)?;
+        } else if let Some(pivot) = &association.pivot {
+            self.cross_join_table(association, pivot)?;
+        } else if let (Some(polymorphic), None) = (&association.polymorphic, &association.related_table) {
+            self.follow_polymorphic_key(association, polymorphic, destination)?;
+        } else {
+            self.follow_key(association)?;
         }
-        let edges = &self.graph.edges;
-        let step = |upward: bool, is_it: &dyn Fn(usize) -> bool| {
-            (0..edges.len()).find(|edge| is_it(*edge)).map(|edge| Step { edge, upward })
+        let holds_scope = self.add_scope(association);
+        let leads_to_subclass = self.associations.related_model(association).is_some_and(Model::is_subclass_on_table);
+        self.is_exact &= holds_scope && !leads_to_subclass && !association.rails().conditional;
+        (self.steps.len() <= MOST_HOPS).then_some(())
+    }
+
+    fn push(&mut self, edge: usize, towards: End) {
+        self.steps.push(Step { edge, towards, filter: None });
+    }
+
+    fn follow_key(&mut self, association: &Relationship) -> Option<()> {
+        let filter = edges::filter_of(association, self.graph.scopes);
+        let (edge, _) =
+            self.graph.edges_of(association).find(|(_, edge)| edge.filters.binary_search(&filter).is_ok())?;
+        self.push(edge, edges::related_end(association));
+        Some(())
+    }
+
+    fn cross_join_table(&mut self, association: &Relationship, pivot: &Pivot) -> Option<()> {
+        let edge_on = |columns: &[String]| {
+            self.graph.edges_of(association).find(|(_, edge)| edge.link.from.columns == columns).map(|(edge, _)| edge)
         };
-        let is_own = |edge: usize| edges[edge].relationships.iter().any(|known| known.id == found.id);
-        match (&found.pivot, &found.polymorphic) {
-            (Some(pivot), _) => {
-                for (upward, columns) in [(false, &pivot.parent_pivot_columns), (true, &pivot.related_pivot_columns)] {
-                    route.steps.push(step(upward, &|edge| is_own(edge) && edges[edge].link.from.columns == *columns)?);
-                }
+        let (to_own, to_related) = (edge_on(&pivot.parent_pivot_columns)?, edge_on(&pivot.related_pivot_columns)?);
+        self.push(to_own, End::Holder);
+        self.push(to_related, End::Referenced);
+        Some(())
+    }
+
+    /// A polymorphic `belongs_to`, which a `source_type` leads to one table.
+    fn follow_polymorphic_key(&mut self, association: &Relationship, key: &Polymorphic, table: &TableId) -> Option<()> {
+        let (holder, referenced) = (self.graph.find_node(&association.table)?, self.graph.find_node(table)?);
+        let mut edges = self.graph.edges_between(holder, referenced);
+        let (edge, _) = edges.find(|(_, edge)| edge.type_condition.is_some_and(|on| on.column == key.type_column))?;
+        self.push(edge, End::Referenced);
+        Some(())
+    }
+
+    /// Puts a literal scope on the association's last step. Tells whether the steps now hold all of its scope.
+    fn add_scope(&mut self, association: &Relationship) -> bool {
+        match (self.graph.scopes.get(association), self.steps.last_mut()) {
+            (Some(conditions), Some(last @ Step { filter: None, .. })) => {
+                last.filter = Some(Filter { on: last.towards, conditions });
+                true
             }
-            // A polymorphic `belongs_to`, which `source_type` leads to one table.
-            (None, Some(by)) if found.related_table.is_none() => route.steps.push(step(true, &|edge| {
-                let (link, typed) = (edges[edge].link, edges[edge].typed);
-                link.from.table == found.table
-                    && *link.to.table == *end
-                    && typed.is_some_and(|(column, _)| column == by.type_column)
-            })?),
-            _ => route.steps.push(step(found.cardinality == Cardinality::ManyToOne, &is_own)?),
+            _ => association.constraints.is_empty(),
         }
-        (route.steps.len() <= super::search::MOST_HOPS).then_some(())
     }
 }

@@ -1,120 +1,136 @@
-//! One database's tables, and the joins that foreign keys and associations allow between them.
+//! One database's tables and joins, and what a step along a join does to the rows.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
-use super::polymorphic::Typed;
-use crate::document::{Connection, Document, Endpoint, Link, Relationship, Table};
-
-/// A join. Its `from` table holds the key.
-pub(super) struct Edge<'a> {
-    pub link: &'a Link,
-    /// The nodes of its `from` and `to` tables.
-    pub ends: [usize; 2],
-    /// The type column of a polymorphic key, and the class that it must hold.
-    pub typed: Option<(&'a str, &'a str)>,
-    pub relationships: Vec<&'a Relationship>,
-}
-
-/// An edge taken in one direction.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Step {
-    pub edge: usize,
-    /// From the table that holds the key to the one that it refers to.
-    pub upward: bool,
-}
+use super::edges::{Edge, EdgeFinder, Node};
+use super::polymorphic::PolymorphicLink;
+use super::scopes::LiteralScopes;
+use super::step::{Condition, End, Step};
+use crate::document::{Connection, Document, Relationship, RelationshipId, Table, TableId, TableRef, Tables, group};
 
 pub(super) struct Graph<'a> {
-    pub tables: Vec<&'a Table>,
-    pub edges: Vec<Edge<'a>>,
-    pub steps: Vec<Vec<Step>>,
-    /// How many tables refer to each.
-    pub referrers: Vec<usize>,
-    nodes: FxHashMap<&'a str, usize>,
-    linked: usize,
+    pub scopes: &'a LiteralScopes<'a>,
+    tables: Vec<&'a TableRef<'a>>,
+    nodes: FxHashMap<&'a TableId, Node>,
+    edges: Vec<Edge<'a>>,
+    edges_by_relationship: FxHashMap<&'a RelationshipId, Vec<usize>>,
+    /// For each table, the steps that leave it.
+    steps: Vec<Vec<Step<'a>>>,
+    /// For each table, how many others refer to it.
+    referrers: Vec<usize>,
+    /// How many tables have any join.
+    joined_tables: usize,
 }
 
 impl<'a> Graph<'a> {
-    pub(super) fn new(document: &'a Document, connection: &'a Connection, unlinked: &'a [Typed<'a>]) -> Self {
-        let tables: Vec<&Table> = connection.tables.iter().map(|table| &**table).collect();
-        let nodes: FxHashMap<&str, usize> = tables.iter().enumerate().map(|(node, table)| (&*table.id, node)).collect();
-        let by_id: FxHashMap<&str, &Relationship> =
-            document.relationships.iter().map(|found| (&*found.id, found)).collect();
-        let mut edges = Vec::new();
-        for link in &document.links {
-            let (Some(&from), Some(&to)) = (nodes.get(&*link.from.table), nodes.get(&*link.to.table)) else { continue };
-            let typed = |found: &&'a Relationship| {
-                found.polymorphic.as_ref().and_then(|by| Some((&*by.type_column, by.type_value.as_deref()?)))
-            };
-            let all: Vec<&Relationship> =
-                link.relationships.iter().filter_map(|id| by_id.get(&**id).copied()).collect();
-            let mut types: Vec<_> = all.iter().filter_map(typed).map(Some).collect();
-            types.sort_unstable();
-            types.dedup();
-            // Without its type, a polymorphic key would match the rows of other tables too.
-            let is_bare_id = |column: &String| {
-                column.strip_suffix("_id").is_some_and(|stem| tables[from].column(&format!("{stem}_type")).is_some())
-            };
-            let is_scoped = all.iter().all(|found| !found.constraints.is_empty());
-            if types.is_empty()
-                && !(link.polymorphic
-                    || link.foreign_key.is_none() && is_scoped && link.from.columns.iter().any(is_bare_id))
-            {
-                types.push(None);
-            }
-            for wanted in types {
-                let relationships = all.iter().copied().filter(|found| typed(found) == wanted).collect();
-                edges.push(Edge { link, ends: [from, to], typed: wanted, relationships });
+    pub(super) fn new(
+        document: &'a Document,
+        connection: &Connection,
+        tables: &'a Tables,
+        scopes: &'a LiteralScopes,
+        polymorphic_links: &'a [PolymorphicLink],
+    ) -> Self {
+        let tables: Vec<&TableRef> = tables.iter().filter(|table| table.connection.id == connection.id).collect();
+        let nodes = tables.iter().enumerate().map(|(node, found)| (&found.table.id, node)).collect();
+        let edges = EdgeFinder { tables: &tables, nodes: &nodes, scopes }.all(document, polymorphic_links);
+        let mut steps = vec![Vec::new(); tables.len()];
+        for (position, edge) in edges.iter().enumerate() {
+            for &filter in &edge.filters {
+                steps[edge.holder].push(Step { edge: position, towards: End::Referenced, filter });
+                steps[edge.referenced].push(Step { edge: position, towards: End::Holder, filter });
             }
         }
-        let mut known: FxHashSet<_> = edges.iter().map(|edge| (&edge.link.from, edge.ends[1])).collect();
-        for Typed { link, typed } in unlinked {
-            let (Some(&from), Some(&to)) = (nodes.get(&*link.from.table), nodes.get(&*link.to.table)) else { continue };
-            let exists = tables[from].has_columns(&link.from.columns) && tables[to].has_columns(&link.to.columns);
-            if exists && known.insert((&link.from, to)) {
-                edges.push(Edge { link, ends: [from, to], typed: Some(*typed), relationships: Vec::new() });
-            }
+        // The edges between two tables are next to each other.
+        let mut referrers = vec![0; tables.len()];
+        for (holder, referenced) in edges.iter().map(|edge| (edge.holder, edge.referenced)).dedup() {
+            referrers[referenced] += usize::from(holder != referenced);
         }
-        edges.sort_by_key(|edge| (edge.ends, &edge.link.from.columns));
-        let (mut steps, mut referrers, mut seen) =
-            (vec![Vec::new(); tables.len()], vec![0; tables.len()], FxHashSet::default());
-        for (edge, Edge { ends: [from, to], .. }) in edges.iter().enumerate() {
-            steps[*from].push(Step { edge, upward: true });
-            steps[*to].push(Step { edge, upward: false });
-            referrers[*to] += usize::from(from != to && seen.insert((*from, *to)));
-        }
-        let linked = steps.iter().filter(|steps| !steps.is_empty()).count();
-        Self { tables, edges, steps, referrers, nodes, linked }
+        let edges_by_relationship = group(edges.iter().enumerate().flat_map(|(position, edge)| {
+            edge.relationships.iter().map(move |&relationship| (&relationship.id, position))
+        }));
+        let joined_tables = steps.iter().filter(|leaving| !leaving.is_empty()).count();
+        Self { scopes, tables, nodes, edges, edges_by_relationship, steps, referrers, joined_tables }
     }
 
-    pub(super) fn node(&self, table: &Table) -> usize {
-        self.nodes[&*table.id]
+    pub(super) fn node(&self, table: &Table) -> Node {
+        self.nodes[&table.id]
     }
 
-    /// The node that a step leaves, and the one that it reaches.
-    pub(super) fn ends(&self, step: Step) -> [usize; 2] {
-        let [from, to] = self.edges[step.edge].ends;
-        if step.upward { [from, to] } else { [to, from] }
+    pub(super) fn find_node(&self, id: &TableId) -> Option<Node> {
+        self.nodes.get(id).copied()
     }
 
-    /// What a step compares, which is the same for two tables that each belong to the other by one pair of columns.
-    pub(super) fn sides(&self, step: Step) -> ([&'a Endpoint; 2], Option<(&'a str, &'a str)>) {
-        let Edge { link, typed, .. } = self.edges[step.edge];
-        (if step.upward { [&link.from, &link.to] } else { [&link.to, &link.from] }, typed)
+    pub(super) fn table(&self, node: Node) -> &'a TableRef<'a> {
+        self.tables[node]
+    }
+
+    pub(super) fn edge(&self, step: Step) -> &Edge<'a> {
+        &self.edges[step.edge]
+    }
+
+    /// The edges that an association joins over, each with its position.
+    pub(super) fn edges_of(&self, relationship: &Relationship) -> impl Iterator<Item = (usize, &Edge<'a>)> {
+        let positions = self.edges_by_relationship.get(&relationship.id).map_or(&[][..], Vec::as_slice);
+        positions.iter().map(|&position| (position, &self.edges[position]))
+    }
+
+    /// The edges on which one table refers to another, each with its position.
+    pub(super) fn edges_between(&self, holder: Node, referenced: Node) -> impl Iterator<Item = (usize, &Edge<'a>)> {
+        let first = self.edges.partition_point(|edge| (edge.holder, edge.referenced) < (holder, referenced));
+        let from_first = self.edges.iter().enumerate().skip(first);
+        from_first.take_while(move |(_, edge)| (edge.holder, edge.referenced) == (holder, referenced))
+    }
+
+    pub(super) fn steps_from(&self, node: Node) -> &[Step<'a>] {
+        &self.steps[node]
+    }
+
+    pub(super) fn origin(&self, step: Step) -> Node {
+        self.edge(step).node(step.towards.other())
+    }
+
+    pub(super) fn destination(&self, step: Step) -> Node {
+        self.edge(step).node(step.towards)
+    }
+
+    /// What a step asks of one of its tables, besides that the keys are equal.
+    pub(super) fn conditions(&self, step: Step<'a>, end: End) -> impl Iterator<Item = Condition<'a>> {
+        let type_condition = self.edge(step).type_condition.filter(|_| end == End::Holder);
+        type_condition.into_iter().chain(step.filter_on(end).iter().copied())
+    }
+
+    pub(super) fn referrers(&self, node: Node) -> usize {
+        self.referrers[node]
     }
 
     /// Whether so much belongs to a table that two rows which share one of its rows have little else in common.
-    pub(super) fn is_hub(&self, node: usize) -> bool {
-        let referrers = self.referrers[node];
-        (referrers >= 3 && referrers * 2 >= self.linked)
-            || (referrers >= 8 && referrers * 4 >= self.linked)
-            || referrers >= 40
+    /// The larger a schema is, the smaller the share of it that makes a hub.
+    pub(super) fn is_hub(&self, node: Node) -> bool {
+        match self.referrers(node) {
+            0..3 => false,
+            referrers @ 3..8 => referrers * 2 >= self.joined_tables,
+            referrers @ 8..40 => referrers * 4 >= self.joined_tables,
+            _ => true,
+        }
     }
 
     /// Whether one row can have several at the other end.
-    pub(super) fn multiplies(&self, step: Step) -> bool {
-        let edge = &self.edges[step.edge];
-        let mut columns = if step.upward { &edge.link.to.columns } else { &edge.link.from.columns }.clone();
-        columns.extend(edge.typed.filter(|_| !step.upward).map(|(column, _)| column.into()));
-        !self.tables[self.ends(step)[1]].is_unique(&columns)
+    pub(super) fn multiplies(&self, step: Step<'a>) -> bool {
+        let key = self.edge(step).endpoint(step.towards).columns.iter().map(String::as_str);
+        let fixed = self.conditions(step, step.towards).map(|condition| condition.column);
+        !self.table(self.destination(step)).is_unique(&key.chain(fixed).collect_vec())
+    }
+
+    /// Whether a route comes up to a shared parent and leaves it downward into many rows, as from an order to the
+    /// other things of its customer.
+    pub(super) fn meets(&self, arriving: Step, leaving: Step<'a>) -> bool {
+        arriving.is_upward() && !leaving.is_upward() && self.multiplies(leaving)
+    }
+
+    /// The tables at which a route does that.
+    pub(super) fn meetings(&self, route: &[Step<'a>]) -> impl Iterator<Item = Node> {
+        let meeting = route.iter().tuple_windows().filter(|(arriving, leaving)| self.meets(**arriving, **leaving));
+        meeting.map(|(arriving, _)| self.destination(*arriving))
     }
 }

@@ -3,88 +3,144 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::declared::Declared;
-use super::graph::{Graph, Step};
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
-pub(super) const MOST_HOPS: usize = 8;
+use super::declared::Declared;
+use super::edges::Node;
+use super::graph::Graph;
+use super::step::{End, Ends, MOST_HOPS, Step};
+
 const ROUTES: usize = 3;
 /// How many routes are followed onward from one table; a few more than are wanted, since some run into themselves.
-const VISITS: u8 = 6;
+const VISITS: usize = 6;
 
-const HOP: usize = 10;
-/// Each hop into many rows makes a route say less about the row that it started from.
-const FANNING_OUT: usize = 3;
-/// Up to a shared parent and down again, as from an order to the other things of its customer.
-const MEETING: usize = 12;
-const MEETING_AT_HUB: usize = 100;
-const PASSING_HUB: usize = 30;
+/// What each thing adds to the cost of a route that the search finds.
+mod cost {
+    pub(super) const HOP: usize = 10;
+    pub(super) const NO_FOREIGN_KEY: usize = 1;
+    pub(super) const POLYMORPHIC: usize = 2;
+    /// Each hop into many rows makes a route say less about the row that it started from.
+    pub(super) const FANNING_OUT: usize = 3;
+    pub(super) const MEETING: usize = 12;
+    /// For each doubling of the tables that refer to where it meets.
+    pub(super) const BUSY_MEETING: usize = 2;
+    pub(super) const MEETING_AT_HUB: usize = 100;
+    pub(super) const PASSING_HUB: usize = 30;
 
-/// Whether a route comes up to a table and leaves it downward into many rows.
-fn meets(graph: &Graph, arriving: Step, leaving: Step) -> bool {
-    arriving.upward && !leaving.upward && graph.multiplies(leaving)
+    // What the app has a name for is far likelier to be meant.
+    pub(super) const DECLARED_HOP: usize = 2;
+    pub(super) const DECLARED_IN_REVERSE: usize = 2;
+    pub(super) const DECLARED_WITH_FEWER_ROWS: usize = 3;
+    /// `approved_posts`, where `posts` would be the usual name.
+    pub(super) const DECLARED_BY_UNUSUAL_NAME: usize = 3;
 }
 
-/// The nodes at which a route does that.
-pub(super) fn meetings(graph: &Graph, steps: &[Step]) -> impl Iterator<Item = usize> {
-    steps.windows(2).filter(|pair| meets(graph, pair[0], pair[1])).map(|pair| graph.ends(pair[0])[1])
+/// The cheapest comes first, and of equal ones that with the earlier edges.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Candidate<'a> {
+    cost: usize,
+    steps: Vec<Step<'a>>,
+}
+
+pub(super) fn best_routes<'a>(graph: &Graph<'a>, ends: Ends<Node>, declared: &[Declared<'a>]) -> Vec<Vec<Step<'a>>> {
+    let mut waiting = BinaryHeap::from([Reverse(Candidate { cost: 0, steps: Vec::new() })]);
+    for route in declared {
+        waiting.push(Reverse(Candidate { cost: declared_cost(graph, route), steps: route.steps.clone() }));
+    }
+    // Arriving from above and from below are counted apart, since different steps are cheap after each.
+    let mut visits: FxHashMap<(Node, bool), usize> = FxHashMap::default();
+    let mut routes: Vec<Vec<Step>> = Vec::new();
+    while routes.len() < ROUTES
+        && let Some(Reverse(Candidate { cost, steps })) = waiting.pop()
+    {
+        let last = steps.last().copied();
+        let here = last.map_or(ends.from, |step| graph.destination(step));
+        if here == ends.to && last.is_some() {
+            if !routes.iter().any(|known| joins_alike(graph, known, &steps)) {
+                routes.push(steps);
+            }
+            continue;
+        }
+        let visited = visits.entry((here, last.is_some_and(Step::is_upward))).or_default();
+        if *visited >= VISITS || steps.len() >= MOST_HOPS {
+            continue;
+        }
+        *visited += 1;
+        for &step in graph.steps_from(here).iter().filter(|step| may_follow(graph, &steps, **step, ends.to)) {
+            let steps = steps.iter().copied().chain([step]).collect();
+            waiting.push(Reverse(Candidate { cost: cost + step_cost(graph, last, step), steps }));
+        }
+    }
+    routes
+}
+
+/// A route comes to no table twice, except that it may end where it has been.
+fn may_follow(graph: &Graph, route: &[Step], step: Step, goal: Node) -> bool {
+    let next = graph.destination(step);
+    let is_new = route.iter().chain([&step]).all(|earlier| graph.origin(*earlier) != next);
+    (next == goal || is_new) && route.last().is_none_or(|last| !turns_back(graph, *last, step))
 }
 
 /// Whether a route leaves a table by the key that it came in on. That finds the rows that it came from, or takes one
 /// value for the ids of two tables, which only two foreign keys can promise.
 fn turns_back(graph: &Graph, arriving: Step, leaving: Step) -> bool {
-    let [came, goes] = [arriving, leaving].map(|step| graph.edges[step.edge].link);
-    let is_same_key = !arriving.upward && leaving.upward && came.from.columns == goes.from.columns;
-    arriving.edge == leaving.edge || (is_same_key && (came.foreign_key.is_none() || goes.foreign_key.is_none()))
+    let (came_on, goes_on) = (graph.edge(arriving).link, graph.edge(leaving).link);
+    let is_same_key = !arriving.is_upward() && leaving.is_upward() && came_on.from.columns == goes_on.from.columns;
+    let both_have_foreign_keys = came_on.foreign_key.is_some() && goes_on.foreign_key.is_some();
+    arriving.edge == leaving.edge || (is_same_key && !both_have_foreign_keys)
 }
 
-fn cost(graph: &Graph, arriving: Option<Step>, step: Step) -> usize {
-    let (edge, [here, _]) = (&graph.edges[step.edge], graph.ends(step));
-    let doubt = usize::from(edge.link.foreign_key.is_none()) + 2 * usize::from(edge.typed.is_some());
-    let passing = match arriving.map(|arriving| meets(graph, arriving, step)) {
-        Some(true) if graph.is_hub(here) => MEETING_AT_HUB,
-        Some(true) => MEETING + 2 * graph.referrers[here].max(1).ilog2() as usize,
-        Some(false) if graph.is_hub(here) => PASSING_HUB,
-        _ => 0,
-    };
-    HOP + doubt + passing + if graph.multiplies(step) { FANNING_OUT } else { 0 }
+/// Two tables that each belong to the other by one pair of columns have two edges, and one join.
+fn joins_alike<'a>(graph: &Graph<'a>, one: &[Step<'a>], other: &[Step<'a>]) -> bool {
+    let side = |step: Step<'a>, end: End| (graph.edge(step).endpoint(end), graph.conditions(step, end).collect_vec());
+    let compared = |step: &Step<'a>| (side(*step, step.towards.other()), side(*step, step.towards));
+    one.iter().map(compared).eq(other.iter().map(compared))
 }
 
-/// What the app has a name for is far likelier to be meant, most of all by its usual name: `posts`, not `approved_posts`.
-fn declared_cost(graph: &Graph, route: &Declared) -> usize {
-    let (name, table) = (&route.association.name, route.association.related_table.as_ref());
-    let stem = name.strip_suffix('y').unwrap_or(name);
-    let is_usual = table.is_some_and(|table| table.name().starts_with(stem));
-    let at_hub = meetings(graph, &route.steps).any(|node| graph.is_hub(node));
-    let doubts = [(!route.is_plain, 3), (route.is_reversed, 2), (!is_usual, 3), (at_hub, MEETING_AT_HUB)];
-    2 * route.steps.len() + doubts.into_iter().filter(|(holds, _)| *holds).map(|(_, cost)| cost).sum::<usize>()
-}
-
-pub(super) fn best_routes(graph: &Graph, from: usize, to: usize, declared: &[Declared]) -> Vec<Vec<Step>> {
-    let (mut routes, mut visits) = (Vec::<Vec<Step>>::new(), vec![[0_u8; 2]; graph.tables.len()]);
-    let named = declared.iter().map(|route| (declared_cost(graph, route), route.steps.clone()));
-    let mut waiting: BinaryHeap<Reverse<(usize, Vec<Step>)>> = named.chain([(0, Vec::new())]).map(Reverse).collect();
-    while let Some(Reverse((so_far, route))) = waiting.pop().filter(|_| routes.len() < ROUTES) {
-        let last = route.last().copied();
-        let here = last.map_or(from, |step| graph.ends(step)[1]);
-        if here == to && last.is_some() {
-            let sides = |route: &[Step]| route.iter().map(|step| graph.sides(*step)).collect::<Vec<_>>();
-            if routes.iter().all(|known| sides(known) != sides(&route)) {
-                routes.push(route);
-            }
-            continue;
-        }
-        let visited = &mut visits[here][usize::from(last.is_some_and(|step| step.upward))];
-        if *visited >= VISITS || route.len() >= MOST_HOPS {
-            continue;
-        }
-        *visited += 1;
-        for &step in &graph.steps[here] {
-            let next = graph.ends(step)[1];
-            let is_fresh = next == to || (next != here && route.iter().all(|earlier| graph.ends(*earlier)[0] != next));
-            if is_fresh && last.is_none_or(|last| !turns_back(graph, last, step)) {
-                waiting.push(Reverse((so_far + cost(graph, last, step), [&route[..], &[step]].concat())));
-            }
-        }
+fn step_cost<'a>(graph: &Graph<'a>, arriving: Option<Step>, step: Step<'a>) -> usize {
+    let (edge, here) = (graph.edge(step), graph.origin(step));
+    let mut total = cost::HOP;
+    if edge.link.foreign_key.is_none() {
+        total += cost::NO_FOREIGN_KEY;
     }
-    routes
+    if edge.type_condition.is_some() {
+        total += cost::POLYMORPHIC;
+    }
+    if graph.multiplies(step) {
+        total += cost::FANNING_OUT;
+    }
+    if let Some(arriving) = arriving {
+        total += match (graph.meets(arriving, step), graph.is_hub(here)) {
+            (true, true) => cost::MEETING_AT_HUB,
+            (true, false) => cost::MEETING + cost::BUSY_MEETING * graph.referrers(here).max(1).ilog2() as usize,
+            (false, true) => cost::PASSING_HUB,
+            (false, false) => 0,
+        };
+    }
+    total
+}
+
+fn declared_cost<'a>(graph: &Graph<'a>, route: &Declared<'a>) -> usize {
+    let mut total = cost::DECLARED_HOP * route.steps.len();
+    if route.is_reversed {
+        total += cost::DECLARED_IN_REVERSE;
+    }
+    if !route.is_exact {
+        total += cost::DECLARED_WITH_FEWER_ROWS;
+    }
+    if !is_named_after_table(route) {
+        total += cost::DECLARED_BY_UNUSUAL_NAME;
+    }
+    if graph.meetings(&route.steps).any(|node| graph.is_hub(node)) {
+        total += cost::MEETING_AT_HUB;
+    }
+    total
+}
+
+/// `posts` or `post` for posts, and `category` for categories.
+fn is_named_after_table(route: &Declared) -> bool {
+    let name = &route.association.name;
+    let stem = name.strip_suffix('y').unwrap_or(name);
+    route.association.related_table.as_ref().is_some_and(|table| table.name().starts_with(stem))
 }

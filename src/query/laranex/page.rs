@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 use crate::document::{Snapshot, compact};
 use crate::query::{Answer, Arguments};
@@ -9,6 +10,20 @@ use crate::query::{Answer, Arguments};
 const RESPONSE_BYTES: usize = 65_536;
 /// Kept free for `nextOffset` while a page fills.
 const RESERVED_BYTES: usize = 128;
+const DEFAULT_LIMIT: usize = 25;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Page<'a> {
+    #[serde(flatten)]
+    context: &'a Value,
+    revision: &'a str,
+    total: usize,
+    offset: usize,
+    limit: usize,
+    items: Vec<Box<RawValue>>,
+    next_offset: Option<usize>,
+}
 
 pub(super) struct Pager<'a> {
     pub snapshot: &'a Snapshot,
@@ -16,42 +31,52 @@ pub(super) struct Pager<'a> {
 }
 
 impl Pager<'_> {
-    pub(super) fn page<T: Serialize>(&self, context: &Value, items: impl Iterator<Item = T>) -> Result<Answer, String> {
+    /// `context` is an object, whose members come first.
+    pub(super) fn page(&self, context: &Value, items: impl IntoIterator<Item: Serialize>) -> Result<Answer, String> {
         self.page_of(context, items, |item| item)
     }
 
-    /// `context` is an object with at least one field. Only the items on the page are described.
+    /// The same, where only the items on the page are described.
     pub(super) fn page_of<T, U: Serialize>(
         &self,
         context: &Value,
-        items: impl Iterator<Item = T>,
+        items: impl IntoIterator<Item = T>,
         describe: impl Fn(T) -> U,
     ) -> Result<Answer, String> {
-        let (limit, offset, revision) = (self.arguments.limit(25)?, self.arguments.offset()?, self.snapshot.revision());
+        let (limit, offset) = (self.arguments.limit(DEFAULT_LIMIT)?, self.arguments.offset()?);
+        let revision = self.snapshot.revision();
         if self.arguments.get("revision").is_some_and(|given| given != revision) {
             return Err("Document revision differs; restart pagination without revision".into());
         }
-        let items: Vec<T> = items.collect();
-        let (total, mut text) = (items.len(), compact(context));
-        text.pop();
-        text += &format!(r#","revision":"{revision}","total":{total},"offset":{offset},"limit":{limit},"items":["#);
-        let mut end = offset;
-        for item in items.into_iter().skip(offset).take(limit) {
-            let (item, comma) = (compact(&describe(item)), if end > offset { "," } else { "" });
-            if text.len() + comma.len() + item.len() + r#"],"nextOffset":null}"#.len() > RESPONSE_BYTES - RESERVED_BYTES
-            {
-                if end == offset {
-                    return Err("One result exceeds the response byte limit".into());
-                }
-                break;
-            }
-            text.extend([comma, &item]);
-            end += 1;
-        }
-        text += &format!(r#"],"nextOffset":{}}}"#, compact(&(end < total).then_some(end)));
-        if text.len() > RESPONSE_BYTES {
+        let items: Vec<T> = items.into_iter().collect();
+        let total = items.len();
+        let mut page = Page { context, revision, total, offset, limit, items: Vec::new(), next_offset: None };
+        page.fill(items.into_iter().skip(offset).take(limit).map(describe))?;
+        page.next_offset = Some(offset + page.items.len()).filter(|next| *next < total);
+        let answer = Answer::of(&page);
+        if answer.text.len() > RESPONSE_BYTES {
             return Err("Response metadata exceeds the response byte limit".into());
         }
-        Ok(Answer { text, is_error: false })
+        Ok(answer)
+    }
+}
+
+impl Page<'_> {
+    /// Takes items until one does not fit.
+    fn fill(&mut self, items: impl Iterator<Item: Serialize>) -> Result<(), String> {
+        let mut bytes = compact(self).len();
+        for item in items {
+            let json = compact(&item);
+            let comma = usize::from(!self.items.is_empty());
+            bytes += comma + json.len();
+            if bytes <= RESPONSE_BYTES - RESERVED_BYTES {
+                self.items.push(RawValue::from_string(json).map_err(|cause| cause.to_string())?);
+            } else if self.items.is_empty() {
+                return Err("One result exceeds the response byte limit".into());
+            } else {
+                break;
+            }
+        }
+        Ok(())
     }
 }

@@ -1,13 +1,24 @@
-//! Tables in full.
+//! Tables and views in full.
 
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
-use super::keys::{self, Constraint};
-use super::models::{self, Model};
-use super::{Association, Column, ForeignKey, Index, Names, Origin, Selection, Warning, warnings};
-use crate::document::{self, Connection, ConstraintKind, rails};
-use crate::query::bounds::{cut, fit};
+use super::associations::{Association, Describer, Owner};
+use super::columns::Column;
+use super::keys::{Constraint, ForeignKey, Index, Names};
+use super::models::Model;
+use super::selection::{Origin, Selection};
+use super::warnings;
+use crate::document::{
+    self, Connection, ConstraintKind, Document, Relationship, TableId, TableRef, Tables, group, rails,
+};
+use crate::query::Warning;
+use crate::query::bounds::all_if_they_fit;
 use crate::query::lookup::Relation;
+use crate::sql::Dialect;
+
+const MODELS_ARE_LEFT_OUT: &str =
+    "Models and associations are left out for size. Ask for one table, or use schema_get_relationships.";
 
 #[derive(Debug, Serialize)]
 pub(crate) struct Full {
@@ -66,95 +77,163 @@ answers! {
     }
 }
 
-impl Enum {
-    pub(super) fn of(found: &rails::EnumType) -> Self {
-        Self { name: found.name.clone(), values: found.values.clone() }
-    }
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Contents {
+    TablesOnly,
+    WithModels,
+    /// They were asked for and do not fit, which the answer says.
+    ModelsLeftOut,
 }
 
-fn view(view: &rails::View) -> View {
-    let indexes = view.indexes.iter().map(|index| Index::of(&view.name, index)).collect();
-    View { name: view.name.clone(), materialized: view.materialized, indexes, ..View::default() }
-}
-
-fn table(selection: &Selection, connection: &Connection, table: &document::Table) -> Table {
-    let (name, rails) = (connection.name_of(table), table.rails());
-    let of_kind = |kind| table.constraints.iter().filter(|found| found.kind == kind).map(Constraint::of).collect();
-    Table {
-        primary_key: (!table.primary_key.is_empty()).then(|| Names::of(&table.primary_key)),
-        columns: table.columns.iter().map(|column| Column::of(connection, table, column)).collect(),
-        indexes: table
-            .indexes
-            .iter()
-            .filter(|index| !index.is_implied())
-            .map(|index| Index::of(&name, index))
-            .collect(),
-        comment: table.comment.clone(),
-        check_constraints: of_kind(ConstraintKind::Check),
-        unique_constraints: of_kind(ConstraintKind::Unique),
-        exclusion_constraints: rails.exclusion_constraints.iter().map(Constraint::of_exclusion).collect(),
-        database: selection.database(connection),
-        partition_by: rails.partition_by.clone(),
-        partitions: rails.partitions.iter().map(|partition| partition.name.clone()).collect(),
-        name: name.into(),
-        ..Table::default()
-    }
-}
-
-/// Nothing if the tables do not fit. Models come only with tables that were asked for, and `with_models`.
-pub(super) fn full(selection: &Selection, with_models: bool, limit: usize) -> Option<Full> {
-    let (rails, selected, is_all) = (selection.connection.rails(), selection.tables(), selection.named.is_none());
-    let models = (with_models && !is_all).then(|| models::Describer::new(selection.document));
-    let tables = selected.iter().map(|(connection, found)| {
-        let (models, associations) = models.as_ref().map(|models| models.of_table(found)).unwrap_or_default();
-        Table { models, associations, ..table(selection, connection, found) }
-    });
-    let tables = Some(fit(tables, limit)).filter(|tables| tables.len() == selected.len())?;
-    let ids: rustc_hash::FxHashSet<_> = selected.iter().map(|(_, table)| &table.id).collect();
-    let foreign_keys = selection.document.tables().flat_map(|(connection, table)| {
-        let concerned =
-            table.foreign_keys.iter().filter(|key| ids.contains(&table.id) || ids.contains(&key.foreign_table));
-        concerned.map(move |key| keys::foreign_key(connection, table, key))
-    });
-    let used = |found: &&rails::EnumType| {
-        is_all
-            || selected
-                .iter()
-                .flat_map(|(_, table)| &table.columns)
-                .any(|c| c.r#enum.as_ref().and_then(|e| e.name.as_ref()) == Some(&found.name))
-    };
-    let mut warnings = selection.warnings();
+/// Nothing if the tables do not fit.
+pub(super) fn full(selection: &Selection, contents: Contents, limit: usize) -> Option<Full> {
+    let all_tables = Tables::of(selection.document);
+    let selected: Vec<&TableRef> =
+        selection.tables().iter().filter_map(|(_, table)| all_tables.get(&table.id)).collect();
+    let ids: FxHashSet<&TableId> = selected.iter().map(|table| &table.id).collect();
+    let models = (contents == Contents::WithModels).then(|| Models::new(selection.document, &all_tables, &ids));
+    let tables = all_if_they_fit(selected.iter().map(|table| Table::of(table, selection, models.as_ref())), limit)?;
+    let (rails, warnings) = (selection.connection.rails(), warnings::bounded(selection));
     let mut body = Body {
         extensions: rails.extensions.clone(),
         tables,
-        foreign_keys: foreign_keys.collect(),
+        foreign_keys: foreign_keys_from_and_to(&ids, &all_tables),
         schemas: rails.schemas.clone(),
-        enums: rails.enums.iter().filter(used).map(Enum::of).collect(),
-        views: rails.views.iter().filter(|_| is_all).map(view).collect(),
-        virtual_tables: rails
-            .virtual_tables
-            .iter()
-            .filter(|_| is_all)
-            .map(|t| View { name: t.name.clone(), ..View::default() })
-            .collect(),
-        more_warnings: cut(&mut warnings, warnings::BUDGET),
-        warnings,
-        missing_tables: selection.missing.clone(),
-        message: (!with_models).then_some(
-            "Models and associations are left out for size. Ask for one table, or use schema_get_relationships.",
-        ),
+        enums: enum_types(selection, &selected),
+        views: Vec::new(),
+        virtual_tables: Vec::new(),
+        warnings: warnings.listed,
+        more_warnings: warnings.left_out,
+        missing_tables: selection.missing_tables(),
+        message: (contents == Contents::ModelsLeftOut).then_some(MODELS_ARE_LEFT_OUT),
     };
-    for named in selection.named.iter().flatten() {
-        let (list, mut described) = match named.relation {
-            Relation::Table(_) => continue,
-            Relation::View(found) => (&mut body.views, View { sql: found.sql.clone(), ..view(found) }),
-            Relation::Virtual(found) => {
-                (&mut body.virtual_tables, View { name: found.name.clone(), sql: found.sql.clone(), ..View::default() })
-            }
-        };
-        (described.models, described.associations) =
-            models.as_ref().map(|m| m.of_view(named.connection, &described.name)).unwrap_or_default();
-        list.push(described);
+    if selection.is_whole_database() {
+        body.views = rails.views.iter().map(View::of).collect();
+        body.virtual_tables = rails.virtual_tables.iter().map(View::of_virtual_table).collect();
     }
-    Some(Full { origin: Origin::of(selection.connection), body })
+    for named in &selection.named {
+        let in_detail = |view: View, sql: &str| view.in_detail(sql, named.connection, models.as_ref());
+        match named.relation {
+            Relation::Table(_) => {}
+            Relation::View(view) => body.views.push(in_detail(View::of(view), &view.sql)),
+            Relation::Virtual(table) => body.virtual_tables.push(in_detail(View::of_virtual_table(table), &table.sql)),
+        }
+    }
+    Some(Full { origin: selection.origin(), body })
+}
+
+fn foreign_keys_from_and_to(ids: &FxHashSet<&TableId>, tables: &Tables) -> Vec<ForeignKey> {
+    let mut keys = Vec::new();
+    for table in tables.iter() {
+        let is_selected = ids.contains(&table.id);
+        let concerned = table.foreign_keys.iter().filter(|key| is_selected || ids.contains(&key.foreign_table));
+        keys.extend(concerned.map(|key| ForeignKey::of(tables, table, key)));
+    }
+    keys
+}
+
+/// All of a whole database's, and otherwise those that the tables use.
+fn enum_types(selection: &Selection, tables: &[&TableRef]) -> Vec<Enum> {
+    let all = selection.connection.rails().enums.iter();
+    if selection.is_whole_database() {
+        return all.map(Enum::of).collect();
+    }
+    let used: FxHashSet<&str> =
+        tables.iter().flat_map(|table| &table.columns).filter_map(document::Column::enum_name).collect();
+    all.filter(|enum_type| used.contains(&*enum_type.name)).map(Enum::of).collect()
+}
+
+/// The models and associations of the selected tables.
+struct Models<'a> {
+    document: &'a Document,
+    by_table: FxHashMap<&'a TableId, Vec<&'a document::Model>>,
+    relationships: FxHashMap<&'a TableId, Vec<&'a Relationship>>,
+    describer: Describer<'a>,
+}
+
+impl<'a> Models<'a> {
+    fn new(document: &'a Document, tables: &'a Tables, selected: &FxHashSet<&TableId>) -> Self {
+        let models = document.models.iter().flat_map(|model| model.tables.iter().map(move |table| (table, model)));
+        let relationships = document.relationships.iter().map(|relationship| (&relationship.table, relationship));
+        Self {
+            document,
+            by_table: group(models.filter(|(table, _)| selected.contains(table))),
+            relationships: group(relationships.filter(|(table, _)| selected.contains(table))),
+            describer: Describer::new(document, tables),
+        }
+    }
+
+    fn associations<'m>(
+        &self,
+        associations: impl Iterator<Item = document::Association<'m>>,
+        name: &str,
+        connection: &Connection,
+        models: &[Model],
+    ) -> Vec<Association> {
+        let dialect = Dialect::of_driver(connection.driver_name());
+        let owner = Owner { name, dialect, has_several_models: models.len() > 1 };
+        associations.map(|association| self.describer.describe(association, owner)).collect()
+    }
+}
+
+impl Table {
+    fn of(table: &TableRef, selection: &Selection, models: Option<&Models>) -> Self {
+        let (name, rails) = (table.full_name(), table.rails());
+        let indexes = table.indexes.iter().filter(|index| !index.is_implied());
+        let constraints =
+            |kind| table.constraints.iter().filter(|constraint| constraint.kind == kind).map(Constraint::of).collect();
+        let mut described = Self {
+            name: name.to_string(),
+            primary_key: (!table.primary_key.is_empty()).then(|| Names::of(&table.primary_key)),
+            columns: table.columns.iter().map(|column| Column::of(table.connection, table, column)).collect(),
+            indexes: indexes.map(|index| Index::of(&name, index)).collect(),
+            comment: table.comment.clone(),
+            check_constraints: constraints(ConstraintKind::Check),
+            unique_constraints: constraints(ConstraintKind::Unique),
+            exclusion_constraints: rails.exclusion_constraints.iter().map(Constraint::of_exclusion).collect(),
+            database: selection.database_to_name(table.connection),
+            partition_by: rails.partition_by.clone(),
+            partitions: rails.partitions.iter().map(|partition| partition.name.clone()).collect(),
+            models: Vec::new(),
+            associations: Vec::new(),
+        };
+        if let Some(models) = models {
+            let on_table = models.by_table.get(&table.id).into_iter().flatten();
+            described.models = on_table.map(|model| Model::of(model, Some(table))).collect();
+            let relationships = models.relationships.get(&table.id).into_iter().flatten().copied();
+            described.associations =
+                models.associations(relationships.map(Into::into), &name, table.connection, &described.models);
+        }
+        described
+    }
+}
+
+impl View {
+    fn of(view: &rails::View) -> Self {
+        let indexes = view.indexes.iter().map(|index| Index::of(&view.name, index)).collect();
+        Self { name: view.name.clone(), materialized: view.materialized, indexes, ..Self::default() }
+    }
+
+    fn of_virtual_table(table: &rails::Definition) -> Self {
+        Self { name: table.name.clone(), ..Self::default() }
+    }
+
+    /// With what only a view that was asked for by name shows.
+    fn in_detail(mut self, sql: &str, connection: &Connection, models: Option<&Models>) -> Self {
+        self.sql = sql.into();
+        if let Some(models) = models {
+            let all = models.document.models.iter();
+            let on_view: Vec<_> = all.filter(|model| model.is_on_view(&connection.name, &self.name)).collect();
+            self.models = on_view.iter().map(|model| Model::of(model, None)).collect();
+            let associations = on_view.into_iter().flat_map(document::Association::kept_on);
+            self.associations = models.associations(associations, &self.name, connection, &self.models);
+        }
+        self
+    }
+}
+
+impl Enum {
+    pub(super) fn of(enum_type: &rails::EnumType) -> Self {
+        Self { name: enum_type.name.clone(), values: enum_type.values.clone() }
+    }
 }

@@ -1,10 +1,13 @@
 //! Indexes, foreign keys and constraints in Rails' own terms.
 
+use std::num::NonZeroU32;
+
+use indexmap::IndexMap;
+use itertools::Itertools;
 use serde::Serialize;
 
-use super::Json;
 use crate::document::rails::{self, Deferral};
-use crate::document::{self, Action, Connection, IndexPart, Nulls, Order, Table, compact};
+use crate::document::{self, Action, IndexPart, Nulls, Order, TableRef, Tables};
 
 /// One name as a string, several as an array.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -35,6 +38,27 @@ impl std::fmt::Display for Names {
     }
 }
 
+/// An option of an index as Rails dumps it: alone when every part has the same, else in a hash by part.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[serde(untagged)]
+pub(crate) enum PerPart<T> {
+    All(T),
+    Each(IndexMap<String, T>),
+}
+
+impl<T: PartialEq> PerPart<T> {
+    /// Nothing if no part has the option.
+    fn of(parts: &[IndexPart], option: impl Fn(&IndexPart) -> Option<T>) -> Option<Self> {
+        match parts.iter().map(&option).all_equal_value() {
+            Ok(shared) => shared.map(Self::All),
+            Err(_) if parts.is_empty() => None,
+            Err(_) => {
+                Some(Self::Each(parts.iter().filter_map(|part| Some((part.text().into(), option(part)?))).collect()))
+            }
+        }
+    }
+}
+
 answers! {
     struct Index {
         table: String,
@@ -44,11 +68,11 @@ answers! {
         ?
         r#where: Option<String>,
         using: Option<String>,
-        order: Option<Json>,
-        opclass: Option<Json>,
+        order: Option<PerPart<&'static str>>,
+        opclass: Option<PerPart<String>>,
         include: Vec<String>,
         nulls_not_distinct: bool,
-        length: Option<Json>,
+        length: Option<PerPart<NonZeroU32>>,
         r#type: Option<String>,
         enabled: Option<bool>,
     }
@@ -79,25 +103,22 @@ answers! {
     }
 }
 
-/// As Rails dumps an option: alone when every part has the same, else in a hash by part.
-fn per_part<T: Serialize + PartialEq>(parts: &[IndexPart], option: impl Fn(&IndexPart) -> Option<T>) -> Option<Json> {
-    let set: Vec<(&str, T)> = parts.iter().filter_map(|part| Some((part.text(), option(part)?))).collect();
-    let (_, first) = set.first()?;
-    if set.len() == parts.len() && set.iter().all(|(_, value)| value == first) {
-        return Some(Json(compact(first)));
+/// Nothing for the default: ascending, with nulls last.
+fn order(part: &IndexPart) -> Option<&'static str> {
+    match (part.order, part.nulls) {
+        (Some(Order::Desc), Some(Nulls::Last)) => Some("DESC NULLS LAST"),
+        (Some(Order::Desc), _) => Some("desc"),
+        (_, Some(Nulls::First)) => Some("NULLS FIRST"),
+        _ => None,
     }
-    let pairs: Vec<String> = set.iter().map(|(part, value)| format!("{}:{}", compact(part), compact(value))).collect();
-    Some(Json(format!("{{{}}}", pairs.join(","))))
 }
 
 impl Index {
     pub(super) fn of(table: &str, index: &document::Index) -> Self {
-        let method = index.method.clone().filter(|method| method != "btree");
-        let is_kind = matches!(method.as_deref(), Some("fulltext" | "spatial"));
-        let order = |part: &IndexPart| match (part.order == Some(Order::Desc), part.nulls) {
-            (is_descending, None) => is_descending.then_some("desc"),
-            (true, Some(nulls)) => Some(if nulls == Nulls::First { "desc" } else { "DESC NULLS LAST" }),
-            (false, Some(nulls)) => (nulls == Nulls::First).then_some("NULLS FIRST"),
+        let (using, r#type) = match index.method.as_deref() {
+            None | Some("btree") => (None, None),
+            Some(r#type @ ("fulltext" | "spatial")) => (None, Some(r#type.into())),
+            Some(method) => (Some(method.into()), None),
         };
         Self {
             table: table.into(),
@@ -105,48 +126,46 @@ impl Index {
             columns: index.parts.iter().map(|part| part.text().into()).collect(),
             unique: index.unique,
             r#where: index.predicate.clone(),
-            using: method.clone().filter(|_| !is_kind),
-            order: per_part(&index.parts, order),
-            opclass: per_part(&index.parts, |part| part.opclass.clone()),
+            using,
+            order: PerPart::of(&index.parts, order),
+            opclass: PerPart::of(&index.parts, |part| part.opclass.clone()),
             include: index.included.clone(),
             nulls_not_distinct: index.extensions.rails.nulls_not_distinct,
-            length: per_part(&index.parts, |part| part.length),
-            r#type: method.filter(|_| is_kind),
+            length: PerPart::of(&index.parts, |part| part.length),
+            r#type,
             enabled: index.extensions.rails.invisible.then_some(false),
         }
     }
 }
 
-/// The name of the table that a foreign key refers to.
-pub(super) fn target(connection: &Connection, key: &document::ForeignKey) -> String {
-    let tables = &connection.tables;
-    // Our own documents list tables by id; another producer's need not.
-    let position = tables.binary_search_by(|table| table.id.cmp(&key.foreign_table)).ok();
-    let table = position.map(|at| &tables[at]).or_else(|| tables.iter().find(|table| table.id == key.foreign_table));
-    table.map_or_else(|| key.foreign_table.name().into(), |table| connection.name_of(table).into())
+/// The name of the table that a foreign key refers to, also when that is not in the dump.
+pub(super) fn referenced_name(tables: &Tables, key: &document::ForeignKey) -> String {
+    tables.get(&key.foreign_table).map_or_else(|| key.foreign_table.name().into(), |table| table.full_name().into())
 }
 
-pub(super) fn foreign_key(connection: &Connection, table: &Table, key: &document::ForeignKey) -> ForeignKey {
-    ForeignKey {
-        from_table: connection.name_of(table).into(),
-        to_table: target(connection, key),
-        column: Names::of(&key.columns),
-        primary_key: (key.foreign_columns != ["id"]).then(|| Names::of(&key.foreign_columns)),
-        on_delete: key.on_delete.and_then(Action::rails_word),
-        on_update: key.on_update.and_then(Action::rails_word),
-        name: key.name.clone(),
-        deferrable: key.deferral(),
-        validate: key.extensions.rails.not_valid.then_some(false),
+impl ForeignKey {
+    pub(super) fn of(tables: &Tables, table: &TableRef, key: &document::ForeignKey) -> Self {
+        Self {
+            from_table: table.full_name().into(),
+            to_table: referenced_name(tables, key),
+            column: Names::of(&key.columns),
+            primary_key: (key.foreign_columns != ["id"]).then(|| Names::of(&key.foreign_columns)),
+            on_delete: key.on_delete.and_then(Action::rails_word),
+            on_update: key.on_update.and_then(Action::rails_word),
+            name: key.name.clone(),
+            deferrable: key.deferral(),
+            validate: key.extensions.rails.not_valid.then_some(false),
+        }
     }
 }
 
 impl Constraint {
-    pub(super) fn of(found: &document::Constraint) -> Self {
-        let rails = &found.extensions.rails;
+    pub(super) fn of(constraint: &document::Constraint) -> Self {
+        let rails = &constraint.extensions.rails;
         Self {
-            expression: found.expression.clone(),
-            columns: if found.expression.is_some() { Vec::new() } else { found.columns.clone() },
-            name: found.name.clone(),
+            expression: constraint.expression.clone(),
+            columns: if constraint.expression.is_some() { Vec::new() } else { constraint.columns.clone() },
+            name: constraint.name.clone(),
             deferrable: rails.deferrable,
             nulls_not_distinct: rails.nulls_not_distinct,
             validate: rails.not_valid.then_some(false),
@@ -154,8 +173,8 @@ impl Constraint {
         }
     }
 
-    pub(super) fn of_exclusion(found: &rails::Exclusion) -> Self {
-        let rails::Exclusion { deferrable, expression, name, predicate, using, .. } = found.clone();
+    pub(super) fn of_exclusion(exclusion: &rails::Exclusion) -> Self {
+        let rails::Exclusion { deferrable, expression, name, predicate, using, .. } = exclusion.clone();
         Self { expression: Some(expression), name, using, r#where: predicate, deferrable, ..Self::default() }
     }
 }

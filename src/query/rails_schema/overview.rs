@@ -1,14 +1,22 @@
 //! The overview: every table in a few words.
 
-use serde::Serialize;
+use itertools::Itertools;
+use serde::{Serialize, Serializer};
 
 use super::full::Enum;
-use super::{Names, Origin, Selection, Warning, warnings};
-use crate::document::{Connection, Table, compact};
-use crate::query::bounds::{cut, fit};
+use super::keys::{Names, referenced_name};
+use super::selection::{Origin, Selection};
+use super::warnings::{self, Warnings};
+use crate::document::{Connection, Table, Tables, compact};
+use crate::query::Warning;
+use crate::query::bounds::{UNLIMITED, cut, fit};
 
 const HINT: &str = "Pass table: \"users\" (or several) for columns, indexes, foreign keys and associations, search: \"email\" \
                     to find tables and columns, or detail: \"full\" for everything.";
+
+const MORE_TABLES: &str = "Not every table fits. Pass next_offset as offset for the rest, or use search.";
+/// Kept free for what is set once the tables are listed.
+const BYTES_FOR_PAGING: usize = 204;
 
 #[derive(Debug, Serialize)]
 pub(crate) struct Overview {
@@ -18,12 +26,20 @@ pub(crate) struct Overview {
     pub body: Body,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
-#[serde(untagged)]
-pub(crate) enum Key {
-    /// Always false.
-    None(bool),
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum PrimaryKey {
+    /// Written as `false`.
+    None,
     Columns(Names),
+}
+
+impl Serialize for PrimaryKey {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::None => serializer.serialize_bool(false),
+            Self::Columns(names) => names.serialize(serializer),
+        }
+    }
 }
 
 answers! {
@@ -53,66 +69,82 @@ answers! {
         name: String,
         columns: usize,
         ?
-        primary_key: Option<Key>,
+        primary_key: Option<PrimaryKey>,
         references: Vec<String>,
     }
 }
 
-fn summary(connection: &Connection, table: &Table) -> Summary {
-    let mut references: Vec<String> =
-        table.foreign_keys.iter().map(|key| super::keys::target(connection, key)).collect();
-    references.sort_unstable();
-    references.dedup();
-    let primary_key = match &table.primary_key[..] {
-        [] => Some(Key::None(false)),
-        [id] if id == "id" => None,
-        columns => Some(Key::Columns(Names::of(columns))),
-    };
-    Summary { name: connection.name_of(table).into(), columns: table.columns.len(), primary_key, references }
+impl Summary {
+    fn of(connection: &Connection, table: &Table, tables: &Tables) -> Self {
+        let references = table.foreign_keys.iter().map(|key| referenced_name(tables, key)).sorted().dedup().collect();
+        let primary_key = match &table.primary_key[..] {
+            [] => Some(PrimaryKey::None),
+            [usual] if usual == "id" => None,
+            columns => Some(PrimaryKey::Columns(Names::of(columns))),
+        };
+        Self { name: connection.name_of(table).into(), columns: table.columns.len(), primary_key, references }
+    }
 }
 
 /// `message` says what this overview stands in for.
 pub(super) fn overview(selection: &Selection, offset: usize, message: Option<String>, limit: usize) -> Overview {
-    let (rails, tables, is_all) = (selection.connection.rails(), selection.tables(), selection.named.is_none());
-    // The lists beside the tables come once, on the first page.
-    let in_full = is_all && offset == 0;
-    let databases = &selection.document.connections;
-    let mut body = Body {
-        detail: "overview",
-        table_count: tables.len(),
-        hint: HINT,
-        warnings: selection.warnings(),
-        enums: rails.enums.iter().filter(|_| in_full).map(Enum::of).collect(),
-        views: rails.views.iter().filter(|_| in_full).map(|view| view.name.clone()).collect(),
-        virtual_tables: rails.virtual_tables.iter().filter(|_| in_full).map(|table| table.name.clone()).collect(),
-        databases: databases.iter().filter(|_| databases.len() > 1).map(|connection| connection.name.clone()).collect(),
-        missing_tables: selection.missing.clone(),
-        truncated: message.is_some(),
-        message,
-        ..Body::default()
-    };
-    let origin = Origin::of(selection.connection);
-    let summaries = || tables.iter().skip(offset).map(|(connection, table)| summary(connection, table));
-    let room = |body: &Body| {
-        if limit == usize::MAX { limit } else { limit.saturating_sub(compact(&(&origin, body)).len() + 200) }
-    };
-    if limit != usize::MAX {
-        body.more_warnings = cut(&mut body.warnings, warnings::BUDGET);
+    let (selected, all_tables) = (selection.tables(), Tables::of(selection.document));
+    let body = Body { table_count: selected.len(), truncated: message.is_some(), message, ..Body::default() };
+    let mut overview = Overview { origin: selection.origin(), body };
+    overview.body.add_all_but_tables(selection, offset, limit);
+
+    let on_page = selected.get(offset..).unwrap_or_default();
+    let summaries = || on_page.iter().map(|(connection, table)| Summary::of(connection, table, &all_tables));
+    let room = overview.room_for_tables(limit);
+    let mut listed = fit(summaries(), room);
+    if listed.len() < on_page.len() || room == 0 {
+        overview.body.cut_all_but_tables();
+        listed = fit(summaries(), overview.room_for_tables(limit));
     }
-    let (mut listed, wanted) = (fit(summaries(), room(&body)), tables.len().saturating_sub(offset));
-    if listed.len() < wanted || room(&body) == 0 {
-        body.more_enums = cut(&mut body.enums, 10_000);
-        body.more_views = cut(&mut body.views, 6_000);
-        body.more_virtual_tables = cut(&mut body.virtual_tables, 2_000);
-        body.more_databases = cut(&mut body.databases, 2_000);
-        cut(&mut body.missing_tables, 2_000);
-        listed = fit(summaries(), room(&body));
+    let body = &mut overview.body;
+    if listed.len() < on_page.len() {
+        body.truncated = true;
+        // A table too large for any page is passed over.
+        body.next_offset = Some(offset + listed.len().max(1));
+        body.message.get_or_insert_with(|| MORE_TABLES.into());
     }
-    if listed.len() < wanted {
-        (body.truncated, body.next_offset) = (true, Some(offset + listed.len().max(1)));
-        body.message.get_or_insert_with(|| {
-            "Not every table fits. Pass next_offset as offset for the rest, or use search.".into()
-        });
+    body.tables = listed;
+    overview
+}
+
+impl Overview {
+    fn room_for_tables(&self, limit: usize) -> usize {
+        if limit == UNLIMITED { limit } else { limit.saturating_sub(compact(self).len() + BYTES_FOR_PAGING) }
     }
-    Overview { origin, body: Body { tables: listed, ..body } }
+}
+
+impl Body {
+    fn add_all_but_tables(&mut self, selection: &Selection, offset: usize, limit: usize) {
+        self.detail = "overview";
+        self.hint = HINT;
+        self.missing_tables = selection.missing_tables();
+        if limit == UNLIMITED {
+            self.warnings = warnings::all(selection);
+        } else {
+            Warnings { listed: self.warnings, left_out: self.more_warnings } = warnings::bounded(selection);
+        }
+        if let several @ [_, _, ..] = &selection.document.connections[..] {
+            self.databases = several.iter().map(|connection| connection.name.clone()).collect();
+        }
+        // These come once, on the first page.
+        if selection.is_whole_database() && offset == 0 {
+            let rails = selection.connection.rails();
+            self.enums = rails.enums.iter().map(Enum::of).collect();
+            self.views = rails.views.iter().map(|view| view.name.clone()).collect();
+            self.virtual_tables = rails.virtual_tables.iter().map(|table| table.name.clone()).collect();
+        }
+    }
+
+    fn cut_all_but_tables(&mut self) {
+        self.more_enums = cut(&mut self.enums, 10_000);
+        self.more_views = cut(&mut self.views, 6_000);
+        self.more_virtual_tables = cut(&mut self.virtual_tables, 2_000);
+        self.more_databases = cut(&mut self.databases, 2_000);
+        cut(&mut self.missing_tables, 2_000);
+    }
 }

@@ -1,12 +1,20 @@
 //! Search by a part of a table's or a column's name.
 
+use std::borrow::Cow;
+
 use serde::Serialize;
 
-use super::{Column, Origin, Selection, Warning, warnings};
-use crate::document::{Connection, OwnerKind};
-use crate::query::bounds::{cut, fit};
+use super::columns::Column;
+use super::selection::{Origin, Selection};
+use super::warnings;
+use crate::document::{Connection, OwnerKind, Table};
+use crate::query::Warning;
+use crate::query::bounds::all_if_they_fit;
 use crate::query::lookup::Lookup;
 use crate::text::{casefold, clip};
+
+const NOTHING_MATCHES: &str =
+    "No table or column name holds this text. Try a shorter part, or no arguments for the overview.";
 
 #[derive(Debug, Serialize)]
 pub(crate) struct Search {
@@ -39,55 +47,69 @@ answers! {
     }
 }
 
+/// The text that is searched for, in any case.
+struct Needle<'a>(Cow<'a, str>);
+
+impl Needle<'_> {
+    fn is_in(&self, name: &str) -> bool {
+        casefold(name).contains(&*self.0)
+    }
+
+    fn is_in_table(&self, connection: &Connection, table: &Table) -> bool {
+        self.is_in(&connection.name_of(table)) || table.columns.iter().any(|column| self.is_in(&column.name))
+    }
+}
+
 /// Nothing if the matches do not fit.
 pub(super) fn search(selection: &Selection, lookup: &Lookup, text: &str, limit: usize) -> Option<Search> {
-    let needle = casefold(text);
-    let has = |name: &str| casefold(name).contains(&*needle);
-    // The queue, cache and cable databases would answer every search for `id` or `key`.
-    let is_apps = |c: &&&Connection| {
-        c.id == selection.connection.id || c.tables.iter().any(|table| table.owner.kind != OwnerKind::Framework)
-    };
-    let searched: Vec<&Connection> =
-        lookup.connections().iter().filter(|_| selection.named.is_none()).filter(is_apps).copied().collect();
-    let mut tables: Vec<_> = searched
-        .iter()
-        .flat_map(|&connection| connection.tables.iter().map(move |table| (connection, &**table)))
-        .collect();
-    tables.extend(selection.named.iter().flat_map(|_| selection.tables()));
-    tables.retain(|(connection, table)| {
-        has(&connection.name_of(table)) || table.columns.iter().any(|column| has(&column.name))
-    });
-    let matches = tables.iter().map(|(connection, table)| {
-        let name = connection.name_of(table);
-        Match {
-            columns: table
-                .columns
-                .iter()
-                .filter(|column| has(&column.name))
-                .map(|column| Column::brief(table, column))
-                .collect(),
-            table_name_match: has(&name),
-            column_names: table.columns.iter().filter(|_| has(&name)).map(|column| column.name.clone()).collect(),
-            database: selection.database(connection),
-            table: name.into(),
+    let needle = Needle(casefold(text));
+    let mut tables = Vec::new();
+    let mut views = Vec::new();
+    if selection.is_whole_database() {
+        for connection in lookup.connections().iter().copied().filter(|connection| is_searched(connection, selection)) {
+            let rails = connection.rails();
+            tables.extend(connection.tables.iter().map(|table| (connection, &**table)));
+            views.extend(rails.views.iter().map(|view| &view.name));
+            views.extend(rails.virtual_tables.iter().map(|table| &table.name));
         }
-    });
-    let matches = Some(fit(matches, limit)).filter(|matches| matches.len() == tables.len())?;
-    let others = searched
-        .iter()
-        .flat_map(|c| c.rails().views.iter().map(|v| &v.name).chain(c.rails().virtual_tables.iter().map(|v| &v.name)));
-    let mut warnings = selection.warnings();
+    } else {
+        tables = selection.tables();
+    }
+    tables.retain(|(connection, table)| needle.is_in_table(connection, table));
+    let matches = tables.iter().map(|(connection, table)| Match::of(connection, table, &needle, selection));
+    let matches = all_if_they_fit(matches, limit)?;
+    let warnings = warnings::bounded(selection);
     let body = Body {
         search: clip(text, 200),
         match_count: matches.len(),
-        hint: matches.is_empty().then_some(
-            "No table or column name holds this text. Try a shorter part, or no arguments for the overview.",
-        ),
+        hint: matches.is_empty().then_some(NOTHING_MATCHES),
         matches,
-        views: others.filter(|name| has(name)).cloned().collect(),
-        more_warnings: cut(&mut warnings, warnings::BUDGET),
-        warnings,
-        missing_tables: selection.missing.clone(),
+        views: views.into_iter().filter(|name| needle.is_in(name)).cloned().collect(),
+        warnings: warnings.listed,
+        more_warnings: warnings.left_out,
+        missing_tables: selection.missing_tables(),
     };
-    Some(Search { origin: Origin::of(selection.connection), body })
+    Some(Search { origin: selection.origin(), body })
+}
+
+/// The queue, cache and cable databases would answer every search for `id` or `key`.
+fn is_searched(connection: &Connection, selection: &Selection) -> bool {
+    connection.id == selection.connection.id
+        || connection.tables.iter().any(|table| table.owner.kind != OwnerKind::Framework)
+}
+
+impl Match {
+    fn of(connection: &Connection, table: &Table, needle: &Needle, selection: &Selection) -> Self {
+        let name = connection.name_of(table);
+        let table_name_match = needle.is_in(&name);
+        let columns = table.columns.iter().filter(|column| needle.is_in(&column.name));
+        let all_column_names = || table.columns.iter().map(|column| column.name.clone()).collect();
+        Self {
+            table: name.into(),
+            columns: columns.map(|column| Column::brief(table, column)).collect(),
+            table_name_match,
+            column_names: if table_name_match { all_column_names() } else { Vec::new() },
+            database: selection.database_to_name(connection),
+        }
+    }
 }

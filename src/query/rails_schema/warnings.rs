@@ -1,74 +1,103 @@
 //! What an agent must know before it trusts an answer.
 
-use super::Selection;
-use crate::document::{Category, Diagnostic, DiagnosticKind, Severity, SubjectType};
-use crate::text::{clip, count, mentions};
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
-pub(super) const BUDGET: usize = 6_000;
+use super::selection::Selection;
+use crate::document::{Diagnostic, DiagnosticKind, Severity, SubjectType, rails, without_schema};
+use crate::query::Warning;
+use crate::query::bounds::cut;
+use crate::text::{clip, count, file_name};
 
-answers! {
-    struct Warning {
-        line: Option<u32>,
-        statement: Option<String>,
-        message: String,
-        ?
-        file: Option<String>,
+const BUDGET: usize = 6_000;
+
+pub(super) struct Warnings {
+    pub listed: Vec<Warning>,
+    pub left_out: usize,
+}
+
+/// The first that fit in their share of an answer.
+pub(super) fn bounded(selection: &Selection) -> Warnings {
+    let mut listed = all(selection);
+    let left_out = cut(&mut listed, BUDGET);
+    Warnings { listed, left_out }
+}
+
+/// The pending migrations, and then what could not be read, the gravest first.
+pub(super) fn all(selection: &Selection) -> Vec<Warning> {
+    let rails = selection.connection.rails();
+    let mut warnings = Vec::from_iter(of_pending_migrations(rails));
+    let mut problems: Vec<&Diagnostic> =
+        selection.document.diagnostics.iter().filter(|diagnostic| is_worth_warning(diagnostic)).collect();
+    if !problems.is_empty() {
+        let subjects = Subjects::of(selection);
+        problems.retain(|problem| subjects.are_concerned_by(problem));
+        problems.sort_by_key(|problem| (problem.severity, problem.rails().locations.first()));
+        warnings.extend(problems.into_iter().map(|problem| of_problem(problem, rails)));
+    }
+    warnings
+}
+
+fn is_worth_warning(diagnostic: &Diagnostic) -> bool {
+    diagnostic.is_unread() && (diagnostic.severity != Severity::Info || diagnostic.kind == DiagnosticKind::MissingDump)
+}
+
+fn of_pending_migrations(rails: &rails::Connection) -> Option<Warning> {
+    let names = rails.pending_migrations().map(|path| file_name(path)).collect_vec();
+    if names.is_empty() {
+        return None;
+    }
+    let which = if rails.skipped_versions.is_empty() { " newer than it" } else { "" };
+    let message = format!("The dump lacks {}{which}: {}", count(names.len(), "migration"), names.join(", "));
+    Some(Warning { message: clip(&message, 1_500), ..Warning::default() })
+}
+
+fn of_problem(problem: &Diagnostic, rails: &rails::Connection) -> Warning {
+    let source = problem.rails().locations.first();
+    Warning {
+        line: source.and_then(|source| source.line).map(Into::into),
+        statement: problem.rails().statement.clone(),
+        message: clip(&problem.message, 500),
+        // The answer's own source is the dump.
+        file: source.map(|source| source.file.to_string()).filter(|file| Some(file) != rails.dump.as_ref()),
     }
 }
 
-impl Selection<'_> {
-    pub(super) fn warnings(&self) -> Vec<Warning> {
-        let (rails, tables) = (self.connection.rails(), self.tables());
-        let mut warnings = Vec::new();
-        if let pending @ [_, ..] = &rails.pending_migrations().collect::<Vec<_>>()[..] {
-            let names: Vec<&str> = pending.iter().filter_map(|path| path.rsplit('/').next()).collect();
-            let which = if rails.skipped_versions.is_empty() { " newer than it" } else { "" };
-            let message = format!("The dump lacks {}{which}: {}", count(pending.len(), "migration"), names.join(", "));
-            warnings.push(Warning { message: clip(&message, 1_500), ..Warning::default() });
+/// What an answer shows, as diagnostics name it.
+struct Subjects<'a> {
+    selection: &'a Selection<'a>,
+    tables_and_parts: FxHashSet<&'a str>,
+    /// Models are shown only with tables that were asked for.
+    models: FxHashSet<&'a str>,
+}
+
+impl<'a> Subjects<'a> {
+    fn of(selection: &'a Selection) -> Self {
+        let tables_and_parts: FxHashSet<&str> =
+            selection.tables().into_iter().flat_map(|(_, table)| table.part_ids().chain([&*table.id])).collect();
+        let mut models = FxHashSet::default();
+        if !selection.is_whole_database() {
+            let all = selection.document.models.iter();
+            let shown = all.filter(|model| model.tables.iter().any(|table| tables_and_parts.contains(&**table)));
+            models.extend(shown.map(|model| &*model.id));
         }
-        let is_fault = |d: &&Diagnostic| {
-            d.category == Category::Extraction
-                && (d.severity != Severity::Info || d.kind == DiagnosticKind::MissingDump)
-        };
-        let mut faults: Vec<&Diagnostic> = self.document.diagnostics.iter().filter(is_fault).collect();
-        faults.sort_by_key(|fault| (fault.severity, fault.rails().locations.first()));
-        let own: rustc_hash::FxHashSet<&str> = tables
-            .iter()
-            .filter(|_| !faults.is_empty())
-            .flat_map(|(_, table)| table.part_ids().chain([&*table.id]))
-            .collect();
-        let is_on_them = |id: &str| {
-            self.document
-                .models
-                .iter()
-                .any(|model| *model.id == *id && model.tables.iter().any(|table| own.contains(&**table)))
-        };
-        for fault in faults {
-            let id = fault.subject.id.as_deref().unwrap_or_default();
-            // Damage anywhere may have taken a part of any table.
-            let may_concern = || {
-                fault.severity == Severity::Error
-                    || fault
-                        .rails()
-                        .unread_table
-                        .as_ref()
-                        .is_none_or(|table| self.missing.iter().any(|name| mentions(table, name)))
-            };
-            let concerns = match fault.subject.r#type {
-                SubjectType::Connection => id == self.connection.id && (self.named.is_none() || may_concern()),
-                SubjectType::Model => self.named.is_some() && is_on_them(id),
-                _ => fault.subject.is_in_table() && own.contains(id),
-            };
-            if concerns {
-                let place = fault.rails().locations.first();
-                warnings.push(Warning {
-                    line: place.and_then(|place| place.line).map(Into::into),
-                    statement: fault.rails().statement.clone(),
-                    message: clip(&fault.message, 500),
-                    file: place.map(|place| place.file.to_string()).filter(|file| Some(file) != rails.dump.as_ref()),
-                });
-            }
+        Self { selection, tables_and_parts, models }
+    }
+
+    fn are_concerned_by(&self, problem: &Diagnostic) -> bool {
+        let id = problem.subject.id.as_deref().unwrap_or_default();
+        match problem.subject.r#type {
+            SubjectType::Connection => id == self.selection.connection.id && !self.is_of_another_table(problem),
+            SubjectType::Model => self.models.contains(id),
+            _ => problem.subject.is_in_table() && self.tables_and_parts.contains(id),
         }
-        warnings
+    }
+
+    /// Damage anywhere may have taken a part of any table.
+    fn is_of_another_table(&self, problem: &Diagnostic) -> bool {
+        let Some(table) = &problem.rails().unread_table else { return false };
+        let is_table = |name: &&str| without_schema(name).eq_ignore_ascii_case(without_schema(table));
+        let is_asked_for = self.selection.is_whole_database() || self.selection.missing.iter().any(is_table);
+        problem.severity != Severity::Error && !is_asked_for
     }
 }
