@@ -4,7 +4,8 @@ use crate::app::{Files, Settings};
 use crate::build::{self, Comparisons};
 use crate::diff::{self, Diff, Labelled};
 use crate::document::{Diagnostic, DiagnosticKind, Document, LintRule, Severity, Source};
-use crate::render::{diff_text, snippets};
+use crate::query::{self, join_path};
+use crate::render::{diff_text, impact_text, path_text, snippets};
 
 /// An app that is only in memory.
 #[derive(Clone, Default)]
@@ -155,4 +156,18 @@ pub(crate) fn not_breaking(base: &App, target: &App) {
     let (diff, text) = diff_with_text(base, target);
     assert!(!diff.changes.is_empty(), "nothing has changed");
     assert!(diff.breaking_changes().next().is_none(), "something breaks:\n{text}");
+}
+
+/// What `laranex path` prints.
+#[track_caller]
+pub(crate) fn path(document: &Document, from: &str, to: &str) -> String {
+    without_styles(&path_text::render(&join_path::paths(document, from, to).expect("both are tables")))
+}
+
+/// What `laranex impact` prints, without the note that ends every answer.
+#[track_caller]
+pub(crate) fn impact(app: &App, name: &str) -> String {
+    let impact = query::impact::impact(&app.document(), name, None).expect("it is a table, a view or a column");
+    let note = impact.note;
+    without_styles(&impact_text::render(impact).replace(note, ""))
 }

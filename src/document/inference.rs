@@ -158,3 +158,35 @@ fn evidence<'a>(keys: &[UniqueKey], foreign_keys: &[String], models: impl Iterat
     all.extend(models.map(|model| (EvidenceKind::ModelMapping, &*model.id)));
     all.into_iter().map(|(kind, id)| Evidence { confirmed: true, id: id.into(), kind }).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::App;
+
+    /// Each inferred association as its two models, its cardinality and the table that it goes through.
+    fn inferred(dump: &str) -> Vec<String> {
+        let tables = "CREATE TABLE posts (id int PRIMARY KEY); CREATE TABLE tags (id int PRIMARY KEY);";
+        let document = App::sql(&format!("{tables}\n{dump}")).model("Post", "").model("Tag", "").document();
+        let describe = |found: &super::InferredAssociation| {
+            let via = found.via.as_ref().map_or("", |table| table.name());
+            format!("{} {:?} {} {via}", found.model, found.cardinality, found.related_model)
+        };
+        document.inferred_associations.iter().map(describe).collect()
+    }
+
+    #[test]
+    fn two_foreign_keys_that_make_up_a_unique_key_are_an_association_table() {
+        let dump = "CREATE TABLE pairs (
+          post_id int REFERENCES posts, tag_id int REFERENCES tags, other_id int REFERENCES tags, UNIQUE (tag_id, post_id)
+        );";
+        assert_eq!(inferred(dump), ["Post ManyToMany Tag pairs"]);
+    }
+
+    #[test]
+    fn a_unique_key_with_a_third_column_is_not() {
+        let dump = "CREATE TABLE pairs (
+          post_id int REFERENCES posts, tag_id int REFERENCES tags, day date, UNIQUE (tag_id, post_id, day)
+        );";
+        assert_eq!(inferred(dump), [""; 0]);
+    }
+}

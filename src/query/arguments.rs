@@ -57,3 +57,37 @@ impl<'a> Arguments<'a> {
         self.count("offset", 0).ok_or_else(|| "offset must be a nonnegative integer".into())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::document::Severity;
+
+    fn read<T>(given: &Value, read: impl Fn(&Arguments) -> Result<T, String>) -> Result<T, String> {
+        read(&Arguments::new(Tool::RailsDiagnostics, given.as_object().unwrap())?)
+    }
+
+    #[test]
+    fn an_unknown_argument_is_answered_with_the_known_ones() {
+        assert_eq!(
+            read(&json!({ "rule": "x" }), |_| Ok(())).unwrap_err(),
+            "Unknown argument rule; rails_diagnostics takes kind, severity, certainty, table, limit, offset"
+        );
+    }
+
+    #[test]
+    fn a_wrong_word_is_answered_with_the_right_ones() {
+        let severity = |word| read(&json!({ "severity": word }), |arguments| arguments.choice::<Severity>("severity"));
+        assert_eq!(severity(json!("info")), Ok(Some(Severity::Info)));
+        assert_eq!(severity(json!(null)), Ok(None));
+        assert_eq!(severity(json!("fatal")).unwrap_err(), "severity must be one of error, warning, info");
+    }
+
+    #[test]
+    fn a_limit_is_from_one_to_a_hundred() {
+        let limit = |number: i64| read(&json!({ "limit": number }), |arguments| arguments.limit(50)).ok();
+        assert_eq!([-1, 0, 1, 100, 101].map(limit), [None, None, Some(1), Some(100), None]);
+    }
+}

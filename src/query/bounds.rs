@@ -75,3 +75,32 @@ pub(super) fn bounded<T: Serialize>(mut value: T, cut_lists: impl Fn(&mut T, usi
         cut_lists(&mut value, budget);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[derive(Serialize)]
+    struct Names {
+        names: Vec<String>,
+        omitted: Omitted,
+    }
+
+    #[test]
+    fn a_list_is_cut_until_the_answer_fits_and_what_it_lost_is_counted() {
+        let all = Names { names: vec!["x".repeat(100); 1_000], omitted: Omitted::default() };
+        let answer = bounded(all, |all, budget| all.omitted.cut("names", &mut all.names, budget));
+        assert!(!answer.is_error && answer.text.len() <= ANSWER_BYTES);
+        let answer: serde_json::Value = serde_json::from_str(&answer.text).unwrap();
+        let kept = answer["names"].as_array().unwrap().len();
+        assert!(kept > 0);
+        assert_eq!(answer["omitted"]["names"], 1_000 - kept);
+    }
+
+    #[test]
+    fn what_cannot_be_cut_is_an_error() {
+        let answer = bounded("x".repeat(ANSWER_BYTES), |_, _| {});
+        assert!(answer.is_error);
+        assert_eq!(answer.text, r#"{"error":"The answer does not fit in 60000 bytes"}"#);
+    }
+}

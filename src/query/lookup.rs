@@ -184,3 +184,62 @@ impl<'a> Lookup<'a> {
         names
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::App;
+
+    fn document() -> Document {
+        App::sql(
+            "CREATE TABLE users (id int); CREATE TABLE \"Users\" (id int); CREATE TABLE audit.events (id int);
+             CREATE TABLE logs (day date) PARTITION BY RANGE (day); CREATE TABLE logs_rest PARTITION OF logs DEFAULT;
+             CREATE VIEW totals AS SELECT 1;",
+        )
+        .schema_at("db/archive_schema.rb", "create_table :users")
+        .model("Total", "")
+        .model("Visit", "self.table_name = 'logs'")
+        .document()
+    }
+
+    /// The database and the name of what a name means.
+    fn meaning(name: &str) -> Option<String> {
+        let document = document();
+        let found = Lookup::new(&document, None).unwrap().find(name)?;
+        Some(format!("{}:{}", found.connection.name, found.name()))
+    }
+
+    #[test]
+    fn the_primary_database_comes_first_unless_another_is_named() {
+        assert_eq!(meaning("users").unwrap(), "primary:users");
+        assert_eq!(meaning("archive:users").unwrap(), "archive:users");
+    }
+
+    #[test]
+    fn only_the_default_schema_may_be_left_out() {
+        assert_eq!(meaning("public.users").unwrap(), "primary:users");
+        assert_eq!(meaning("audit.events").unwrap(), "primary:audit.events");
+        assert_eq!(meaning("events"), None);
+    }
+
+    #[test]
+    fn another_case_counts_only_when_nothing_matches_exactly() {
+        assert_eq!(meaning("Users").unwrap(), "primary:Users");
+        assert_eq!(meaning("LOGS").unwrap(), "primary:logs");
+    }
+
+    #[test]
+    fn a_model_means_its_table_or_view_and_a_partition_its_parent() {
+        assert_eq!(meaning("::Visit").unwrap(), "primary:logs");
+        assert_eq!(meaning("Total").unwrap(), "primary:totals");
+        assert_eq!(meaning("logs_rest").unwrap(), "primary:logs");
+    }
+
+    #[test]
+    fn a_name_that_holds_the_wanted_one_is_suggested_first() {
+        let document = document();
+        let failure = Lookup::new(&document, None).unwrap().not_found(&["event"]);
+        assert_eq!(failure.error, "Table not found: event");
+        assert_eq!(failure.available_tables[0], "audit.events");
+    }
+}

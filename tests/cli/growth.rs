@@ -47,3 +47,72 @@ fn impact_on_a_table_with_many_triggers_and_functions() {
     let app = App::sql(&format!("CREATE TABLE t (state int);\n{triggers}"));
     assert_lines_with(&run(&app, "impact t.state"), "  trigger", 8_000);
 }
+
+/// A table of 4,000 columns, each of which refers to `users`.
+fn wide_table(more: &str) -> String {
+    let columns = repeated(4_000, "c@_id int REFERENCES users,");
+    format!("CREATE TABLE users (id int PRIMARY KEY);\nCREATE TABLE things ({columns} id int PRIMARY KEY);\n{more}")
+}
+
+fn models(user: &str, thing: &str) -> String {
+    format!("class User < ApplicationRecord\n{user}end\nclass Thing < ApplicationRecord\n{thing}end\n")
+}
+
+const LINT_ALL: &str = "lint --severity info --certainty likely --format github";
+
+#[test]
+fn lint_of_a_table_with_many_indexes() {
+    let indexes =
+        repeated(15_000, "CREATE INDEX narrow@ ON t (a) WHERE b > @; CREATE INDEX wide@ ON t (a, b) WHERE b > @;");
+    let app = App::sql(&format!("CREATE TABLE t (id int PRIMARY KEY, a int, b int);\n{indexes}"));
+    assert_lines_with(&run(&app, LINT_ALL), "title=redundant_index", 15_000);
+}
+
+#[test]
+fn lint_of_a_table_with_many_validations_and_unique_indexes() {
+    let indexes = repeated(2_000, "CREATE UNIQUE INDEX i@ ON things (abs(c@_id));");
+    let app =
+        App::sql(&wide_table(&indexes)).models(&models("", &repeated(4_000, "validates :c@_id, uniqueness: true")));
+    let findings = run(&app, LINT_ALL);
+    assert_lines_with(&findings, "title=missing_unique_index", 2_000);
+    assert_lines_with(&findings, "title=missing_index", 4_000);
+}
+
+#[test]
+fn a_table_without_a_model_that_has_many_foreign_keys_and_unique_keys() {
+    let keys = repeated(3_999, "CREATE UNIQUE INDEX i@ ON things (c@_id, c^_id);");
+    let app = App::sql(&wide_table(&keys)).models("class User < ApplicationRecord; end");
+    assert_lines_with(&run(&app, "build --output -"), r#""kind": "association_table""#, 3_999);
+    assert_lines_with(&run(&app, "export --format dbml"), "Ref: ", 4_000);
+}
+
+#[test]
+fn questions_about_a_table_with_many_associations() {
+    let has_many = repeated(4_000, "has_many :things@, class_name: 'Thing', foreign_key: :c@_id");
+    let belongs_to = repeated(4_000, "belongs_to :c@, class_name: 'User'");
+    let app = App::sql(&wide_table("")).models(&models(&has_many, &belongs_to));
+    assert_lines_with(&run(&app, "path users things"), "User.joins(", 3);
+    assert_lines_with(&run(&app, "impact users.id"), "  Thing#c", 4_000);
+}
+
+#[test]
+fn diff_of_a_table_with_many_unnamed_checks() {
+    let with_checks = |check| App::sql(&format!("CREATE TABLE t ({} a int);", repeated(5_000, check)));
+    let (base, target) = (with_checks("CHECK (a <> @),"), with_checks("CHECK (a > @),"));
+    assert_lines_with(&run(&target, &format!("diff {}", base.root().display())), "+ check", 5_000);
+}
+
+#[test]
+fn diff_of_a_table_with_many_new_unique_keys() {
+    let base = App::sql(&wide_table(""));
+    let target = App::sql(&wide_table(&repeated(20_000, "CREATE UNIQUE INDEX i@ ON things (c3999_id) WHERE id > @;")));
+    assert_lines_with(&run(&target, &format!("diff {}", base.root().display())), "may not be unique", 20_000);
+}
+
+#[test]
+fn a_comparison_with_each_of_many_tenants() {
+    let app = App::sql(&repeated(8_000, "CREATE TABLE tenant@.users (id int);"));
+    let built = run(&app, "build --output - --compare 'primary:tenant0=primary:*'");
+    // The default schema is a target too.
+    assert_lines_with(&built, r#""omitted": 0"#, 8_000);
+}

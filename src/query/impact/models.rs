@@ -107,3 +107,78 @@ impl<'a> ColumnUsers<'a> {
         through.into_iter().chain(source).any(|half| self.on_tables.contains(&half))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use insta::assert_snapshot;
+
+    use crate::testing::{App, impact};
+
+    fn app() -> App {
+        App::sql(
+            "CREATE TABLE users (id int PRIMARY KEY, posts_count int, state int);
+             CREATE TABLE posts (id int PRIMARY KEY, user_id int);
+             CREATE VIEW totals AS SELECT 1 AS user_id;",
+        )
+        .model("User", "enum :state, %i[on off]\nvalidates :state, uniqueness: true")
+        .model("Post", "belongs_to :user, -> { where(state: 0) }, counter_cache: true")
+        .model("Total", "belongs_to :user")
+    }
+
+    #[test]
+    fn a_key_is_used_by_the_associations_of_tables_and_of_views() {
+        assert_snapshot!(impact(&app(), "users.id"), @"
+        users.id, db/structure.sql:1
+
+        Associations
+          Post#user   belongs_to  app/models/post.rb:2
+          Total#user  belongs_to  app/models/total.rb:2
+
+        Models
+          User  its primary key  app/models/user.rb:1
+
+        Constraints
+          primary key  (id)  db/structure.sql:1
+        ");
+    }
+
+    #[test]
+    fn a_counter_is_used_by_the_association_that_writes_it() {
+        assert_snapshot!(impact(&app(), "users.posts_count"), @"
+        users.posts_count, db/structure.sql:1
+
+        Associations
+          Post#user  belongs_to, counter_cache  app/models/post.rb:2
+        ");
+    }
+
+    #[test]
+    fn a_name_in_a_scope_is_only_likely() {
+        assert_snapshot!(impact(&app(), "users.state"), @"
+        users.state, db/structure.sql:1
+
+        Associations
+          Post#user  likely, belongs_to  app/models/post.rb:2
+
+        Models
+          User  validates its uniqueness  app/models/user.rb:3
+
+        Enums
+          User.state  on, off  app/models/user.rb:2
+        ");
+    }
+
+    #[test]
+    fn an_association_of_the_same_name_on_another_key_is_not_listed() {
+        let app = App::ruby("create_table :users\ncreate_table(:posts) { |t| t.bigint :user_id, :editor_id }")
+            .model("User", "")
+            .model("Post", "belongs_to :user")
+            .model("Draft", "self.table_name = 'posts'\nbelongs_to :user, foreign_key: :editor_id");
+        assert_snapshot!(impact(&app, "posts.user_id"), @"
+        posts.user_id, db/schema.rb:3
+
+        Associations
+          Post#user  belongs_to  app/models/post.rb:2
+        ");
+    }
+}

@@ -172,3 +172,70 @@ impl<'a> Views<'a> {
         readers
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use insta::assert_snapshot;
+
+    use crate::testing::{App, impact};
+
+    #[test]
+    fn views_are_listed_once_with_the_nearest_first() {
+        let app = App::sql(
+            "CREATE TABLE t (a int, b int);
+             CREATE VIEW top AS SELECT * FROM middle, base;
+             CREATE VIEW roof AS SELECT * FROM top;
+             CREATE VIEW middle AS SELECT * FROM base;
+             CREATE VIEW base AS SELECT a FROM t;
+             CREATE VIEW other AS SELECT b AS base FROM t;",
+        );
+        assert_snapshot!(impact(&app, "t.a"), @"
+        t.a, db/structure.sql:1
+
+        Views
+          base                   db/structure.sql:5
+          middle  built on base  db/structure.sql:4
+          top     built on base  db/structure.sql:2
+          roof    built on top   db/structure.sql:3
+
+        Not every model's declarations are known, so there may be more; see the diagnostics.
+        ");
+    }
+
+    #[test]
+    fn what_is_built_on_a_view_that_cannot_be_parsed_is_only_likely() {
+        let app = App::sql(
+            "CREATE TABLE t (a int);
+             CREATE VIEW base AS SELECT a FROM t;
+             CREATE VIEW odd AS SELECT a FROM base ??? ;
+             CREATE VIEW top AS SELECT a FROM odd;",
+        );
+        assert_snapshot!(impact(&app, "base"), @"
+        base, db/structure.sql:2
+
+        Views
+          odd  likely                db/structure.sql:3
+          top  likely, built on odd  db/structure.sql:4
+        ");
+    }
+
+    #[test]
+    fn a_view_of_the_same_name_in_another_schema_is_another_view() {
+        let app = App::sql(
+            "CREATE TABLE one.t (a int);
+             CREATE VIEW one.base AS SELECT a FROM one.t;
+             CREATE VIEW one.top AS SELECT a FROM one.base;
+             CREATE VIEW two.base AS SELECT 1 AS a;
+             CREATE VIEW two.top AS SELECT a FROM two.base;",
+        );
+        assert_snapshot!(impact(&app, "one.t"), @"
+        one.t, db/structure.sql:1
+
+        Views
+          one.base                     db/structure.sql:2
+          one.top   built on one.base  db/structure.sql:3
+
+        Not every model's declarations are known, so there may be more; see the diagnostics.
+        ");
+    }
+}

@@ -133,3 +133,130 @@ fn default_scope_warning(document: &Document, statement: &Statement) -> Option<S
     let names = scoped.filter(|model| is_joined(model)).map(|model| &model.class_name).join(", ");
     (!names.is_empty()).then(|| format!("The SQL leaves out the default_scope of {names}."))
 }
+
+#[cfg(test)]
+mod tests {
+    use insta::assert_snapshot;
+
+    use crate::document::Document;
+    use crate::testing::{App, path};
+
+    /// Pets and their files, with each association as a macro would have declared it.
+    fn declared_by_macro(associations: &str) -> Document {
+        let mut document = App::ruby(
+        "create_table :pets
+             create_table(:blobs) { |t| t.string :kind }
+             create_table(:files) { |t| t.references :record, polymorphic: true; t.bigint :blob_id; t.string :name, :role }",
+    )
+    .model("Pet", associations)
+    .model("Upload", "self.table_name = 'files'\nbelongs_to :blob\nenum :role, { main: 'm' }")
+    .model("Blob", "")
+    .document();
+        for relationship in &mut document.relationships {
+            relationship.extensions.rails.r#macro = Some("has_file".into());
+        }
+        document
+    }
+
+    fn file(name: &str, scope: &str) -> String {
+        format!(
+            "has_one :{name}_file, -> {{ {scope} }}, class_name: 'Upload', as: :record
+             has_one :{name}_blob, through: :{name}_file, source: :blob\n"
+        )
+    }
+
+    fn photo_and_xray() -> Document {
+        declared_by_macro(&(file("photo", "where(name: 'photo')") + &file("xray", "where(name: 'xray')")))
+    }
+
+    #[test]
+    fn each_literal_scope_of_a_macro_is_a_route_of_its_own() {
+        assert_snapshot!(path(&photo_and_xray(), "Pet", "Blob"), @r#"
+        1. pets → files → blobs
+          files.record_id = pets.id AND files.record_type = 'Pet' AND files.name = 'photo'  multiplies rows, no foreign key
+          files.blob_id = blobs.id                                          no foreign key
+          Pet.joins(:photo_blob)
+          FROM "pets" JOIN "files" ON "files"."record_id" = "pets"."id" AND "files"."record_type" = 'Pet' AND "files"."name" = 'photo' JOIN "blobs" ON "files"."blob_id" = "blobs"."id"
+
+        2. pets → files → blobs
+          files.record_id = pets.id AND files.record_type = 'Pet' AND files.name = 'xray'  multiplies rows, no foreign key
+          files.blob_id = blobs.id                                          no foreign key
+          Pet.joins(:xray_blob)
+          FROM "pets" JOIN "files" ON "files"."record_id" = "pets"."id" AND "files"."record_type" = 'Pet' AND "files"."name" = 'xray' JOIN "blobs" ON "files"."blob_id" = "blobs"."id"
+        "#);
+    }
+
+    #[test]
+    fn a_literal_scope_stays_on_its_table_in_a_route_that_leads_back() {
+        let routes = super::paths(&photo_and_xray(), "files", "pets").unwrap().routes;
+        assert_eq!(routes.len(), 2);
+        assert_eq!(
+            routes[0].hops[0].on,
+            "files.record_id = pets.id AND files.record_type = 'Pet' AND files.name = 'photo'"
+        );
+        assert_eq!(routes[0].active_record, None);
+    }
+
+    #[test]
+    fn the_literal_scope_of_a_through_is_on_its_last_table() {
+        let document = declared_by_macro(
+            "has_many :uploads, as: :record
+             has_many :blobs, -> { where(kind: \"it's\") }, through: :uploads",
+        );
+        let best = &super::paths(&document, "Pet", "Blob").unwrap().routes[0];
+        assert!(best.sql.ends_with(r#""files"."blob_id" = "blobs"."id" AND "blobs"."kind" = 'it''s'"#), "{}", best.sql);
+        assert_eq!(best.active_record.as_deref(), Some("Pet.joins(:blobs)"));
+    }
+
+    #[test]
+    fn a_label_of_an_enum_is_not_taken_for_the_stored_value() {
+        assert_snapshot!(path(&declared_by_macro(&file("photo", "where(role: 'main')")), "pets", "files"), @r#"
+        1. pets → files
+          files.record_id = pets.id AND files.record_type = 'Pet'  multiplies rows, no foreign key
+          Pet#photo_file joins fewer rows, by a scope or a subclass.
+          FROM "pets" JOIN "files" ON "files"."record_id" = "pets"."id" AND "files"."record_type" = 'Pet'
+        "#);
+    }
+
+    #[test]
+    fn a_scope_that_the_app_wrote_is_left_out_with_a_warning() {
+        let app = App::ruby("create_table :users\ncreate_table(:posts) { |t| t.references :user; t.string :state }")
+            .model("User", "has_many :posts, -> { where(state: 'open') }")
+            .model("Post", "");
+        assert_snapshot!(path(&app.document(), "User", "Post"), @r#"
+        1. users → posts
+          posts.user_id = users.id  multiplies rows, no foreign key
+          User#posts joins fewer rows, by a scope or a subclass.
+          FROM "users" JOIN "posts" ON "posts"."user_id" = "users"."id"
+        "#);
+    }
+
+    #[test]
+    fn a_join_table_is_two_hops_of_one_association() {
+        let app = App::ruby(
+            "create_table :users
+             create_table(:posts) { |t| t.references :user }
+             create_table :tags
+             create_table(:posts_tags) { |t| t.references :post, :tag }",
+        )
+        .model("User", "has_many :posts")
+        .model("Post", "has_and_belongs_to_many :tags")
+        .model("Tag", "");
+        let routes = super::paths(&app.document(), "User", "Tag").unwrap().routes;
+        assert_eq!(routes[0].hops.len(), 3);
+        assert_eq!(routes[0].active_record.as_deref(), Some("User.joins(posts: :tags)"));
+    }
+
+    #[test]
+    fn quoting_for_an_unknown_adapter_comes_with_a_warning() {
+        let app = App::without_adapter()
+            .structure("CREATE TABLE a (id int PRIMARY KEY); CREATE TABLE b (a_id int REFERENCES a (id));");
+        assert_snapshot!(path(&app.document(), "b", "a"), @r#"
+        The database's adapter is not known, so names are quoted as in standard SQL. MySQL needs backticks instead.
+
+        1. b → a
+          b.a_id = a.id
+          FROM "b" JOIN "a" ON "b"."a_id" = "a"."id"
+        "#);
+    }
+}

@@ -101,3 +101,29 @@ impl<'a> Subjects<'a> {
         problem.severity != Severity::Error && !is_asked_for
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::query::rails_schema::{Request, answer};
+    use crate::testing::App;
+
+    /// Whether the answer about some tables, or its error, warns that `places` could not be dumped.
+    fn warns_of_places(tables: &str) -> bool {
+        let document =
+            App::ruby("create_table :users\n# Could not dump table \"places\" because of following StandardError")
+                .expecting_problem("places")
+                .document();
+        let request = Request { tables: vec![tables.into()], ..Request::default() };
+        let answer = answer(&document, &request).unwrap_or_else(Into::into);
+        let answer: serde_json::Value = serde_json::from_str(&answer.text).unwrap();
+        answer["warnings"][0]["message"].as_str().is_some_and(|message| message.contains("places"))
+    }
+
+    #[test]
+    fn an_unread_table_is_a_warning_only_where_it_is_asked_for() {
+        assert!(warns_of_places(""));
+        assert!(warns_of_places("places"));
+        assert!(warns_of_places("users, places"));
+        assert!(!warns_of_places("users"));
+    }
+}
