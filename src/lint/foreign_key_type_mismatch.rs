@@ -236,4 +236,18 @@ mod tests {
         );
         lint_ok(&app, RULE);
     }
+
+    #[test]
+    fn an_unknown_option_makes_it_only_likely() {
+        let app = posts_and_users("uuid", "integer").model("Post", "belongs_to :user, sharded: true");
+        assert_snapshot!(lint(&app, RULE), @"
+        warning[foreign_key_type_mismatch, likely]: posts.user_id is integer, and users.id, which it refers to, is uuid. Neither can hold the other's values.
+         --> db/schema.rb:3:1
+          |
+        3 | create_table(:posts) { |t| t.integer :user_id }
+          | ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+          |
+          = fix: change_column :posts, :user_id, :uuid
+        ");
+    }
 }

@@ -336,4 +336,23 @@ mod tests {
         let app = posts(&format!("{FOREIGN_KEY}\nt.index columns")).expecting_problem("posts");
         lint_ok(&app, RULE);
     }
+
+    #[test]
+    fn an_unknown_option_makes_it_only_likely() {
+        let app = posts("t.bigint :user_id").model("Post", "belongs_to :user, sharded: true");
+        assert_snapshot!(lint(&app, RULE), @"
+        warning[missing_index, likely]: The belongs_to key posts.user_id has no index. Finding the rows that belong to a record scans the whole table.
+         --> app/models/post.rb:2:1
+          |
+        2 | belongs_to :user, sharded: true
+          | ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+          |
+         ::: db/schema.rb:4:1
+          |
+        4 | t.bigint :user_id
+          | ^^^^^^^^^^^^^^^^^
+          |
+          = fix: add_index :posts, :user_id
+        ");
+    }
 }

@@ -322,4 +322,35 @@ mod tests {
         );
         lint_ok(&app, RULE);
     }
+
+    #[test]
+    fn an_unknown_option_makes_a_has_one_only_likely() {
+        let app = profiles().model("User", "has_one :profile, sharded: true").model("Profile", "");
+        assert_snapshot!(lint(&app, RULE), @"
+        warning[missing_unique_index, likely]: User#profile is a has_one by profiles.user_id, which has no unique index. Two requests at once can both write a row.
+         --> app/models/user.rb:2:1
+          |
+        2 | has_one :profile, sharded: true
+          | ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+          |
+          = fix: add_index :profiles, :user_id, unique: true, name: :index_profiles_on_user_id_unique
+        ");
+    }
+
+    #[test]
+    fn a_scope_whose_association_has_an_unknown_option_is_only_likely() {
+        let app = users(
+            "",
+            "belongs_to :club, class_name: 'Team', foreign_key: :team_id, sharded: true\nvalidates :email, uniqueness: { scope: :club }",
+        );
+        assert_snapshot!(lint(&app, RULE), @"
+        warning[missing_unique_index, likely]: User validates the uniqueness of users (email, team_id), which has no unique index. Two requests at once can both write a row.
+         --> app/models/user.rb:4:1
+          |
+        4 | validates :email, uniqueness: { scope: :club }
+          | ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+          |
+          = fix: add_index :users, [:email, :team_id], unique: true # rows with no :team_id can still repeat
+        ");
+    }
 }

@@ -118,4 +118,18 @@ mod tests {
         let app = user("belongs_to :post if ENV['POSTS']");
         lint_ok(&app, RULE);
     }
+
+    #[test]
+    fn an_unknown_option_makes_it_only_likely() {
+        let app = user("has_many :posts, array: true");
+        assert_snapshot!(lint(&app, RULE), @"
+        warning[relationship_without_column, likely]: User#posts needs the column posts.user_id, which is not in the dump. Using it fails, or always gives nothing.
+         --> app/models/user.rb:2:1
+          |
+        2 | has_many :posts, array: true
+          | ^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+          |
+          = fix: add_reference :posts, :user # or correct or remove the association
+        ");
+    }
 }

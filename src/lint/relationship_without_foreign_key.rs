@@ -123,4 +123,18 @@ mod tests {
             .model("Post", "belongs_to :user");
         lint_ok(&app, RULE);
     }
+
+    #[test]
+    fn an_unknown_option_makes_it_only_likely() {
+        let app = post("belongs_to :editor, class_name: 'User', sharded: true");
+        assert_snapshot!(lint(&app, RULE), @"
+        info[relationship_without_foreign_key, likely]: posts.editor_id has no foreign key to users, so it can outlive the row that it refers to.
+         --> app/models/post.rb:2:1
+          |
+        2 | belongs_to :editor, class_name: 'User', sharded: true
+          | ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+          |
+          = fix: add_foreign_key :posts, :users, column: :editor_id
+        ");
+    }
 }

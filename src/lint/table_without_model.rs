@@ -85,4 +85,18 @@ mod tests {
         let app = App::ruby("create_table :users");
         lint_ok(&app, RULE);
     }
+
+    #[test]
+    fn a_join_table_with_an_unknown_option_makes_it_only_likely() {
+        let app = App::ruby("create_table :users\ncreate_table :tags\ncreate_table :labellings")
+            .model("User", "has_and_belongs_to_many :tags, via: :labellings")
+            .model("Tag", "");
+        assert_snapshot!(lint(&app, RULE), @"
+        info[table_without_model, likely]: No model or association uses labellings. If no SQL or gem does either, it is left over.
+         --> db/schema.rb:4:1
+          |
+        4 | create_table :labellings
+          | ^^^^^^^^^^^^^^^^^^^^^^^^
+        ");
+    }
 }

@@ -131,3 +131,17 @@ fn a_route_from_a_damaged_dump_says_so() {
         .exits(0)
         .prints(&["Not all of the dump"]);
 }
+
+#[test]
+fn each_attachment_has_a_route_with_its_own_name() {
+    let app = App::ruby(
+        "create_table :pets
+         create_table :active_storage_blobs
+         create_table(:active_storage_attachments) { |t| t.string :name, :record_type; t.bigint :record_id, :blob_id }",
+    )
+    .models("class Pet < ApplicationRecord\n has_one_attached :photo\n has_many_attached :xrays\nend");
+    let routes = &app.call("rails_join_path", &json!({"from": "Pet", "to": "active_storage_blobs"}))["routes"];
+    assert_eq!(rows(routes, "active_record")[..2], ["Pet.joins(:photo_blob)", "Pet.joins(:xrays_blobs)"]);
+    assert!(text(&routes[0]["sql"]).contains(r#" AND "active_storage_attachments"."name" = 'photo' JOIN "#));
+    assert!(text(&routes[1]["sql"]).contains(r#" AND "active_storage_attachments"."name" = 'xrays' JOIN "#));
+}

@@ -152,7 +152,10 @@ fn loops_constants_and_variables_are_followed() {
         "WIDTH = 20\nshared = { null: false, limit: WIDTH }
          %w[cats dogs].each { |name| create_table(name, id: false) { _1.string \"#{name.singularize}_name\", **shared } }",
     );
-    assert_eq!(rows(&table(&app.document(), "dogs")["columns"], "name nullable extensions/rails/spelling/limit"), ["dog_name false 20"]);
+    assert_eq!(
+        rows(&table(&app.document(), "dogs")["columns"], "name nullable extensions/rails/spelling/limit"),
+        ["dog_name false 20"]
+    );
     assert_eq!(app.problems(), [""; 0]);
 }
 
