@@ -1,5 +1,7 @@
 //! Who uses each table and each column: the models and the associations, and in what way.
 
+use std::cell::LazyCell;
+
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
@@ -62,19 +64,33 @@ pub(crate) enum AssociationRole {
 
 impl<'a> Uses<'a> {
     pub(crate) fn in_document(document: &'a Document) -> Self {
-        let (tables, models) = (Tables::of(document), document.models_by_id());
+        Self::among(document, document.models.iter(), document.associations())
+    }
+
+    /// The uses of one table, without the work of indexing all others.
+    pub(crate) fn of_one_table(document: &'a Document, table: &'a TableId) -> TableUses<'a> {
+        let models = document.models.iter().filter(|model| model.tables.contains(table));
+        let may_use_table = |association: &Association| {
+            association.related_table == Some(table)
+                || association.relationship.is_some_and(|relationship| relationship.touches(table))
+                || !association.details.types.is_empty()
+        };
+        let mut uses = Self::among(document, models, document.associations().filter(may_use_table));
+        uses.by_table.remove(table).unwrap_or_default()
+    }
+
+    fn among(
+        document: &'a Document,
+        models: impl Iterator<Item = &'a Model>,
+        associations: impl Iterator<Item = Association<'a>>,
+    ) -> Self {
         let mut uses = Self::default();
-        for model in &document.models {
-            for table in &model.tables {
-                uses.by_table.entry(table).or_default().by_models.extend(uses_by_model(model));
-            }
-            if let Some(name) = &model.rails().table_name {
-                let on_table = ModelUse { model, role: ModelRole::Table, column: None, source: model.source.as_ref() };
-                uses.by_name.entry(name).or_default().by_models.push(on_table);
-            }
+        for model in models {
+            uses.add_model(model);
         }
-        for association in document.associations() {
-            uses.add_association(association, &models);
+        let (all_models, tables) = (document.models_by_id(), LazyCell::new(|| Tables::of(document)));
+        for association in associations {
+            uses.add_association(association, &all_models);
             for missing in &association.details.missing {
                 uses.add_missing(association, missing, &tables);
             }
@@ -89,6 +105,16 @@ impl<'a> Uses<'a> {
     /// Those that only name a table: it is not in the dump, or is a join table that lacks a key.
     pub(crate) fn of_name(&self, name: &str) -> &TableUses<'a> {
         self.by_name.get(name).unwrap_or(&self.none)
+    }
+
+    fn add_model(&mut self, model: &'a Model) {
+        for table in &model.tables {
+            self.by_table.entry(table).or_default().by_models.extend(uses_by_model(model));
+        }
+        if let Some(name) = &model.rails().table_name {
+            let on_table = ModelUse { model, role: ModelRole::Table, column: None, source: model.source.as_ref() };
+            self.by_name.entry(name).or_default().by_models.push(on_table);
+        }
     }
 
     fn add_association(&mut self, association: Association<'a>, models: &Models<'a>) {

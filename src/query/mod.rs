@@ -2,7 +2,10 @@
 
 /// Declares the structs of an answer. The fields after a `?` are written only when they are set.
 macro_rules! answers {
-    ($($(#[$meta:meta])* struct $name:ident { $($field:ident: $type:ty,)* $(? $($optional:ident: $optional_type:ty,)+)? })+) => {$(
+    ($($(#[$meta:meta])* struct $name:ident {
+        $($field:ident: $type:ty,)*
+        $(? $($optional:ident: $optional_type:ty,)+)?
+    })+) => {$(
         $(#[$meta])*
         #[derive(Debug, Clone, Default, PartialEq, serde::Serialize)]
         pub(crate) struct $name {

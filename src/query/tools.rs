@@ -81,7 +81,8 @@ impl Tool {
                  associations, indexes, views, triggers and models that depend on it."
             }
             Self::RailsDiff => {
-                "Call to review a branch or a migration. Gives the schema changes since a git revision, breaking ones first."
+                "Call to review a branch or a migration. Gives the schema changes since a git revision, breaking \
+                 ones first."
             }
             Self::RailsDiagnostics => {
                 "Call to find schema faults, such as missing indexes, with fixes, and what could not be read."

@@ -7,7 +7,8 @@ use super::markdown::{cell_code, code, prose};
 use super::mermaid;
 use crate::document::{Column, Index, Link, Model, Relationship, Table, group, rails};
 
-const HEADING: &str = "# Data dictionary\n\nIn the diagrams, a solid line is a foreign key and a dashed one an association without one.\n";
+const HEADING: &str = "# Data dictionary\n\n\
+                       In the diagrams, a solid line is a foreign key and a dashed one an association without one.\n";
 /// More than this makes a table's own diagram too wide to read.
 const MOST_LINKS: usize = 12;
 

@@ -17,8 +17,7 @@ pub(super) fn on_view(document: &Document, view: &str) -> Vec<Dependent> {
 }
 
 pub(super) fn add(document: &Document, target: &Target, impact: &mut Impact) {
-    let uses = Uses::in_document(document);
-    let uses = uses.of_table(&target.table.id);
+    let uses = Uses::of_one_table(document, &target.table.id);
     for model_use in uses.by_models.iter().filter(|found| found.column.is_none_or(|column| target.includes(column))) {
         let ModelUse { model, role, source, .. } = *model_use;
         if let ModelRole::Enum(declared) = role {

@@ -11,8 +11,8 @@ use crate::document::{Connection, Table, Tables, compact};
 use crate::query::Warning;
 use crate::query::bounds::{UNLIMITED, cut, fit};
 
-const HINT: &str = "Pass table: \"users\" (or several) for columns, indexes, foreign keys and associations, search: \"email\" \
-                    to find tables and columns, or detail: \"full\" for everything.";
+const HINT: &str = "Pass table: \"users\" (or several) for columns, indexes, foreign keys and associations, \
+                    search: \"email\" to find tables and columns, or detail: \"full\" for everything.";
 
 const MORE_TABLES: &str = "Not every table fits. Pass next_offset as offset for the rest, or use search.";
 /// Kept free for what is set once the tables are listed.
