@@ -61,6 +61,11 @@ impl Dialect {
         self != Self::Postgres
     }
 
+    /// A name in the one case in which it is compared.
+    pub(crate) fn fold(self, name: &str) -> String {
+        if self.ignores_case() { name.to_lowercase() } else { name.into() }
+    }
+
     pub(crate) fn is_same_name(self, a: &str, b: &str) -> bool {
         if self.ignores_case() { a.eq_ignore_ascii_case(b) } else { a == b }
     }

@@ -1,19 +1,14 @@
 //! Whether two pieces of SQL say the same, however a server or a dump tool spelled them.
 
-use std::ops::ControlFlow;
-
-use sqlparser::ast::{ArrayElemTypeDef, DataType, Expr, Ident, Value, VisitMut, VisitorMut};
-use sqlparser::parser::Parser;
+use sqlparser::ast::Expr;
 use sqlparser::tokenizer::Token;
 
 use super::dialect::Dialect;
-use super::tokens::Tokens;
+use super::tree::{tokens, tree};
 
-/// Trees are dropped and compared by recursion, so longer text is only compared as tokens.
-const TREE_TOKENS: usize = 5_000;
-
-/// Layout, the case of keywords, needless quotes and parentheses, the default schema and casts between string types
-/// do not count. The case of a literal does. Text past the limit for a statement is only equivalent to itself.
+/// Layout, the case of keywords, needless quotes and parentheses, the default schema, casts between string types and
+/// what versions of PostgreSQL print differently do not count. The case of a literal does. Text past the limit for a
+/// statement is only equivalent to itself.
 pub(crate) fn equivalent(a: &str, b: &str, dialect: Dialect) -> bool {
     if a == b {
         return true;
@@ -37,76 +32,6 @@ impl Meaning {
     }
 }
 
-fn tokens(sql: &str, dialect: Dialect) -> Option<Vec<Token>> {
-    let lexemes = Tokens::of(sql, dialect).whole()?;
-    let mut tokens: Vec<Token> = Vec::new();
-    for lexeme in lexemes {
-        let last_word = if let Some(Token::Word(word)) = tokens.last() { word.value.as_str() } else { "" };
-        let token = match lexeme.token {
-            Token::Period if last_word == "public" && dialect == Dialect::Postgres => {
-                tokens.pop();
-                continue;
-            }
-            // MySQL marks a string with the character set of the connection that made it.
-            text @ Token::SingleQuotedString(_) if last_word.starts_with('_') && dialect == Dialect::MySql => {
-                tokens.pop();
-                text
-            }
-            Token::Word(word) if word.quote_style.is_some() && dialect == Dialect::Postgres => Token::Word(word),
-            Token::Word(word) => Token::make_word(&word.value.to_lowercase(), word.quote_style.map(|_| '`')),
-            // A gem may indent a function's body; its words are what counts.
-            Token::DollarQuotedString(body) => Token::SingleQuotedString(
-                body.value.lines().map(str::trim).collect::<Vec<_>>().join("\n").trim().into(),
-            ),
-            other => other,
-        };
-        tokens.push(token);
-    }
-    tokens.pop_if(|last| *last == Token::SemiColon);
-    Some(tokens)
-}
-
-/// An expression or a query, without what does not count.
-fn tree(tokens: Vec<Token>, dialect: Dialect) -> Option<Expr> {
-    if tokens.len() > TREE_TOKENS {
-        return None;
-    }
-    let wrapped = [vec![Token::LParen], tokens, vec![Token::RParen]].concat();
-    let mut parser = Parser::new(dialect.rules()).with_tokens(wrapped);
-    let mut expr = parser.parse_expr().ok().filter(|_| parser.peek_token().token == Token::EOF)?;
-    let _ = expr.visit(&mut Simplifier);
-    Some(expr)
-}
-
-struct Simplifier;
-
-/// PostgreSQL moves these casts about each time that a dump is loaded and dumped again.
-fn is_text(data_type: &DataType) -> bool {
-    match data_type {
-        DataType::Array(ArrayElemTypeDef::SquareBracket(element, _)) => is_text(element),
-        other => matches!(other, DataType::Text | DataType::CharacterVarying(None) | DataType::Varchar(None)),
-    }
-}
-
-impl VisitorMut for Simplifier {
-    type Break = ();
-
-    fn post_visit_expr(&mut self, expr: &mut Expr) -> ControlFlow<()> {
-        let inner = match expr {
-            Expr::Nested(inner) => inner,
-            Expr::Cast { expr: inner, data_type, .. } if is_text(data_type) => inner,
-            _ => return ControlFlow::Continue(()),
-        };
-        *expr = std::mem::replace(inner, Expr::value(Value::Null));
-        ControlFlow::Continue(())
-    }
-
-    fn post_visit_ident(&mut self, ident: &mut Ident) -> ControlFlow<()> {
-        ident.quote_style = None;
-        ControlFlow::Continue(())
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -119,6 +44,39 @@ mod tests {
             ("SELECT id\n FROM public.users;", "select id from users"),
         ] {
             assert!(equivalent(a, b, Dialect::Postgres), "{a}");
+        }
+    }
+
+    #[test]
+    fn the_version_of_postgresql_does_not_count() {
+        for (older, newer) in [
+            (
+                "SELECT u.id, lower(u.a) AS a FROM users u ORDER BY u.b",
+                "SELECT id, lower(a) AS a FROM users u ORDER BY b",
+            ),
+            (
+                "SELECT t.a, (SELECT u.b FROM u WHERE u.a = t.a) FROM t",
+                "SELECT a, (SELECT u.b FROM u WHERE u.a = t.a) FROM t",
+            ),
+            ("SELECT s.a FROM (SELECT t.a FROM t) s GROUP BY s.a", "SELECT a FROM (SELECT t.a FROM t) s GROUP BY a"),
+            ("SELECT t.a AS a FROM t", "SELECT a FROM t"),
+            ("timezone('UTC'::text, a)", "(a AT TIME ZONE 'UTC'::text)"),
+            ("btrim(a) || ltrim(b, '0'::text)", "TRIM(BOTH FROM a) || TRIM(LEADING '0'::text FROM b)"),
+            ("\"substring\"(a, 1, 2)", "SUBSTRING(a FROM 1 FOR 2)"),
+            ("date_part('year'::text, a)", "EXTRACT(year FROM a)"),
+        ] {
+            assert!(equivalent(older, newer, Dialect::Postgres), "{older}");
+        }
+    }
+
+    #[test]
+    fn a_table_before_a_column_counts_where_there_are_two() {
+        for (a, b) in [
+            ("SELECT t.a FROM t, u", "SELECT u.a FROM t, u"),
+            ("SELECT t.a FROM t JOIN u ON true", "SELECT a FROM t JOIN u ON true"),
+            ("SELECT (SELECT t.a FROM u) FROM t", "SELECT (SELECT u.a FROM u) FROM t"),
+        ] {
+            assert!(!equivalent(a, b, Dialect::Postgres), "{a}");
         }
     }
 

@@ -11,8 +11,10 @@ mod lexical;
 mod literal;
 mod name;
 mod rename;
+mod simplify;
 mod split;
 mod tokens;
+mod tree;
 mod types;
 mod usage;
 
