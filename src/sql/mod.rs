@@ -3,13 +3,18 @@
 //! sqlparser's own grammar rejects much of a real dump, and printing its tree changes values. So statements are cut
 //! by bytes and tokenized one at a time, and a grammar steps over the tokens and slices expressions from the source.
 
+mod comparison;
+mod condition;
 mod cursor;
 mod dialect;
 mod equivalence;
 mod error;
+mod expression;
 mod lexical;
 mod literal;
 mod name;
+mod nulls;
+mod outputs;
 mod rename;
 mod simplify;
 mod split;
@@ -20,13 +25,16 @@ mod usage;
 
 pub(crate) use sqlparser::tokenizer::Token;
 
+pub(crate) use condition::Condition;
 pub(crate) use cursor::{Cursor, read};
 pub(crate) use dialect::{Dialect, Engine, quote_string};
 pub(crate) use equivalence::{Meaning, equivalent};
 pub(crate) use error::{Parsed, SyntaxError};
+pub(crate) use expression::Expression;
 pub(crate) use lexical::as_executed;
 pub(crate) use literal::{Literal, plain_number, unwrap_parentheses};
 pub(crate) use name::Name;
+pub(crate) use outputs::Outputs;
 pub(crate) use rename::{name_after, names_column, rename_column, with_name_after};
 pub(crate) use split::{Piece, split};
 pub(crate) use tokens::{OPENING_BYTES, Tokens};
