@@ -80,6 +80,7 @@ pub(crate) struct Column {
     pub auto_increment: bool,
     pub identity: Option<String>,
     pub generated: Option<Generated>,
+    pub charset: Option<String>,
     pub collation: Option<String>,
     pub comment: Option<String>,
     /// How Ruby writes it, as long as no SQL has changed its type or default.
@@ -185,7 +186,8 @@ impl Definition {
 
 impl Column {
     pub(super) fn cost(&self) -> Cost {
-        let optional = [&self.r#type.arguments, &self.default, &self.on_update, &self.collation, &self.comment];
+        let optional =
+            [&self.r#type.arguments, &self.default, &self.on_update, &self.charset, &self.collation, &self.comment];
         let generated = self.generated.as_ref().map(|generated| &generated.expression);
         let spelled = self.spelling.iter().flat_map(|spelling| [&spelling.limit, &spelling.size]);
         let optional = optional.into_iter().chain(spelled).flatten();

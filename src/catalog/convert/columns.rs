@@ -76,7 +76,9 @@ impl Context<'_> {
             let kind = if generated.stored { Storage::Stored } else { Storage::Virtual };
             Box::new(Generated { expression: generated.expression.clone(), kind: Some(kind) })
         };
+        let is_own_charset = self.dialect == Dialect::MySql && column.charset != self.table.options.charset;
         let rails = rails::Column {
+            charset: column.charset.clone().filter(|_| is_own_charset && column.collation.is_none()),
             line: at.line,
             on_update: column.on_update.as_ref().map(|sql| expression(sql, self.dialect)),
             spelling: column.spelling.clone(),

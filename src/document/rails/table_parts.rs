@@ -5,7 +5,8 @@ use strum::Display;
 
 use super::Labels;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Display)]
+/// The one that is checked sooner is the lesser.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Display)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub(crate) enum Deferral {
@@ -15,6 +16,8 @@ pub(crate) enum Deferral {
 
 sparse! {
     struct Column {
+        /// MySQL's, when the column names one that is not its table's, and no collation that would tell it.
+        charset: Option<String>,
         /// A model's `enum`, when all the table's models agree on it.
         labels: Labels,
         line: u32,

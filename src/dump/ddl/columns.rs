@@ -118,8 +118,8 @@ fn attribute(cursor: &mut Cursor, clause: &str, column: &mut Column) -> Parsed<(
                 column.generated = Some(Generated { expression, stored });
             }
         }
-        "ON CONFLICT" | "CHARACTER SET" | "CHARSET" | "SRID" | "STORAGE" | "COMPRESSION" | "COLUMN_FORMAT"
-        | "OPTIONS" => {
+        "CHARACTER SET" | "CHARSET" => column.charset = Some(cursor.identifier()?.to_ascii_lowercase()),
+        "ON CONFLICT" | "SRID" | "STORAGE" | "COMPRESSION" | "COLUMN_FORMAT" | "OPTIONS" => {
             cursor.step();
         }
         _ => {}

@@ -85,13 +85,13 @@ impl TableBlock<'_> {
         let (spelling, mut r#type) = self.context.column_type(kind, options)?;
         let is_serial = self.context.dialect() == Dialect::Postgres && r#type.take_serial();
         let is_identity = self.context.engine == Some(Engine::SqlServer) && options.is("is_identity")?;
-        options.take("charset");
         Ok(Column {
             name: name.into(),
             r#type,
             auto_increment: options.is("auto_increment")? || is_serial || is_identity,
             not_null: options.flag("null")? == Some(false) || is_serial,
             comment: options.text("comment")?,
+            charset: options.text("charset")?,
             collation: options.text("collation")?,
             generated,
             spelling: Some(spelling.into()),

@@ -111,7 +111,7 @@ fn scrub_column(column: &mut Column, judge: &Judge) {
         default,
         drift,
         r#enum,
-        extensions: Extensions { rails: rails::Column { labels, on_update, spelling, line: _ }, others },
+        extensions: Extensions { rails: rails::Column { labels, on_update, spelling, charset: _, line: _ }, others },
         generated,
         note,
         orm_default,
