@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::breaking::{self, ChangedTable};
+use super::breaking::{self, ChangedDatabase, ChangedTable};
 use super::change::{Action, Change, Object};
 use super::difference::Difference;
 use super::field::Field;
@@ -15,7 +15,7 @@ use super::side::Side;
 use super::unread::Unread;
 use super::users::Users;
 use super::{items, matching};
-use crate::document::{Both, Connection, Document, Extensions, Model, Table, TableId};
+use crate::document::{Both, Connection, Document, Extensions, Model, Table, TableId, group};
 use crate::sql::Dialect;
 use crate::text::one_line;
 
@@ -27,13 +27,16 @@ const FORMATS_DIFFER: &str = "One side is a schema.rb and the other a structure.
 struct Context<'a> {
     unread_in_target: &'a Unread<'a>,
     base_models: FxHashMap<&'a TableId, Vec<&'a Model>>,
+    base_view_models: FxHashMap<&'a str, Vec<&'a Model>>,
     users: Users<'a>,
 }
 
 pub(super) fn compare(documents: Both<&Document>, unread_in_target: &Unread) -> Report {
+    let on_views = documents.base.models.iter().filter_map(|model| Some((model.rails().view.as_deref()?, model)));
     let context = Context {
         unread_in_target,
         base_models: documents.base.models_by_table(),
+        base_view_models: group(on_views),
         users: Users::new(documents.target),
     };
     let mut report = Report::default();
@@ -99,10 +102,11 @@ struct Database<'a, 'c> {
 }
 
 impl Database<'_, '_> {
-    /// For what is not inside a table, and for tables as a whole.
+    /// For what is not inside a table, and for tables that only one side has.
     fn compare_objects(&self, items: Both<Vec<Item>>) -> Vec<Change> {
+        let database = ChangedDatabase { dialect: self.dialect, view_models: &self.context.base_view_models };
         let judge = |difference: &Difference| Change {
-            breaking: breaking::of_object(difference),
+            breaking: breaking::of_object(difference, &database),
             used_by: self.context.users.of_object(difference),
             ..difference.to_change(None)
         };
@@ -150,11 +154,13 @@ impl Database<'_, '_> {
     }
 
     fn compare_table(&self, name: &str, tables: Both<&Table>, report: &mut Report) -> Vec<Change> {
-        let mut changes = self.compare_objects(Both {
+        let itself = Both {
             base: vec![items::table(self.sides.base, tables.base, Some(tables.target))],
             target: vec![items::table(self.sides.target, tables.target, Some(tables.base))],
-        });
-        let differences = matching::differences(self.sides.zip_with(tables, items::table_contents), self.dialect);
+        };
+        let mut differences = matching::differences(itself, self.dialect);
+        differences.extend(matching::differences(self.sides.zip_with(tables, items::table_contents), self.dialect));
+        let mut changes = Vec::new();
         if differences.is_empty() {
             return changes;
         }
@@ -171,7 +177,7 @@ impl Database<'_, '_> {
             changes.push(Change {
                 breaking: breaking::in_table(&difference, &table),
                 used_by: difference.removed_column().map(|column| column_users.of(&column.name)).unwrap_or_default(),
-                ..difference.to_change(Some(name))
+                ..difference.to_change((difference.object() != Object::Table).then_some(name))
             });
         }
         changes

@@ -4,7 +4,9 @@ use itertools::Itertools;
 
 use super::change::Object;
 use super::field::Field;
-use crate::document::Column;
+use super::unique_key::UniqueKey;
+use crate::document::rails::Deferral;
+use crate::document::{Column, Constraint};
 use crate::text::{clip, one_line};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -57,8 +59,10 @@ impl Value {
 /// What judging a change needs to know beyond the fields.
 pub(super) enum Entity<'a> {
     Column(&'a Column),
-    /// The columns or expressions of a primary key, a unique index or a unique constraint.
-    UniqueKey(Vec<&'a str>),
+    UniqueKey(UniqueKey<'a>),
+    Check(&'a Constraint),
+    /// A foreign key or an exclusion constraint.
+    Deferrable(Option<Deferral>),
     /// The values of an enum type.
     EnumType(&'a [String]),
     Other,

@@ -1,7 +1,8 @@
 //! What changed between two documents, and whether it breaks running code. `docs/ci.md` describes the result.
 //!
 //! Each side becomes a list of `items`. `matching` pairs them and finds the fields that differ, and each rule in
-//! `breaking` is asked about each difference.
+//! `breaking` is asked about each difference. The rules ask `types` what a column can hold, and `rows` what is already
+//! true of a table's rows.
 
 mod breaking;
 mod change;
@@ -12,7 +13,10 @@ mod item;
 mod items;
 mod matching;
 mod report;
+mod rows;
 mod side;
+mod types;
+mod unique_key;
 mod unread;
 mod users;
 

@@ -87,7 +87,12 @@ impl Column {
 
     /// Whether an insert must give it a value.
     pub(crate) fn is_required(&self) -> bool {
-        !self.nullable && self.default.is_none() && self.generated.is_none() && !self.is_numbered()
+        !self.nullable && !self.fills_itself()
+    }
+
+    /// Whether the database gives it a value when an insert does not.
+    pub(crate) fn fills_itself(&self) -> bool {
+        self.default.is_some() || self.generated.is_some() || self.is_numbered()
     }
 
     /// Whether the database numbers it, by whatever means.

@@ -12,6 +12,9 @@ pub(crate) struct ColumnType<'a> {
     pub name: &'a str,
     /// The first number in its parentheses: a length or a precision.
     pub size: Option<u64>,
+    /// The second: the digits after the point.
+    pub scale: Option<u64>,
+    pub is_unsigned: bool,
     pub is_array: bool,
     /// Of its values, or of an array's elements.
     pub element: Family<'a>,
@@ -38,6 +41,11 @@ pub(crate) enum Family<'a> {
     Bytes {
         length: u64,
     },
+    Bits {
+        length: u64,
+    },
+    /// `inet` and `cidr`.
+    Address,
     /// A date with a time, or a time alone, and its digits after the second.
     Time {
         kind: &'a str,
@@ -66,7 +74,15 @@ impl<'a> ColumnType<'a> {
             on_mysql: driver.is_some_and(Driver::is_mysql),
         };
         let element = if column.r#enum.is_some() { Family::Enum } else { written.family() };
-        Self { text, name, size: written.size, is_array: text.ends_with(']'), element }
+        Self {
+            text,
+            name,
+            size: written.size,
+            scale: written.scale,
+            is_unsigned: written.unsigned,
+            is_array: text.ends_with(']'),
+            element,
+        }
     }
 
     /// Of the column as a whole, which for an array is not that of its elements.
@@ -75,13 +91,13 @@ impl<'a> ColumnType<'a> {
     }
 
     /// Whether it has no wider or narrower form that we know of, so that only its own text is the same type.
-    pub(crate) fn is_opaque(self) -> bool {
+    fn is_opaque(self) -> bool {
         matches!(self.family(), Family::Boolean | Family::Uuid | Family::Interval | Family::Enum | Family::Other)
     }
 
-    /// Whether every value of `other` fits, with its meaning.
-    pub(crate) fn holds(self, other: Self) -> bool {
-        if self.is_opaque() || other.is_opaque() { self.text == other.text } else { self.element.holds(other.element) }
+    /// Whether a shorter value is padded to its length, or refused.
+    pub(crate) fn has_fixed_length(self) -> bool {
+        matches!(self.name, "character" | "char" | "binary" | "bit")
     }
 
     /// Whether a database compares the two without a cast.
@@ -105,30 +121,8 @@ impl Family<'_> {
         matches!(self, Self::Text { .. })
     }
 
-    fn is_number(self) -> bool {
+    pub(crate) fn is_number(self) -> bool {
         matches!(self, Self::Integer { .. } | Self::Decimal { .. } | Self::Float { .. })
-    }
-
-    fn holds(self, other: Self) -> bool {
-        use Family::{Bytes, Decimal, Float, Integer, Text, Time};
-        match (self, other) {
-            (Integer { unsigned: true, .. }, Integer { unsigned: false, .. }) => false,
-            (Integer { .. }, Integer { .. }) => self.positive_bits() >= other.positive_bits(),
-            // Ten bits need three decimal digits.
-            (Decimal { whole_digits, .. }, Integer { bits, .. }) => whole_digits >= u64::from(bits * 3).div_ceil(10),
-            (
-                Decimal { whole_digits, fraction_digits },
-                Decimal { whole_digits: other_whole, fraction_digits: other_fraction },
-            ) => whole_digits >= other_whole && fraction_digits >= other_fraction,
-            (Float { bits }, Float { bits: other_bits }) => bits >= other_bits,
-            (Float { bits }, Integer { bits: other_bits, .. }) => bits > other_bits,
-            (Text { length, .. }, Text { length: other_length, .. })
-            | (Bytes { length }, Bytes { length: other_length }) => length >= other_length,
-            (Time { kind, precision }, Time { kind: other_kind, precision: other_precision }) => {
-                kind == other_kind && precision >= other_precision
-            }
-            _ => self == other,
-        }
     }
 }
 
@@ -161,6 +155,8 @@ impl<'a> Written<'a> {
             "bytea" | "binary" | "varbinary" | "blob" | "tinyblob" | "mediumblob" | "longblob" => {
                 Family::Bytes { length: self.length() }
             }
+            "bit" | "bit varying" => Family::Bits { length: self.length() },
+            "inet" | "cidr" => Family::Address,
             "json" | "jsonb" => Family::Json,
             "uuid" => Family::Uuid,
             name if name.starts_with("interval") => Family::Interval,
@@ -182,6 +178,8 @@ impl<'a> Written<'a> {
             "tinytext" | "tinyblob" => 255,
             "text" | "blob" if self.on_mysql => 65_535,
             "mediumtext" | "mediumblob" => 16_777_215,
+            "longtext" | "longblob" => 4_294_967_295,
+            "string" if self.on_mysql => self.size.unwrap_or(255),
             _ => self.size.unwrap_or(UNLIMITED),
         }
     }
@@ -190,41 +188,5 @@ impl<'a> Written<'a> {
         // Only MySQL's `timestamp` has a shorter range than a `datetime`.
         let kind = if self.name.starts_with("timestamp") && !self.on_mysql { "datetime" } else { self.name };
         Family::Time { kind, precision: self.size.unwrap_or(if self.on_mysql { 0 } else { 6 }) }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use crate::testing::App;
-
-    /// Whether the first type holds every value of the second.
-    fn holds(adapter: &str, wide: &str, narrow: &str) -> bool {
-        let document = App::on(adapter).structure(&format!("CREATE TABLE t (a {wide}, b {narrow});")).document();
-        let (connection, table) = document.tables().next().unwrap();
-        connection.type_of(&table.columns[0]).holds(connection.type_of(&table.columns[1]))
-    }
-
-    #[test]
-    fn a_decimal_holds_an_integer_if_it_has_the_digits() {
-        assert!(holds("postgresql", "numeric(12,2)", "integer"));
-        assert!(!holds("postgresql", "numeric(11,2)", "integer"));
-    }
-
-    #[test]
-    fn an_unsigned_integer_needs_a_wider_signed_one() {
-        assert!(holds("mysql2", "bigint", "int unsigned"));
-        assert!(!holds("mysql2", "int", "int unsigned"));
-        assert!(!holds("mysql2", "bigint unsigned", "int"));
-    }
-
-    #[test]
-    fn bare_text_is_limited_only_on_mysql() {
-        assert!(holds("postgresql", "text", "varchar(70000)"));
-        assert!(!holds("mysql2", "text", "mediumtext"));
-    }
-
-    #[test]
-    fn an_array_does_not_hold_its_element() {
-        assert!(!holds("postgresql", "integer[]", "integer"));
     }
 }

@@ -1,5 +1,6 @@
 //! A table, and its unique keys.
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use strum::EnumString;
 
@@ -63,6 +64,11 @@ impl Table {
         let indexes = self.indexes.iter().map(|index| &*index.id);
         let foreign_keys = self.foreign_keys.iter().map(|key| &*key.id);
         indexes.chain(foreign_keys).chain(self.constraints.iter().map(|constraint| &*constraint.id))
+    }
+
+    /// The indexes that back its constraints, by the constraint's id.
+    pub(crate) fn indexes_by_constraint(&self) -> FxHashMap<&String, &Index> {
+        self.indexes.iter().filter_map(|index| Some((index.backs.as_ref()?.constraint.as_ref()?, index))).collect()
     }
 
     /// Every set of columns that is unique in all rows.

@@ -1,22 +1,24 @@
-//! A column's new type does not hold every value of the old one.
+//! A column's new type or character set cannot stand in for the old one.
 
 use super::changed_table::ChangedTable;
 use crate::diff::difference::Difference;
-use crate::diff::field::Field;
-use crate::document::{Both, Column, ColumnType, Driver, Family};
+use crate::diff::types::{Encoding, Loss, loss};
+use crate::document::{Both, Column, Driver};
 
 pub(super) fn check(difference: &Difference, table: &ChangedTable) -> Option<String> {
-    let columns = difference.changed_column().filter(|_| difference.has_changed(Field::Type))?;
-    match &table.target.connection.driver {
-        None | Some(Driver::Other(_)) => on_unknown_database(columns),
-        Some(driver) => on_database(driver, columns),
-    }
+    table.retyped_columns(difference).into_iter().find_map(|columns| {
+        let encodings = table.columns.encodings(columns);
+        match &table.target.connection.driver {
+            None | Some(Driver::Other(_)) => on_unknown_database(columns, encodings),
+            Some(driver) => on_database(driver, columns, encodings),
+        }
+    })
 }
 
 /// Bare `text` or `datetime` holds less on MySQL than elsewhere, so a change is safe only if it is so on both.
-fn on_unknown_database(columns: Both<&Column>) -> Option<String> {
+fn on_unknown_database(columns: Both<&Column>, encodings: Both<Encoding>) -> Option<String> {
     let only_on = |name, reason| format!("{reason} That is so on {name}, and this database's types are not known.");
-    match (on_database(&Driver::Postgresql, columns), on_database(&Driver::Mysql, columns)) {
+    match (on_database(&Driver::Postgresql, columns, encodings), on_database(&Driver::Mysql, columns, encodings)) {
         (Some(reason), Some(_)) => Some(reason),
         (Some(reason), None) => Some(only_on("PostgreSQL", reason)),
         (None, Some(reason)) => Some(only_on("MySQL", reason)),
@@ -24,20 +26,20 @@ fn on_unknown_database(columns: Both<&Column>) -> Option<String> {
     }
 }
 
-fn on_database(driver: &Driver, columns: Both<&Column>) -> Option<String> {
-    let Both { base: old, target: new } = columns.map(|column| ColumnType::of(column, Some(driver)));
-    // Whether an enum loses values is another rule's question.
-    let stays_enum = old.element == Family::Enum && new.element == Family::Enum && old.is_array == new.is_array;
-    if new.holds(old) || stays_enum {
-        None
-    } else if !old.is_comparable_with(new) {
-        Some(format!("Running code reads and writes it as {}.", old.text))
-    } else if *driver == Driver::Sqlite {
-        // SQLite enforces no width.
-        None
-    } else {
-        Some(format!("{} cannot hold every value of {}.", new.text, old.text))
-    }
+fn on_database(driver: &Driver, columns: Both<&Column>, encodings: Both<Encoding>) -> Option<String> {
+    let Both { base: old, target: new } = columns.map(|column| &column.r#type);
+    let Both { base: old_charset, target: new_charset } = encodings.map(|encoding| encoding.charset.0);
+    Some(match loss(columns, encodings, driver)? {
+        Loss::Values if old_charset != new_charset => {
+            format!("{new} in {new_charset} cannot hold every value of {old} in {old_charset}.")
+        }
+        Loss::Values => format!("{new} cannot hold every value of {old}."),
+        Loss::Characters => format!("{new_charset} cannot hold every character of {old_charset}."),
+        Loss::Kind => format!("Running code reads and writes it as {old}."),
+        Loss::Exactness => format!("{new} cannot hold every value of {old} exactly."),
+        Loss::CaseInsensitivity => "Running code's queries on it stop ignoring case.".into(),
+        Loss::Operators => format!("{new} lacks the operators of {old}, so queries that compare or search it fail."),
+    })
 }
 
 #[cfg(test)]
@@ -107,5 +109,75 @@ mod tests {
         let base = App::sql("CREATE TYPE old AS ENUM ('a'); CREATE TABLE t (e old);");
         let target = App::sql("CREATE TYPE new AS ENUM ('a'); CREATE TABLE t (e new);");
         not_breaking(&base, &target);
+    }
+
+    #[test]
+    fn jsonb_to_json() {
+        assert_snapshot!(breaking(&App::table("t.jsonb :a"), &App::table("t.json :a")), @"
+        Breaking
+          ~ column things.a
+              type: jsonb → json
+              json lacks the operators of jsonb, so queries that compare or search it fail.
+
+        1 change, 1 breaking.
+        ");
+    }
+
+    #[test]
+    fn citext_to_text() {
+        assert_snapshot!(breaking(&App::table("t.citext :a"), &App::table("t.text :a")), @"
+        Breaking
+          ~ column things.a
+              type: citext → text
+              Running code's queries on it stop ignoring case.
+
+        1 change, 1 breaking.
+        ");
+    }
+
+    fn in_charset(charset: &str, columns: &str) -> App {
+        App::on("mysql2").schema(&format!("create_table(:t, charset: '{charset}') {{ |t| {columns} }}"))
+    }
+
+    #[test]
+    fn a_tables_narrower_character_set() {
+        assert_snapshot!(breaking(&in_charset("utf8mb4", "t.string :a"), &in_charset("latin1", "t.string :a")), @"
+        Breaking
+          ~ table t
+              charset: utf8mb4 → latin1
+              latin1 cannot hold every character of utf8mb4.
+
+        1 change, 1 breaking.
+        ");
+    }
+
+    #[test]
+    fn a_tables_wider_character_set() {
+        not_breaking(&in_charset("latin1", "t.string :a"), &in_charset("utf8mb4", "t.string :a"));
+    }
+
+    #[test]
+    fn a_wider_character_set_that_takes_more_of_a_texts_bytes() {
+        assert_snapshot!(breaking(&in_charset("latin1", "t.text :a"), &in_charset("utf8mb4", "t.text :a")), @"
+        Breaking
+          ~ table t
+              charset: latin1 → utf8mb4
+              text in utf8mb4 cannot hold every value of text in latin1.
+
+        1 change, 1 breaking.
+        ");
+    }
+
+    #[test]
+    fn a_tables_character_set_that_no_column_takes() {
+        let base = in_charset("utf8mb4", "t.string :a; t.integer :b");
+        let target = in_charset("latin1", "t.string :a, charset: 'utf8mb4'; t.integer :b");
+        not_breaking(&base, &target);
+    }
+
+    #[test]
+    fn a_string_to_text_on_a_database_that_is_not_known() {
+        let with = |column| App::without_adapter().schema(&format!("create_table(:t) {{ |t| t.{column} :a }}"));
+        not_breaking(&with("string"), &with("text"));
     }
 }

@@ -2,10 +2,12 @@
 
 use super::changed_table::ChangedTable;
 use crate::diff::difference::Difference;
+use crate::diff::rows::Nulls;
 
-pub(super) fn check(difference: &Difference, _: &ChangedTable) -> Option<String> {
+pub(super) fn check(difference: &Difference, table: &ChangedTable) -> Option<String> {
     let columns = difference.changed_column()?;
-    let is_newly_required = !columns.base.is_required() && columns.target.is_required();
+    let refuses_null = table.columns.nulls(&columns.target.name).target != Nulls::Allowed;
+    let is_newly_required = refuses_null && columns.base.fills_itself() && !columns.target.fills_itself();
     is_newly_required.then(|| "It has lost its default, so inserts that leave it out fail.".into())
 }
 

@@ -1,9 +1,12 @@
-//! A label of a model's `enum` is gone, or stands for another value.
+//! A value of a model's `enum` has lost its label, or a label stands for another value.
+
+use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
 use super::changed_table::ChangedTable;
 use crate::diff::difference::Difference;
+use crate::document::rails::Stored;
 
 pub(super) fn check(difference: &Difference, _: &ChangedTable) -> Option<String> {
     let labels = difference.changed_column()?.map(|column| &column.rails().labels);
@@ -11,7 +14,13 @@ pub(super) fn check(difference: &Difference, _: &ChangedTable) -> Option<String>
     if labels.target.is_empty() {
         return None;
     }
-    let changed = labels.base.iter().filter(|(label, value)| labels.target.get(*label) != Some(value));
+    // A value keeps its meaning under a new label, but not under one that stood for another value.
+    let unmoved = labels.target.iter().filter(|(label, value)| labels.base.get(*label).is_none_or(|old| old == *value));
+    let still_labelled: BTreeSet<&Stored> = unmoved.map(|(_, value)| value).collect();
+    let changed = labels.base.iter().filter(|(label, value)| match labels.target.get(*label) {
+        Some(now) => now != *value,
+        None => !still_labelled.contains(value),
+    });
     let changed = changed.map(|(label, _)| label).join(", ");
     (!changed.is_empty()).then(|| format!("Stored values of {changed} lose or change their meaning."))
 }
@@ -45,5 +54,15 @@ mod tests {
         let base = labelled("on off");
         let target = labelled("on off paused");
         not_breaking(&base, &target);
+    }
+
+    #[test]
+    fn a_renamed_label() {
+        not_breaking(&labelled("on off"), &labelled("on stopped"));
+    }
+
+    #[test]
+    fn a_removed_label_whose_value_goes_to_the_next() {
+        assert!(breaking(&labelled("on paused off"), &labelled("on off")).contains("off, paused lose or change"));
     }
 }

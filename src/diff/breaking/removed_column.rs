@@ -5,7 +5,7 @@ use crate::diff::difference::Difference;
 
 pub(super) fn check(difference: &Difference, table: &ChangedTable) -> Option<String> {
     let column = difference.removed_column()?;
-    if table.ignored_columns.contains(&column.name) {
+    if table.ignored_columns.contains(&*column.name) {
         return None;
     }
     Some("Running code still reads and writes it, until an earlier deploy lists it in ignored_columns.".into())
@@ -57,5 +57,27 @@ mod tests {
         let base = App::table("t.text :a, :b").model("Thing", "self.ignored_columns = %w[b]");
         let target = App::table("t.text :a");
         not_breaking(&base, &target);
+    }
+
+    fn with_subclass(parent: &str, child: &str) -> App {
+        App::table("t.string :type; t.text :b").model("Thing", parent).subclass("Gadget", "Thing", child)
+    }
+
+    #[test]
+    fn a_column_that_only_a_subclass_ignores() {
+        let base = with_subclass("", "self.ignored_columns += %w[b]");
+        assert!(breaking(&base, &App::table("t.string :type")).contains("- column things.b"));
+    }
+
+    #[test]
+    fn a_column_that_a_subclass_ignores_through_its_parent() {
+        not_breaking(&with_subclass("self.ignored_columns += %w[b]", ""), &App::table("t.string :type"));
+    }
+
+    #[test]
+    fn a_column_that_a_second_model_on_the_table_still_reads() {
+        let base = App::table("t.text :a, :b").model("Thing", "self.ignored_columns = %w[b]");
+        let base = base.model("Report", "self.table_name = 'things'");
+        assert!(breaking(&base, &App::table("t.text :a")).contains("- column things.b"));
     }
 }

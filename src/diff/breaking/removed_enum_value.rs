@@ -2,11 +2,16 @@
 
 use itertools::Itertools;
 
+use super::changed_database::ChangedDatabase;
 use super::changed_table::ChangedTable;
 use crate::diff::difference::Difference;
 use crate::diff::field::Field;
 
-pub(super) fn check_type(difference: &Difference) -> Option<String> {
+pub(super) fn check_type(difference: &Difference, _: &ChangedDatabase) -> Option<String> {
+    reason(difference)
+}
+
+fn reason(difference: &Difference) -> Option<String> {
     let removed = difference.removed_enum_values();
     (!removed.is_empty()).then(|| format!("Running code that writes {} fails.", removed.iter().join(", ")))
 }
@@ -14,7 +19,7 @@ pub(super) fn check_type(difference: &Difference) -> Option<String> {
 /// A column that keeps its named type is left out, since the type itself is reported.
 pub(super) fn check_column(difference: &Difference, _: &ChangedTable) -> Option<String> {
     let has_other_values = difference.has_changed(Field::Type) || difference.has_changed(Field::Values);
-    if has_other_values { check_type(difference) } else { None }
+    if has_other_values { reason(difference) } else { None }
 }
 
 #[cfg(test)]

@@ -1,9 +1,10 @@
 //! A table, or anything else that queries name, is gone.
 
+use super::changed_database::ChangedDatabase;
 use crate::diff::change::{Action, Object};
 use crate::diff::difference::Difference;
 
-pub(super) fn check(difference: &Difference) -> Option<String> {
+pub(super) fn check(difference: &Difference, _: &ChangedDatabase) -> Option<String> {
     let is_named_by_queries = matches!(
         difference.object(),
         Object::Table | Object::View | Object::VirtualTable | Object::Database | Object::Schema

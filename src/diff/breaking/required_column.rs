@@ -1,10 +1,13 @@
-//! A new column that every insert must give a value.
+//! A new NOT NULL column that has no value for some rows.
 
 use super::changed_table::ChangedTable;
 use crate::diff::difference::Difference;
 
-pub(super) fn check(difference: &Difference, _: &ChangedTable) -> Option<String> {
+pub(super) fn check(difference: &Difference, table: &ChangedTable) -> Option<String> {
     let column = difference.added_column()?;
+    if !column.nullable && table.columns.may_generate_null(column) {
+        return Some("It is NOT NULL, and its expression can give null.".into());
+    }
     column.is_required().then(|| "It is required and has no default, so inserts by running code fail.".into())
 }
 

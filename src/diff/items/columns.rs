@@ -18,6 +18,7 @@ pub(super) fn column<'a>(side: Side, column: &'a Column) -> Item<'a> {
         (Field::OnUpdate, Value::sql(on_update).unknown_if(side.has_ruby_before([7, 0]))),
         (Field::Generated, Value::sql(generated.map(|generated| &generated.expression))),
         (Field::Storage, Value::text(generated.and_then(|generated| generated.kind))),
+        (Field::Charset, charset(column.rails().charset.as_ref()).unknown_if(side.formats_differ())),
         (Field::Collation, charset(column.collation.as_ref()).unknown_if(side.has_ruby_before([5, 0]))),
         (Field::Values, allowed_values(side, column)),
         (Field::Comment, Value::text(column.comment.as_ref()).unknown_if(side.has_ruby_before([5, 0]))),

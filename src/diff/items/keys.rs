@@ -1,11 +1,10 @@
 //! Primary keys, indexes, constraints and foreign keys.
 
-use rustc_hash::FxHashMap;
-
 use crate::diff::change::Object;
 use crate::diff::field::Field;
 use crate::diff::item::{Entity, Item, Value};
 use crate::diff::side::Side;
+use crate::diff::unique_key::UniqueKey;
 use crate::document::rails::Exclusion;
 use crate::document::{Action, Connection, Constraint, ConstraintKind, ForeignKey, Index, IndexPart, Order, Table};
 
@@ -27,16 +26,13 @@ fn renamable(object: Object, name: Option<&String>, on: &str, mut fields: Vec<(F
     Item { object, name, signature: Some(format!("({on})")), fields, entity: Entity::Other }
 }
 
-fn unique_key(columns: &[String]) -> Entity<'_> {
-    Entity::UniqueKey(columns.iter().map(String::as_str).collect())
-}
-
 pub(super) fn primary_key(table: &Table) -> Option<Item<'_>> {
     let columns = &table.primary_key;
     if columns.is_empty() {
         return None;
     }
-    Some(Item::named(Object::PrimaryKey, "", vec![(Field::Columns, Value::list(columns))]).with(unique_key(columns)))
+    let item = Item::named(Object::PrimaryKey, "", vec![(Field::Columns, Value::list(columns))]);
+    Some(item.with(Entity::UniqueKey(UniqueKey::on(columns))))
 }
 
 /// The fields in which a unique constraint can differ from the index that backs it.
@@ -57,7 +53,7 @@ pub(super) fn index<'a>(side: Side, index: &'a Index) -> Item<'a> {
     };
     let fields = index_fields(side, index, enforcement);
     let item = renamable(Object::Index, index.name.as_ref(), &index.listed_parts(), fields);
-    if index.unique { item.with(Entity::UniqueKey(index.parts.iter().map(IndexPart::text).collect())) } else { item }
+    if index.unique { item.with(Entity::UniqueKey(UniqueKey::of_index(index))) } else { item }
 }
 
 fn index_fields(side: Side, index: &Index, enforcement: Enforcement) -> Vec<(Field, Value)> {
@@ -96,8 +92,7 @@ fn per_part<'a, T: std::fmt::Display>(index: &'a Index, option: impl Fn(&'a Inde
 
 /// A table's checks and unique constraints.
 pub(super) fn constraints<'a>(side: Side, table: &'a Table) -> Vec<Item<'a>> {
-    let backing = table.indexes.iter().filter_map(|index| Some((index.backs.as_ref()?.constraint.as_ref()?, index)));
-    let backing_indexes: FxHashMap<&String, &Index> = backing.collect();
+    let backing_indexes = table.indexes_by_constraint();
     let item = |constraint: &'a Constraint| match constraint.kind {
         ConstraintKind::Check if side.has_ruby_before([6, 1]) => None,
         ConstraintKind::Check => Some(check(constraint)),
@@ -108,13 +103,13 @@ pub(super) fn constraints<'a>(side: Side, table: &'a Table) -> Vec<Item<'a>> {
     table.constraints.iter().filter_map(item).collect()
 }
 
-fn check(constraint: &Constraint) -> Item<'static> {
+fn check(constraint: &Constraint) -> Item<'_> {
     let expression = constraint.expression.as_deref().unwrap_or_default();
     let fields = vec![
         (Field::Expression, Value::Sql(expression.into())),
         (Field::NotValid, Value::Flag(constraint.extensions.rails.not_valid)),
     ];
-    renamable(Object::Check, constraint.name.as_ref(), expression, fields)
+    renamable(Object::Check, constraint.name.as_ref(), expression, fields).with(Entity::Check(constraint))
 }
 
 /// Only PostgreSQL tells a unique constraint from a unique index, and `schema.rb` does so from Rails 7.1.
@@ -133,7 +128,8 @@ fn unique_constraint<'a>(side: Side, constraint: &'a Constraint, backing: Option
         constraint: Value::Flag(true).unknown_if(may_be_dumped_as_index),
     };
     let fields = index_fields(side, backing.unwrap_or(&Index::on(columns)), enforcement);
-    renamable(Object::Index, constraint.name.as_ref(), &columns.join(", "), fields).with(unique_key(columns))
+    let item = renamable(Object::Index, constraint.name.as_ref(), &columns.join(", "), fields);
+    item.with(Entity::UniqueKey(UniqueKey::of_constraint(constraint, backing)))
 }
 
 pub(super) fn exclusion(exclusion: &Exclusion) -> Item<'_> {
@@ -144,6 +140,7 @@ pub(super) fn exclusion(exclusion: &Exclusion) -> Item<'_> {
         (Field::Deferrable, Value::text(exclusion.deferrable)),
     ];
     renamable(Object::Exclusion, exclusion.name.as_ref(), &exclusion.expression, fields)
+        .with(Entity::Deferrable(exclusion.deferrable))
 }
 
 /// A foreign key is matched by its columns; its name is only one of its fields.
@@ -161,5 +158,5 @@ pub(super) fn foreign_key<'a>(side: Side, key: &'a ForeignKey) -> Item<'a> {
         (Field::Name, Value::text(chosen_name(key.name.as_ref())).unknown_if(name_is_unknown)),
     ];
     let signature = Some(key.columns.join(", "));
-    Item { object: Object::ForeignKey, name: None, signature, fields, entity: Entity::Other }
+    Item { object: Object::ForeignKey, name: None, signature, fields, entity: Entity::Deferrable(key.deferral()) }
 }
