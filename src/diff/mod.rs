@@ -12,6 +12,8 @@ mod field;
 mod item;
 mod items;
 mod matching;
+#[cfg(test)]
+mod matrix;
 mod report;
 mod rows;
 mod side;

@@ -61,6 +61,20 @@ fn models(user: &str, thing: &str) -> String {
 const LINT_ALL: &str = "lint --severity info --certainty likely --format github";
 
 #[test]
+fn diff_of_a_table_with_many_unique_keys_and_checks() {
+    let dump = |limit: &str| {
+        let each = format!("CREATE UNIQUE INDEX i@ ON things (id, c@_id) WHERE id = {limit};");
+        wide_table(&repeated(
+            3_000,
+            &format!("{each} ALTER TABLE things ADD CHECK (c@_id IS NOT NULL AND id > {limit});"),
+        ))
+    };
+    let app = App::sql(&dump("^")).with("old/db/structure.sql", &dump("@"));
+    let app = app.with("old/config/database.yml", "development:\n  adapter: postgresql\n");
+    assert_lines_with(&run(&app, "diff ./old ."), "~ index", 3_000);
+}
+
+#[test]
 fn lint_of_a_table_with_many_indexes() {
     let indexes =
         repeated(15_000, "CREATE INDEX narrow@ ON t (a) WHERE b > @; CREATE INDEX wide@ ON t (a, b) WHERE b > @;");
