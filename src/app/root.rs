@@ -30,7 +30,17 @@ pub(crate) fn find_root(given: Option<&Path>) -> Result<PathBuf> {
     if let Some(root) = folder.ancestors().find(|above| is_app(above)) {
         return Ok(root.into());
     }
-    let (mut walk, mut apps) = (WalkDir::new(&folder).min_depth(1).max_depth(3).into_iter(), Vec::new());
+    let mut apps = apps_below(&folder);
+    if apps.len() > 1 {
+        let names: Vec<_> = apps.iter().filter_map(|app| app.strip_prefix(&folder).ok()?.to_str()).collect();
+        bail!("there are several Rails apps here: {}. Choose one with --root", names.join(", "));
+    }
+    // With none, the missing dump is reported where it is needed, and a server can wait for it.
+    Ok(apps.pop().unwrap_or(folder))
+}
+
+fn apps_below(folder: &Path) -> Vec<PathBuf> {
+    let (mut walk, mut apps) = (WalkDir::new(folder).min_depth(1).max_depth(3).into_iter(), Vec::new());
     while let Some(entry) = walk.next() {
         let Some(entry) = entry.ok().filter(|entry| entry.file_type().is_dir()) else { continue };
         let name = entry.file_name().to_string_lossy();
@@ -41,11 +51,6 @@ pub(crate) fn find_root(given: Option<&Path>) -> Result<PathBuf> {
             apps.push(entry.into_path());
         }
     }
-    if apps.len() > 1 {
-        apps.sort();
-        let names: Vec<_> = apps.iter().filter_map(|app| app.strip_prefix(&folder).ok()?.to_str()).collect();
-        bail!("there are several Rails apps here: {}. Choose one with --root", names.join(", "));
-    }
-    // With none, the missing dump is reported where it is needed, and a server can wait for it.
-    Ok(apps.pop().unwrap_or(folder))
+    apps.sort();
+    apps
 }

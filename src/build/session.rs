@@ -63,6 +63,10 @@ impl Session {
         &self.files
     }
 
+    pub(crate) fn has_comparisons(&self) -> bool {
+        !self.comparisons.requests.is_empty()
+    }
+
     pub(crate) fn is_pinned(&self) -> bool {
         self.pinned.is_some()
     }
@@ -94,7 +98,7 @@ impl Session {
         if let Some((_, built)) = self.built.iter().find(|(known, _)| *known == extent) {
             return Ok(built.clone());
         }
-        if let Some(pinned) = self.pinned.clone().filter(|_| !hides && self.comparisons.requests.is_empty()) {
+        if let Some(pinned) = self.pinned.clone().filter(|_| !hides && !self.has_comparisons()) {
             return Ok(pinned);
         }
         let mut document = self.unhidden(&settings, &extent)?;

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use crate::app::{App, Files, SETTINGS_FILE, Settings};
+use crate::app::{App, Database, Files, SETTINGS_FILE, Settings, Unread};
 use crate::document::{Certainty, Diagnostic, DiagnosticKind, Document, Request, Severity, Source, Subject, rails};
 use crate::error::{Result, bail};
 use crate::{dump, lint, models};
@@ -69,34 +69,12 @@ pub(crate) fn with_dump(files: &Files, settings: &Settings, extent: &Extent) -> 
 }
 
 pub(super) fn read(app: &App, settings: &Settings, extent: &Extent) -> Result<Document> {
-    let read_dump = |(position, database): (usize, &crate::app::Database)| match extent {
-        Extent::Dump(wanted) if !wanted.as_ref().map_or(position == 0, |name| *name == database.name) => {
-            Ok(dump::outline(app, database))
-        }
-        _ => dump::read(app, database),
+    let (document, sources) = match extent {
+        Extent::Dump(_) | Extent::Dumps => (read_dumps(app, extent), None),
+        Extent::Facts | Extent::Everything => rayon::join(|| read_dumps(app, extent), || Some(models::gather(app))),
     };
-    let (dumps, sources) = match extent {
-        Extent::Dump(_) => (app.databases.iter().enumerate().map(read_dump).collect::<Vec<_>>(), None),
-        _ => rayon::join(
-            || app.databases.par_iter().enumerate().map(read_dump).collect(),
-            || (*extent != Extent::Dumps).then(|| models::gather(app)),
-        ),
-    };
-    let mut document = Document::new(rails::App { rails_version: app.gems.rails().map(Into::into) });
-    for read in dumps {
-        let read = read?;
-        document.connections.push(read.connection);
-        document.diagnostics.extend(read.diagnostics);
-    }
-    document.diagnostics.extend(app.unread.iter().map(|unread| {
-        let mut diagnostic =
-            Diagnostic::extraction(DiagnosticKind::UnsupportedMetadata, Subject::document(), unread.message.clone());
-        diagnostic.extensions.rails.affects_table_names = unread.affects_table_names;
-        diagnostic
-            .severity(Severity::Warning)
-            .certainty(Certainty::Likely)
-            .at(Some(Source::new(&*unread.file, unread.line)))
-    }));
+    let mut document = document?;
+    document.diagnostics.extend(app.unread.iter().map(diagnostic_of));
     if let Some(sources) = sources {
         models::resolve(app, &sources?, &mut document);
     }
@@ -105,4 +83,36 @@ pub(super) fn read(app: &App, settings: &Settings, extent: &Extent) -> Result<Do
         document.diagnostics.extend(findings);
     }
     Ok(document)
+}
+
+/// A document that has only its databases.
+fn read_dumps(app: &App, extent: &Extent) -> Result<Document> {
+    let dumps: Vec<_> = match extent {
+        // One short dump is read sooner than threads are started.
+        Extent::Dump(wanted) => {
+            let wanted = wanted.as_ref().unwrap_or(&app.databases[0].name);
+            let read = |database: &Database| {
+                if database.name == *wanted { dump::read(app, database) } else { Ok(dump::outline(app, database)) }
+            };
+            app.databases.iter().map(read).collect()
+        }
+        _ => app.databases.par_iter().map(|database| dump::read(app, database)).collect(),
+    };
+    let mut document = Document::new(rails::App { rails_version: app.gems.rails().map(Into::into) });
+    for read in dumps {
+        let read = read?;
+        document.connections.push(read.connection);
+        document.diagnostics.extend(read.diagnostics);
+    }
+    Ok(document)
+}
+
+fn diagnostic_of(unread: &Unread) -> Diagnostic {
+    let mut diagnostic =
+        Diagnostic::extraction(DiagnosticKind::UnsupportedMetadata, Subject::document(), unread.message.clone());
+    diagnostic.extensions.rails.affects_table_names = unread.affects_table_names;
+    diagnostic
+        .severity(Severity::Warning)
+        .certainty(Certainty::Likely)
+        .at(Some(Source::new(&*unread.file, unread.line)))
 }

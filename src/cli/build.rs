@@ -7,7 +7,8 @@ use clap::Args;
 
 use super::destination::{Destination, Inputs};
 use super::options::{Compare, Root};
-use super::{Outcome, output};
+use super::outcome::Outcome;
+use super::output;
 use crate::app::{Files, git};
 use crate::build;
 use crate::document::{Category, Certainty, Diagnostic, Document, Severity, Snapshot};
@@ -57,31 +58,28 @@ impl Build {
             None => Destination::in_repository(&path, &root, &inputs)?,
         };
         destination.write(|out| write_valid(document, out))?;
-        let is_untracked = destination.file().is_some_and(git::is_untracked);
-        let tables = document.tables().count();
-        let databases = if document.connections.len() > 1 {
-            format!(" in {} databases", document.connections.len())
-        } else {
-            String::new()
-        };
-        let findings =
-            document.diagnostics.iter().filter(|d| d.category == Category::Lint && is_sure_warning(d)).count();
-        output::note(&format!(
-            "Wrote {}: {}{databases}, {}, {}, {}.",
-            if path == Path::new("-") { "the document".into() } else { path.display().to_string() },
-            count(tables, "table"),
-            count(document.models.len(), "model"),
-            count(document.relationships.len(), "association"),
-            count(findings, "lint finding"),
-        ));
-        if is_untracked {
+        let written = if path == Path::new("-") { "the document".into() } else { path.display().to_string() };
+        output::note(&format!("Wrote {written}: {}.", summary(document)));
+        if destination.file().is_some_and(git::is_untracked) {
             output::note(&format!(
-                "hint: git neither tracks nor ignores {}. It lists your whole schema; add it to .gitignore.",
-                path.display()
+                "hint: git neither tracks nor ignores {written}. It lists your whole schema; add it to .gitignore."
             ));
         }
         Ok(Outcome::findings_if(document.damage().next().is_some()))
     }
+}
+
+/// `12 tables in 2 databases, 10 models, 31 associations, 1 lint finding`.
+fn summary(document: &Document) -> String {
+    let mut tables = count(document.tables().count(), "table");
+    if document.connections.len() > 1 {
+        tables += &format!(" in {} databases", document.connections.len());
+    }
+    let findings =
+        document.diagnostics.iter().filter(|found| found.category == Category::Lint && is_sure_warning(found));
+    let (models, associations) =
+        (count(document.models.len(), "model"), count(document.relationships.len(), "association"));
+    [tables, models, associations, count(findings.count(), "lint finding")].join(", ")
 }
 
 fn relative_to_here(path: &Path) -> PathBuf {
@@ -157,18 +155,19 @@ fn check(document: &Document, path: &Path, exact: bool) -> Result<Outcome> {
         output::note(&format!("{name} is out of date. Run `laranex build`."));
         return Ok(Outcome::Findings);
     }
-    if exact {
-        let (old, mut new) = (std::fs::read(path).unwrap_or_default(), Vec::new());
-        document.write(&mut new).map_err(|cause| error!("{cause}"))?;
-        if old != new {
-            let same = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
-            let line = crate::text::newlines(&old[..same]) + 1;
-            output::note(&format!(
-                "{name} has the app's tables, models and associations, but other bytes from line {line}. Run `laranex build`."
-            ));
-            return Ok(Outcome::Findings);
-        }
+    if exact && let Some(line) = first_differing_line(document, path)? {
+        output::note(&format!(
+            "{name} has the app's tables, models and associations, but other bytes from line {line}. Run `laranex build`."
+        ));
+        return Ok(Outcome::Findings);
     }
     output::note(&format!("{name} is up to date."));
     Ok(Outcome::Clean)
+}
+
+fn first_differing_line(document: &Document, path: &Path) -> Result<Option<u32>> {
+    let (stored, mut fresh) = (std::fs::read(path).unwrap_or_default(), Vec::new());
+    document.write(&mut fresh).map_err(|cause| error!("{cause}"))?;
+    let same = stored.iter().zip(&fresh).take_while(|(old, new)| old == new).count();
+    Ok((stored != fresh).then(|| crate::text::newlines(&stored[..same]) + 1))
 }

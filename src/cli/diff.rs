@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueEnum};
 
 use super::options::Root;
-use super::{Outcome, output};
+use super::outcome::Outcome;
+use super::output;
 use crate::app::git::{self, Beside};
 use crate::app::{Files, Settings};
 use crate::build::{self, AtRevision, Extent, Target};

@@ -6,7 +6,8 @@ use clap::{Args, ValueEnum};
 
 use super::destination::{Destination, Inputs};
 use super::options::Input;
-use super::{Outcome, output};
+use super::outcome::Outcome;
+use super::output;
 use crate::build::{Comparisons, Extent};
 use crate::error::Result;
 use crate::query::lookup::Lookup;

@@ -7,7 +7,8 @@ use rustc_hash::FxHashSet;
 use serde_json::json;
 
 use super::options::{Input, one_of};
-use super::{Outcome, output};
+use super::outcome::Outcome;
+use super::output;
 use crate::app::git::Beside;
 use crate::app::{Files, find_root, repository_prefix};
 use crate::build::{self, AtRevision, Comparisons, Extent, Target};

@@ -2,9 +2,8 @@
 
 use clap::Args;
 
-use super::Outcome;
 use super::options::{Compare, Input};
-use crate::build::Comparisons;
+use super::outcome::Outcome;
 use crate::error::Result;
 
 /// Serve the schema to a coding agent, over MCP on standard input and output
@@ -19,8 +18,6 @@ pub(super) struct Mcp {
 
 impl Mcp {
     pub(super) fn run(self) -> Result<Outcome> {
-        let comparisons = Comparisons::from(self.compare);
-        let compares = !comparisons.requests.is_empty();
-        crate::mcp::serve(self.input.session(comparisons, crate::mcp::log)?, compares).map(|()| Outcome::Clean)
+        crate::mcp::serve(self.input.session(self.compare.into(), crate::mcp::log)?).map(|()| Outcome::Clean)
     }
 }

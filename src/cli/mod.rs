@@ -8,6 +8,7 @@ mod impact;
 mod lint;
 mod mcp;
 mod options;
+mod outcome;
 mod output;
 mod path;
 mod schema;
@@ -18,6 +19,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::error::Result;
+use outcome::Outcome;
 
 /// Reads a Rails app's schema and models, without Ruby, a boot or a database.
 #[derive(Parser)]
@@ -54,21 +56,6 @@ enum Command {
         /// The shell to complete in
         shell: clap_complete::Shell,
     },
-}
-
-/// How a command that could do its job ends.
-#[derive(Clone, Copy)]
-enum Outcome {
-    Clean,
-    Findings,
-    /// It has already said why it could not.
-    Failed,
-}
-
-impl Outcome {
-    fn findings_if(any: bool) -> Self {
-        if any { Self::Findings } else { Self::Clean }
-    }
 }
 
 impl Command {

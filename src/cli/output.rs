@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use rustc_hash::FxHashMap;
 
-use super::Outcome;
+use super::outcome::Outcome;
 use crate::app::Files;
 use crate::document::{Diagnostic, Source};
 use crate::error::{Result, error};
@@ -82,10 +82,10 @@ impl From<Failure> for crate::Error {
 pub(super) fn with_snippets(diagnostics: &[&Diagnostic], files: Option<&Files>) -> String {
     let mut texts: FxHashMap<String, Vec<String>> = FxHashMap::default();
     snippets::render(diagnostics, &mut |place: &Source| {
-        let (files, line) = (files.filter(|_| !place.file.starts_with("config/database"))?, place.line?);
-        let read = || files.read(&place.file).map(|text| text.lines().map(Into::into).collect()).unwrap_or_default();
         let is_code = [".rb", ".sql"].iter().any(|ending| place.file.ends_with(ending));
-        is_code
-            .then(|| texts.entry(place.file.to_string()).or_insert_with(read).get(line.get() as usize - 1).cloned())?
+        let files = files.filter(|_| is_code && !place.file.starts_with("config/database"))?;
+        let read = || files.read(&place.file).map(|text| text.lines().map(Into::into).collect()).unwrap_or_default();
+        let lines = texts.entry(place.file.to_string()).or_insert_with(read);
+        lines.get(place.line?.get() as usize - 1).cloned()
     })
 }

@@ -3,7 +3,8 @@
 use clap::Args;
 
 use super::options::Input;
-use super::{Outcome, output};
+use super::outcome::Outcome;
+use super::output;
 use crate::build::Extent;
 use crate::error::Result;
 use crate::query::{Failure, join_path};

@@ -3,7 +3,8 @@
 use clap::Args;
 
 use super::options::{Input, one_of};
-use super::{Outcome, output};
+use super::outcome::Outcome;
+use super::output;
 use crate::error::Result;
 use crate::query::Failure;
 use crate::query::rails_schema::{self, Detail, Request};

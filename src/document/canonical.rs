@@ -5,15 +5,12 @@ use std::io::{self, Write};
 use serde::Serialize;
 use serde_json::ser::Formatter;
 
-use super::Document;
-
-impl Document {
-    pub(crate) fn write(&self, out: impl Write) -> io::Result<()> {
-        let mut out = io::BufWriter::with_capacity(1 << 16, out);
-        self.serialize(&mut serde_json::Serializer::with_formatter(&mut out, Indented::default()))?;
-        out.write_all(b"\n")?;
-        out.flush()
-    }
+/// JSON as a stored document has it.
+pub(super) fn write_indented(value: &impl Serialize, out: impl Write) -> io::Result<()> {
+    let mut out = io::BufWriter::with_capacity(1 << 16, out);
+    value.serialize(&mut serde_json::Serializer::with_formatter(&mut out, Indented::default()))?;
+    out.write_all(b"\n")?;
+    out.flush()
 }
 
 /// JSON without whitespace.

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use strum::{EnumString, VariantNames};
 
-use super::{Certainty, Connection, Document, Extensions, Severity, TableId, digest, rails};
+use super::{Certainty, Extensions, Severity, TableId, digest, rails};
 
 /// In the order in which differences are listed.
 #[derive(
@@ -91,24 +91,5 @@ impl Comparison {
 impl Difference {
     pub(super) fn expected_id(&self, comparison_id: &str) -> String {
         digest("x", &("difference", comparison_id, self.object_type, &self.key))
-    }
-}
-
-impl Document {
-    pub(super) fn connection_of(&self, scope: &Scope) -> Option<&Connection> {
-        self.connections.iter().find(|connection| connection.id == scope.connection)
-    }
-
-    /// A scope as people write it: the connection's name, then `:schema`.
-    pub(crate) fn scope_label(&self, scope: &Scope) -> String {
-        let name = self.connection_of(scope).map_or(&scope.connection, |connection| &connection.name);
-        scope.schema.as_ref().map_or_else(|| name.clone(), |schema| format!("{name}:{schema}"))
-    }
-
-    /// The scope that `CONNECTION` or `CONNECTION:SCHEMA` names, if the connection exists.
-    pub(crate) fn scope_named(&self, label: &str) -> Option<Scope> {
-        let (name, schema) = label.split_once(':').map_or((label, None), |(name, schema)| (name, Some(schema.into())));
-        let connection = self.connections.iter().find(|connection| connection.name == name)?;
-        Some(Scope { connection: connection.id.clone(), schema })
     }
 }

@@ -5,7 +5,8 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Document, FORMAT, Snapshot, revision};
+use super::root::FORMAT;
+use super::{Document, Snapshot, revision};
 use crate::error::{Result, bail, error};
 use crate::limits::{DOCUMENT_BYTES, MIB};
 
@@ -21,7 +22,7 @@ impl Snapshot {
         // The format and version come first, so that a foreign file gets one plain message.
         let revision = revision?;
         let document = document.map_err(|cause| error!("is not a valid {FORMAT} document: {cause}; build it again"))?;
-        Ok(Self { document, revision: revision.into() })
+        Ok(Self::with_revision(document, revision))
     }
 }
 

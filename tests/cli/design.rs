@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use crate::imports;
+
 /// A row of the table in `docs/architecture.md`.
 struct Layer {
     name: String,
@@ -27,37 +29,6 @@ fn layers() -> Vec<Layer> {
     layers
 }
 
-fn first_word(text: &str) -> String {
-    text.trim_start().chars().take_while(|c| c.is_alphanumeric() || *c == '_').collect()
-}
-
-/// The first word of each item of `a::b, c::{d, e}}`, up to the brace that closes the group.
-fn group_members(group: &str) -> Vec<String> {
-    let (mut members, mut depth) = (vec![first_word(group)], 0);
-    for (at, sign) in group.char_indices() {
-        match sign {
-            '{' => depth += 1,
-            '}' if depth == 0 => break,
-            '}' => depth -= 1,
-            ',' if depth == 0 => members.push(first_word(&group[at + 1..])),
-            _ => {}
-        }
-    }
-    members
-}
-
-/// The modules that source names after `crate::`, alone or in braces.
-fn modules_named(source: &str) -> BTreeSet<String> {
-    let members = |path: &str| path.strip_prefix('{').map_or_else(|| vec![first_word(path)], group_members);
-    source.split("crate::").skip(1).flat_map(members).collect()
-}
-
-#[test]
-fn a_grouped_import_is_seen() {
-    let named = modules_named("use crate::{dump::{a, lint}, models};\nuse crate::sql::Name;");
-    assert_eq!(Vec::from_iter(named), ["dump", "models", "sql"]);
-}
-
 #[test]
 fn every_module_is_in_the_table() {
     let folders = std::fs::read_dir("src").unwrap().map(Result::unwrap).filter(|entry| entry.path().is_dir());
@@ -68,18 +39,19 @@ fn every_module_is_in_the_table() {
 #[test]
 fn data_flows_one_way() {
     let layers = layers();
-    for layer in &layers {
-        for file in walkdir::WalkDir::new(format!("src/{}", layer.name)).into_iter().map(Result::unwrap) {
-            if file.path().extension().is_none_or(|extension| extension != "rs") {
-                continue;
-            }
-            let (path, source) = (file.path().display(), std::fs::read_to_string(file.path()).unwrap());
-            let named = modules_named(&source);
-            for other in layers.iter().filter(|other| other.name != layer.name && named.contains(&other.name)) {
-                assert!(layer.may_use.contains(&other.name), "{path} uses {}", other.name);
-            }
-            let knows_the_protocol = source.contains("rmcp::") || source.contains("tokio::");
-            assert!(layer.name == "mcp" || !knows_the_protocol, "{path} uses rmcp or tokio");
+    for file in imports::source_files() {
+        let Some(layer) = layers.iter().find(|layer| file.module.first() == Some(&layer.name)) else { continue };
+        let named: BTreeSet<&String> =
+            file.paths.iter().chain(&file.test_paths).filter_map(|path| path.first()).collect();
+        for other in layers.iter().filter(|other| other.name != layer.name && named.contains(&other.name)) {
+            assert!(layer.may_use.contains(&other.name), "{} uses {}", file.name(), other.name);
         }
+        let knows_the_protocol = file.text.contains("rmcp::") || file.text.contains("tokio::");
+        assert!(layer.name == "mcp" || !knows_the_protocol, "{} uses rmcp or tokio", file.name());
     }
+}
+
+#[test]
+fn no_files_import_each_other() {
+    assert_eq!(imports::circles(&imports::source_files()), Vec::<Vec<String>>::new());
 }

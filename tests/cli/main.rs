@@ -12,6 +12,7 @@ mod gates;
 mod growth;
 mod hiding;
 mod hiding_property;
+mod imports;
 mod large_dumps;
 mod layout;
 mod lint;

@@ -11,7 +11,8 @@ use clap::Args;
 
 use super::destination::{Destination, Inputs};
 use super::options::Root;
-use super::{Outcome, output};
+use super::outcome::Outcome;
+use super::output;
 use crate::app::{App, Files};
 use crate::error::{Result, error};
 use clients::{Client, Launch};
