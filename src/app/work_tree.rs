@@ -139,11 +139,13 @@ impl Store for WorkTree {
 
     fn read(&self, path: &str, limit: u64) -> io::Result<Option<Vec<u8>>> {
         let full = self.root.join(path);
-        let stamp = Stamp::at(&full);
+        let file = fs::File::open(&full);
+        let stamp =
+            file.as_ref().map_or_else(|_| Stamp::at(&full), |file| file.metadata().ok().as_ref().map(Stamp::of));
         let (length, recent) = stamp.as_ref().map_or((0, false), |stamp| (stamp.length, stamp.is_recent()));
         let read = || {
             let mut bytes = Vec::with_capacity(usize::try_from(length).unwrap_or(0) + 1);
-            fs::File::open(&full)?.take(limit + 1).read_to_end(&mut bytes).map(|_| bytes)
+            file?.take(limit + 1).read_to_end(&mut bytes).map(|_| bytes)
         };
         let bytes = (length <= limit).then(read).transpose();
         let recent = bytes.as_ref().ok().and_then(Option::as_ref).filter(|_| recent).map(fingerprint);

@@ -69,15 +69,11 @@ pub(crate) fn with_dump(files: &Files, settings: &Settings, extent: &Extent) -> 
 }
 
 pub(super) fn read(app: &App, settings: &Settings, extent: &Extent) -> Result<Document> {
-    let (document, sources) = match extent {
-        Extent::Dump(_) | Extent::Dumps => (read_dumps(app, extent), None),
-        Extent::Facts | Extent::Everything => rayon::join(|| read_dumps(app, extent), || Some(models::gather(app))),
+    let mut document = match extent {
+        Extent::Dump(_) | Extent::Dumps => read_dumps(app, extent)?,
+        Extent::Facts | Extent::Everything => models::read(app, || read_dumps(app, extent))?,
     };
-    let mut document = document?;
     document.diagnostics.extend(app.unread.iter().map(diagnostic_of));
-    if let Some(sources) = sources {
-        models::resolve(app, &sources?, &mut document);
-    }
     if *extent == Extent::Everything {
         let findings = lint::run(&document, &exemptions(settings));
         document.diagnostics.extend(findings);

@@ -34,6 +34,7 @@ impl Setting {
 }
 
 pub(super) struct Enum {
+    pub name: String,
     /// None when they are only known at run time.
     pub labels: ByName<Stored>,
     pub source: Option<Source>,
@@ -60,6 +61,7 @@ pub(super) struct Class {
     /// What `self.name = …` was given.
     pub settings: FxHashMap<Box<str>, Setting>,
     pub associations: ByName<Declared>,
+    /// By the plural of their names, under which the class gives their values.
     pub enums: ByName<Enum>,
     pub uniqueness: Vec<Uniqueness>,
     /// Those that it adds to its parent's.

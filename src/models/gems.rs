@@ -7,6 +7,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use crate::app::Gems;
+use crate::document::Table;
 use crate::ruby::tree::{Expr, Program};
 use crate::ruby::{self, Defined, File, Scope};
 use crate::text::rows;
@@ -66,8 +67,14 @@ static SNIPPETS: LazyLock<FxHashMap<&str, Vec<Snippet>>> = LazyLock::new(|| {
     snippets
 });
 
-pub(super) fn model_of(gem: &str, table: &str) -> Option<&'static str> {
-    MODELS.iter().find(|model| model.gem == gem && model.table == table).map(|model| model.class)
+pub(super) fn classes() -> impl Iterator<Item = &'static str> {
+    MODELS.iter().map(|model| model.class)
+}
+
+/// The model that the gem which owns a table has for it.
+pub(super) fn model_of(table: &Table) -> Option<&'static str> {
+    let gem = table.owner.package.as_ref()?;
+    MODELS.iter().find(|model| model.gem == gem && model.table == table.name).map(|model| model.class)
 }
 
 pub(super) fn table_of(class: &str) -> Option<&'static str> {
@@ -96,7 +103,7 @@ pub(super) fn models_of_load_hook(hook: &str) -> impl Iterator<Item = &'static s
     let is_meant = move |class: &&str| {
         letters(class) == hook || class.split_once("::").is_some_and(|(outer, _)| Some(letters(outer)) == framework)
     };
-    MODELS.iter().map(|model| model.class).filter(is_meant)
+    classes().filter(is_meant)
 }
 
 #[cfg(test)]

@@ -16,14 +16,25 @@ mod reader;
 mod reflection;
 mod sources;
 
-pub(crate) use sources::{Sources, gather};
-
 use crate::app::App;
 use crate::document::Document;
+use crate::error::Result;
 
-/// Adds the models, their relationships and what could not be read of them to a document that has its tables.
-pub(crate) fn resolve(app: &App, sources: &Sources, document: &mut Document) {
-    let tables: Vec<_> = document.tables().map(|(_, table)| table).collect();
-    let classes = crate::ruby::with_stack(|| reader::read(app, sources, &tables));
-    assemble::fill(app, &classes, !sources.models.is_empty(), document);
+/// Adds the models, their relationships and what could not be read of them to the document of the app's dumps.
+///
+/// Evaluation is the work of one thread and needs no table until its end, so the dumps are read beside it.
+pub(crate) fn read(app: &App, read_dumps: impl FnOnce() -> Result<Document> + Send) -> Result<Document> {
+    let sources = sources::gather(app)?;
+    let loader = loader::Loader::new(app, &sources.layout);
+    crate::ruby::with_stack(|| {
+        let mut dumps = None;
+        let reading = rayon::in_place_scope(|scope| {
+            scope.spawn(|_| dumps = Some(read_dumps()));
+            reader::Reading::of_files(app, &loader, &sources)
+        });
+        let mut document = dumps.expect("the scope waits for what it spawned")?;
+        let classes = reading.finish(&document);
+        assemble::fill(app, &classes, !sources.models.is_empty(), &mut document);
+        Ok(document)
+    })
 }

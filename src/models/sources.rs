@@ -18,8 +18,8 @@ pub(super) struct Parsed {
     pub program: Result<Arc<Program>>,
 }
 
-pub(crate) struct Sources {
-    pub(super) layout: Layout,
+pub(super) struct Sources {
+    pub layout: Layout,
     /// What Rails runs as it boots, in that order.
     pub(super) boot: Vec<Parsed>,
     pub(super) models: Vec<Parsed>,
@@ -35,13 +35,15 @@ fn parse_all(files: &Files, paths: &[String]) -> Vec<Parsed> {
     paths.par_chunks(FILES_AT_A_TIME).flat_map_iter(parse_some).collect()
 }
 
-pub(crate) fn gather(app: &App) -> Result<Sources> {
+pub(super) fn gather(app: &App) -> Result<Sources> {
     let layout = Layout::of(app);
-    let model_files = layout.model_files(app.files);
-    if model_files.len() > MODEL_FILES {
-        bail!("the app has {} model files, over the limit of {MODEL_FILES}", model_files.len());
-    }
-    let (models, boot) =
-        rayon::join(|| parse_all(app.files, &model_files), || parse_all(app.files, &layout.boot_files(app.files)));
-    Ok(Sources { layout, boot, models })
+    let read_models = || {
+        let paths = layout.model_files(app.files);
+        if paths.len() > MODEL_FILES {
+            bail!("the app has {} model files, over the limit of {MODEL_FILES}", paths.len());
+        }
+        Ok(parse_all(app.files, &paths))
+    };
+    let (models, boot) = rayon::join(read_models, || parse_all(app.files, &layout.boot_files(app.files)));
+    Ok(Sources { layout, boot, models: models? })
 }

@@ -42,7 +42,8 @@ struct Parsed {
 }
 
 fn is_in_code(text: &str, word: &str) -> bool {
-    text.contains(word) && text.lines().any(|line| line.contains(word) && !line.trim_start().starts_with('#'))
+    let line_before = |at: usize| text[..at].rsplit('\n').next().unwrap_or_default();
+    memchr::memmem::find_iter(text.as_bytes(), word).any(|at| !line_before(at).trim_start().starts_with('#'))
 }
 
 fn parse(text: &str) -> Result<Option<Parsed>> {

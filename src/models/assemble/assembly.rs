@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use crate::document::{Certainty, Diagnostic, DiagnosticKind, Model, ModelId, Relationship, Subject};
 use crate::models::association::ClassId;
 use crate::models::gap::Gap;
+use crate::models::gems;
 use crate::models::places::Found;
 use crate::models::reflection::Resolver;
 
@@ -26,8 +27,11 @@ fn listed_ids(Resolver { classes, places, .. }: &Resolver) -> Vec<Option<ModelId
     let fits_table = |class: ClassId| {
         let own = &classes.all[class];
         let is_taken = own.names.table.as_ref().is_some_and(|table| taken.contains(table));
-        let may_share = own.gem.is_some() || classes.base(class) != class;
-        !matches!(places.all[class].found, Found::Nothing(_)) && (may_share || !is_taken)
+        match places.all[class].found {
+            Found::Table(table) if own.gem.is_some() => gems::model_of(table) == Some(&own.name),
+            Found::Nothing(_) => false,
+            _ => own.gem.is_none() && (!is_taken || classes.base(class) != class),
+        }
     };
     let mut is_listed: Vec<bool> =
         classes.ids().map(|class| !classes.all[class].is_incidental || fits_table(class)).collect();

@@ -54,8 +54,8 @@ impl<'a> Assembly<'a> {
 
     fn enums(&self, class: ClassId, givers: &[&Class]) -> Vec<rails::ModelEnum> {
         let (classes, mut seen) = (self.resolver.classes, FxHashSet::default());
-        let declared = givers.iter().flat_map(|giver| &giver.enums);
-        let in_columns = declared.map(|(name, declared)| (classes.column_of(class, name), declared));
+        let declared = givers.iter().flat_map(|giver| giver.enums.values());
+        let in_columns = declared.map(|declared| (classes.column_of(class, &declared.name), declared));
         let nearest = in_columns.filter(|(column, _)| seen.insert(column.clone()));
         let written = nearest.map(|(column, declared)| rails::ModelEnum {
             r#virtual: classes.has_virtual(class, &column),

@@ -4,7 +4,6 @@ use super::state::{Declaration, Reader};
 use crate::app::Version;
 use crate::models::association::{ClassId, Declared, Macro, Target};
 use crate::models::gap::Cause;
-use crate::models::gems;
 use crate::ruby::{Evaluator, Pairs, Value, demodulize};
 
 /// Stands for a scope whose text is not known.
@@ -36,9 +35,6 @@ impl Evaluator<'_, Reader<'_>> {
             }
         };
         let reader = &mut self.vocabulary;
-        if source.is_none() && !reader.is_installed(class, &options) {
-            return;
-        }
         let (associations, is_conditional) = (&mut reader.classes.all[class].associations, declaration.is_conditional);
         if is_conditional && associations.get(name).is_some_and(|earlier| earlier.options != options) {
             options = Pairs::unknown();
@@ -80,15 +76,5 @@ impl Evaluator<'_, Reader<'_>> {
             }
         }
         Target::NotFound
-    }
-}
-
-impl Reader<'_> {
-    /// A gem's model has associations to parts of the gem, or of another, that an app need not have installed.
-    fn is_installed(&self, class: ClassId, options: &Pairs) -> bool {
-        let table = options.option("class_name").text().and_then(gems::table_of);
-        let through = options.option("through").text();
-        table.is_none_or(|table| self.tables.contains_key(table))
-            && through.is_none_or(|through| self.classes.association(class, through).is_some())
     }
 }

@@ -71,7 +71,7 @@ impl Evaluator<'_, Reader<'_>> {
         for _ in 0..DEFERRALS {
             for Deferred { block, model, is_conditional } in std::mem::take(&mut self.vocabulary.deferred) {
                 let Value::Proc(closure) = block else { continue };
-                let this = model.map(|model| Value::Module(model.into()));
+                let this = model.and_then(|model| self.namespaces.find(model)).map(Value::Module);
                 let run = |ruby: &mut Self| ruby.call_closure(&closure, this.clone(), vec![this.unwrap_or_default()]);
                 self.by_itself(&closure.frame.scope.file, |ruby| {
                     _ = if is_conditional { ruby.perhaps(run) } else { run(ruby) }
@@ -118,10 +118,7 @@ impl Evaluator<'_, Reader<'_>> {
             return Some(());
         }
         for model in gems::models_of_load_hook(hook) {
-            // The hook of a class that is never loaded never runs.
-            if self.namespaces.subclasses().iter().any(|loaded| &**loaded == model) {
-                self.defer(message.block.clone()?, Some(model));
-            }
+            self.defer(message.block.clone()?, Some(model));
         }
         Some(())
     }

@@ -6,11 +6,12 @@ use rustc_hash::FxHashSet;
 
 use super::state::Reader;
 use super::vocabulary::declares_associations;
-use crate::document::Table;
+use crate::document::Document;
 use crate::limits::EVALUATION_STEPS;
 use crate::models::association::ClassId;
 use crate::models::class::{BASE, BASE_NAME, Class};
 use crate::models::gap::Cause;
+use crate::models::gems;
 use crate::ruby::tree::{Expr, Side};
 use crate::ruby::{Body, Evaluator, FullName};
 
@@ -103,12 +104,17 @@ impl Evaluator<'_, Reader<'_>> {
         nested.or_else(|| self.namespaces.find(written).filter(|found| **found != *name))
     }
 
-    /// A table that no model has may have one outside `app/models`, which nothing has named.
-    pub(super) fn load_models_of_other_tables(&mut self, tables: &[&Table]) {
-        let classes = &self.vocabulary.classes.all;
-        let taken: FxHashSet<String> = classes.iter().filter_map(|class| class.names.table.clone()).collect();
-        for table in tables.iter().filter(|table| table.owner.package.is_none() && !taken.contains(&table.name)) {
-            if let Some(name) = self.namespaces.find(&self.vocabulary.app.config.inflector.classify(&table.name)) {
+    /// A table that no model has may have a gem's, or one outside `app/models` that nothing has named.
+    pub(super) fn load_models_of_other_tables(&mut self, document: &Document) {
+        let regular = self.vocabulary.classes.all.iter().filter(|class| !class.is_incidental);
+        let taken: FxHashSet<String> = regular.filter_map(|class| class.names.table.clone()).collect();
+        for (_, table) in document.tables() {
+            let wanted = match table.owner.package {
+                Some(_) => gems::model_of(table).map(Into::into),
+                None if taken.contains(&table.name) => None,
+                None => Some(self.vocabulary.app.config.inflector.classify(&table.name)),
+            };
+            if let Some(name) = wanted.and_then(|name| self.namespaces.find(&name)) {
                 self.model(&name);
             }
         }

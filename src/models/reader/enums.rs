@@ -70,20 +70,18 @@ impl Reader<'_> {
                 self.report(Cause::UnknownEnum { class, name: name.clone() }, source.clone());
             }
             let (Some(name), mut labels) = (name, labels.unwrap_or_default()) else { continue };
+            let plural = self.app.config.inflector.pluralize(&name);
             let enums = &mut self.classes.all[declaration.class].enums;
-            if declaration.is_conditional && enums.get(&name).is_some_and(|earlier| earlier.labels != labels) {
+            if declaration.is_conditional && enums.get(&plural).is_some_and(|earlier| earlier.labels != labels) {
                 labels.clear();
             }
-            enums.insert(name, Enum { labels, source: source.clone() });
+            enums.insert(plural, Enum { name, labels, source: source.clone() });
         }
     }
 
     /// `Order.statuses`.
     pub(super) fn enum_values(&self, class: ClassId, method: &str) -> Option<Value> {
-        let inflector = &self.app.config.inflector;
-        let names = [inflector.singularize(method), method.into()];
-        let mut name = names.iter().filter(|name| inflector.pluralize(name) == method);
-        let found = name.find_map(|name| self.classes.lineage(class).find_map(|class| class.enums.get(name)))?;
+        let found = self.classes.lineage(class).find_map(|class| class.enums.get(method))?;
         let pairs = found.labels.iter().map(|(label, stored)| (Value::string(label), value_of(stored)));
         Some(if found.labels.is_empty() { Value::Unknown } else { Value::Hash(pairs.collect()) })
     }

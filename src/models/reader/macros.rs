@@ -12,10 +12,12 @@ use crate::text::is_word_char;
 impl Evaluator<'_, Reader<'_>> {
     /// Nothing if no gem is known to have the macro.
     pub(super) fn gem_macro(&mut self, declaration: &mut Declaration) -> Option<Value> {
-        if let Some(answer) = declaration.frame.scope.file.gem.and_then(|_| self.question_of_a_row(declaration)) {
-            return Some(Value::Bool(answer));
-        }
         let reader = &mut self.vocabulary;
+        if declaration.message.method == "locked_since?" {
+            let text = |position| declaration.message.argument(position).text();
+            let (locked, since) = (reader.app.gems.version(text(0)?), Version::parse(text(1)?)?);
+            return Some(Value::Bool(locked.is_none_or(|locked| locked >= since)));
+        }
         let defined = gems::macro_named(declaration.message.method, &reader.app.gems)?;
         let call = GemCall { name: declaration.message.method.into(), source: reader.source_of(declaration) };
         let (this, outer) =
@@ -27,22 +29,6 @@ impl Evaluator<'_, Reader<'_>> {
         self.invoke(&defined, this, std::mem::take(&mut declaration.message.arguments), None);
         self.vocabulary.gem_call = outer;
         Some(Value::Unknown)
-    }
-
-    /// What the table's rows may ask about the app.
-    fn question_of_a_row(&mut self, declaration: &Declaration) -> Option<bool> {
-        let text = |position| declaration.message.argument(position).text();
-        match declaration.message.method {
-            "locked_since?" => {
-                let (locked, since) = (self.vocabulary.app.gems.version(text(0)?), Version::parse(text(1)?)?);
-                Some(locked.is_none_or(|locked| locked >= since))
-            }
-            "has_column?" => {
-                let (table, column) = (self.ask_name(declaration.class, "table_name"), text(0)?);
-                Some(table.and_then(|name| self.vocabulary.tables.get(&*name)?.column(column)).is_some())
-            }
-            _ => None,
-        }
     }
 
     /// The app's scope as it is written. In a gem's, which the reader cannot look up, variables are written out.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::app::{App, Version};
-use crate::document::{Source, Table};
+use crate::document::Source;
 use crate::models::association::ClassId;
 use crate::models::class::{BASE, BASE_NAME, Class, Classes};
 use crate::models::gap::{Cause, Gap};
@@ -41,7 +41,6 @@ pub(super) struct Deferred {
 pub(super) struct Reader<'a> {
     pub app: &'a App<'a>,
     pub loader: &'a Loader<'a>,
-    pub tables: FxHashMap<&'a str, &'a Table>,
     pub model_files: FxHashSet<&'a str>,
     pub classes: Classes,
     /// How many of the classes have their names and targets.
@@ -58,14 +57,13 @@ pub(super) struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub(super) fn new(app: &'a App<'a>, loader: &'a Loader<'a>, sources: &'a Sources, tables: &[&'a Table]) -> Self {
+    pub(super) fn new(app: &'a App<'a>, loader: &'a Loader<'a>, sources: &'a Sources) -> Self {
         let mut classes = Classes::default();
         classes.all.push(Class { name: BASE_NAME.into(), is_abstract: true, ..Class::default() });
         classes.by_name.insert(BASE_NAME.into(), Some(BASE));
         Self {
             app,
             loader,
-            tables: tables.iter().map(|table| (&*table.name, *table)).collect(),
             model_files: sources.models.iter().map(|parsed| &*parsed.path).collect(),
             classes,
             finished: 1,
