@@ -1,4 +1,5 @@
-//! Parsing is mostly small allocations, which mimalloc makes about an eighth faster.
+//! Parsing is mostly small allocations, which mimalloc makes about an eighth faster. Where the system lends it
+//! huge pages, it also spares most page faults.
 
 use libmimalloc_sys::{mi_calloc, mi_free, mi_malloc, mi_realloc};
 
