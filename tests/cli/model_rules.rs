@@ -33,6 +33,10 @@ fn query_constraints_widen_a_key() {
         assert_eq!(keys(&app, id), "depot_id,crate_id depot_id,id", "{id}");
     }
     assert_eq!(keys(&app, "Parcel#plain_crate"), "crate_id id");
+    assert_eq!(
+        locking(app, &["rails (7.2.2)"]).problems(),
+        ["Parcel#plain_crate is not resolved: its key (crate_id) does not pair with (depot_id, id)."]
+    );
 }
 
 #[test]

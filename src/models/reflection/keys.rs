@@ -40,6 +40,24 @@ impl Resolver<'_> {
         Ok(if width == 1 && key.iter().any(|column| column == "id") { vec!["id".into()] } else { key })
     }
 
+    /// What an association's foreign key of so many columns refers to in `target`, if it names no `primary_key:`.
+    pub(super) fn usual_primary_key(
+        &self,
+        declared: &Declared,
+        target: ClassId,
+        width: usize,
+    ) -> Resolved<Vec<String>> {
+        let belongs = declared.kind == Macro::BelongsTo;
+        // Until 8.2, Rails takes the constraints even for one named column, and so joins on the wrong one.
+        let is_exempt = belongs
+            && !declared.option("foreign_key").is_nil()
+            && self.rails.is_none_or(|rails| rails >= Version(8, 2));
+        match self.query_constraints(if belongs { target } else { declared.class })? {
+            Some(constraints) if !is_exempt => Ok(constraints),
+            _ => self.referenced(target, width),
+        }
+    }
+
     /// With `related`, the key may come from the `inverse_of` there.
     pub(in crate::models) fn foreign_key(
         &self,

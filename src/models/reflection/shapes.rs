@@ -70,7 +70,7 @@ impl<'a> Resolver<'a> {
         let foreign_key = self.columns(holder, self.foreign_key(declared, related)?);
         let primary_key = match (names(declared, "primary_key")?, target) {
             (Some(given), _) => self.columns(target, given),
-            (None, Some(target)) => self.referenced(target, foreign_key.len())?,
+            (None, Some(target)) => self.usual_primary_key(declared, target, foreign_key.len())?,
             (None, None) => Vec::new(),
         };
         if target.is_some() {
