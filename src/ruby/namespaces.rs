@@ -153,13 +153,19 @@ struct Waiting {
     outer: Rc<Scope>,
 }
 
-/// Where both branches of a condition define a class, only one of them does. The first with a superclass is taken.
-fn is_stand_in(statement: &Node, then: &[Node], otherwise: &[Node]) -> bool {
-    let Expr::Definition(own) = &statement.expr else { return false };
-    let subclass =
-        |branch| Node::definitions(branch).find(|other| other.name == own.name && other.superclass.is_some());
-    let real = if subclass(then).is_some() { then } else { otherwise };
-    subclass(real).is_some() && !Node::definitions(real).any(|other| Arc::ptr_eq(other, own))
+/// The statements of both branches of a condition. Where both define a class, only one of them does in the app, and the
+/// first to name a superclass is taken.
+fn without_stand_ins<'a>(then: &'a [Node], otherwise: &'a [Node]) -> impl Iterator<Item = &'a Node> {
+    let subclasses = |branch: &'a [Node]| -> FxHashSet<&'a str> {
+        let definitions = branch.iter().filter_map(|statement| statement.expr.definition());
+        definitions.filter(|found| found.superclass.is_some()).map(|found| &*found.name).collect()
+    };
+    let first = subclasses(then);
+    let second = &subclasses(otherwise) - &first;
+    let without = |branch: &'a [Node], taken: FxHashSet<&'a str>| {
+        branch.iter().filter(move |statement| statement.expr.definition().is_none_or(|own| !taken.contains(&*own.name)))
+    };
+    without(then, second).chain(without(otherwise, first))
 }
 
 fn qualify(outer: Option<&FullName>, name: &str) -> String {
@@ -201,7 +207,7 @@ impl<'a> Namespaces<'a> {
                 self.constants.entry(name.into()).and_modify(|known| known.value = None).or_insert(first);
             }
             Expr::If { then, otherwise, .. } => {
-                for inner in then.iter().chain(otherwise).filter(|inner| !is_stand_in(inner, then, otherwise)) {
+                for inner in without_stand_ins(then, otherwise) {
                     self.add(inner, scope, waiting);
                 }
             }

@@ -291,6 +291,10 @@ impl Expr {
         if let Self::Call(call) = self { Some(call) } else { None }
     }
 
+    pub(super) fn definition(&self) -> Option<&Definition> {
+        if let Self::Definition(definition) = self { Some(definition) } else { None }
+    }
+
     /// Visits the statements directly inside it: those of its block, its branches or its body.
     pub(crate) fn each_statement<'a>(&'a self, mut visit: impl FnMut(&'a Node)) {
         match self {
@@ -306,13 +310,6 @@ impl Expr {
 }
 
 impl Node {
-    /// The classes and modules directly among `statements`.
-    pub(super) fn definitions(statements: &[Self]) -> impl Iterator<Item = &Arc<Definition>> {
-        statements
-            .iter()
-            .filter_map(|statement| if let Expr::Definition(found) = &statement.expr { Some(found) } else { None })
-    }
-
     /// Visits the calls among `statements` at every depth, in the order written.
     pub(crate) fn each_call<'a>(statements: &'a [Self], visit: &mut impl FnMut(&'a Call)) {
         for statement in statements {

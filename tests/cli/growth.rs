@@ -130,3 +130,20 @@ fn a_comparison_with_each_of_many_tenants() {
     // The default schema is a target too.
     assert_lines_with(&built, r#""omitted": 0"#, 8_000);
 }
+
+#[test]
+fn a_model_with_many_associations_labels_and_ignored_columns() {
+    let associations = repeated(8_000, "has_many :things@, class_name: 'Thing'");
+    let words = repeated(30_000, "word@");
+    let body = format!("{associations}enum :state, %w[{words}]\nself.ignored_columns = %w[{words}]\n");
+    let app = App::sql("CREATE TABLE users (id int PRIMARY KEY, state int);\nCREATE TABLE things (user_id int);");
+    assert_lines_with(&run(&app.models(&models(&body, "")), "build --output -"), "\"type\": \"has_many\"", 8_000);
+}
+
+#[test]
+fn many_classes_in_one_branch_and_in_one_line_of_descent() {
+    let classes = repeated(20_000, "class C^ < C@; end");
+    let source = format!("class C0 < ApplicationRecord; end\nif ENV['A']\n{classes}else\n nil\nend");
+    let built = run(&App::sql("CREATE TABLE c0s (id int);").models(&source), "build --output -");
+    assert_lines_with(&built, "C200 passes the limit of 200 levels", 1);
+}

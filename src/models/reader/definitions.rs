@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::state::Reader;
 use super::vocabulary::declares_associations;
 use crate::document::Document;
-use crate::limits::EVALUATION_STEPS;
+use crate::limits::{EVALUATION_DEPTH, EVALUATION_STEPS};
 use crate::models::association::ClassId;
 use crate::models::class::{BASE, BASE_NAME, Class};
 use crate::models::gap::Cause;
@@ -40,6 +40,11 @@ impl Evaluator<'_, Reader<'_>> {
     fn define(&mut self, name: &FullName, first: &Body) -> Option<ClassId> {
         let parent = self.superclass(name, first)?;
         let reader = &mut self.vocabulary;
+        if reader.classes.lineage(parent).nth(EVALUATION_DEPTH).is_some() {
+            let source = reader.source(&first.scope, first.definition.span);
+            reader.report(Cause::ClassPassesLimit { class: name.clone() }, source);
+            return None;
+        }
         let class = ClassId(reader.classes.all.len());
         reader.classes.all.push(Class {
             name: name.clone(),

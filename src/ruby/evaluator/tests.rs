@@ -163,6 +163,39 @@ fn of_two_definitions_in_two_branches_the_subclass_is_taken() {
     assert_eq!(said(&format!("{classes}\nsay A.x")), "1");
 }
 
+proptest::proptest! {
+    #![proptest_config(proptest::test_runner::Config {
+        cases: 200,
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Default::default()
+    })]
+
+    /// Whatever is said for certain under an unknown condition is said when it is true, and when it is false.
+    #[test]
+    fn what_is_certain_holds_either_way(chosen in proptest::collection::vec(proptest::sample::select(&STATEMENTS[..]), 1..7)) {
+        let body = chosen.iter().enumerate().map(|(n, statement)| format!("{statement}\nsay {n}, a")).join("\n");
+        let heard = |condition: &str| said(&format!("def m\n a = 0\n {body}\nend\nm").replace("COND", condition));
+        let (unknown, either_way) = (heard("maybe"), [heard("true"), heard("false")]);
+        for certain in unknown.split(", ").filter(|line| !line.is_empty() && !line.ends_with('?') && !line.contains("unknown")) {
+            assert!(either_way.iter().all(|all| all.split(", ").contains(&certain)), "{certain} of\n{body}");
+        }
+    }
+}
+
+const STATEMENTS: [&str; 10] = [
+    "a += 1",
+    "a = 5",
+    "a = 7 if COND",
+    "if COND then a += 1 else a += 2 end",
+    "COND && a = 9",
+    "return if COND",
+    "[1, 2].each { |n| next if COND; a += n }",
+    "[1, 2].each { |n| a = n; break unless COND }",
+    "[1].each { return if COND }",
+    "-> { return if COND; a = 3 }.call",
+];
+
 #[test]
 fn endless_work_is_cut_short() {
     for source in
