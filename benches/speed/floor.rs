@@ -36,6 +36,10 @@ fn parse(path: &str) {
         let _ = std::hint::black_box(Tokenizer::new(&GenericDialect, &text).tokenize_with_location());
         return;
     }
+    if !path.ends_with("schema.rb") {
+        std::hint::black_box(ruby_prism::parse(text.as_bytes()));
+        return;
+    }
     PARSER.with_borrow_mut(|parser| {
         parser.set_language(&tree_sitter_ruby::LANGUAGE.into()).unwrap();
         std::hint::black_box(parser.parse(&text, None));
