@@ -18,6 +18,8 @@ pub(crate) struct Program {
     pub error: Option<u32>,
     text: Box<str>,
     line_starts: OnceLock<Vec<u32>>,
+    /// Set for code in a string, which has no lines of its own in the file.
+    only_line: Option<u32>,
 }
 
 #[derive(Debug)]
@@ -230,7 +232,11 @@ pub(crate) struct Method {
 
 impl Program {
     pub(crate) fn new(text: &str, statements: Vec<Node>) -> Self {
-        Self { statements, error: None, text: text.into(), line_starts: OnceLock::new() }
+        Self { statements, error: None, text: text.into(), line_starts: OnceLock::new(), only_line: None }
+    }
+
+    pub(crate) fn all_on_line(self, line: u32) -> Self {
+        Self { only_line: Some(line), ..self }
     }
 
     pub(crate) fn text(&self) -> &str {
@@ -246,7 +252,7 @@ impl Program {
         let starts = self
             .line_starts
             .get_or_init(|| memchr::memchr_iter(b'\n', self.text.as_bytes()).map(|at| narrow(at + 1)).collect());
-        narrow(starts.partition_point(|start| *start <= offset)) + 1
+        self.only_line.unwrap_or_else(|| narrow(starts.partition_point(|start| *start <= offset)) + 1)
     }
 }
 

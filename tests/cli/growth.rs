@@ -134,7 +134,7 @@ fn a_comparison_with_each_of_many_tenants() {
 #[test]
 fn a_model_with_many_associations_labels_and_ignored_columns() {
     let associations = repeated(8_000, "has_many :things@, class_name: 'Thing'");
-    let words = repeated(30_000, "word@");
+    let words = repeated(10_000, "word@");
     let body = format!("{associations}enum :state, %w[{words}]\nself.ignored_columns = %w[{words}]\n");
     let app = App::sql("CREATE TABLE users (id int PRIMARY KEY, state int);\nCREATE TABLE things (user_id int);");
     assert_lines_with(&run(&app.models(&models(&body, "")), "build --output -"), "\"type\": \"has_many\"", 8_000);

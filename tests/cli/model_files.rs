@@ -111,3 +111,23 @@ fn a_class_with_a_stand_in_in_another_branch_keeps_its_associations() {
     );
     assert_eq!(joins(&app), ["User#posts posts user_id users"]);
 }
+
+#[test]
+fn the_string_of_a_class_eval_is_read() {
+    let app = with_user(
+        "class User < ApplicationRecord\n name = :posts\n class_eval <<~RUBY\n\n has_many :#{name}\n RUBY\nend",
+    );
+    assert_eq!(rows(&app.document()["relationships"], "id source/line"), ["User#posts 3"]);
+}
+
+#[test]
+fn a_block_that_runs_later_declares_nothing() {
+    let app = with_user(
+        "class User < ApplicationRecord
+           after_initialize { has_many :a }
+           define_singleton_method(:later) { has_many :b }
+           has_many(:posts) { has_many :c }
+         end",
+    );
+    assert_eq!(joins(&app), ["User#posts posts user_id users"]);
+}

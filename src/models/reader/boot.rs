@@ -85,8 +85,11 @@ impl Evaluator<'_, Reader<'_>> {
         match message.method {
             method if REQUIRING.contains(&method) && *receiver == frame.this => self.require(message, frame)?,
             "on_load" => self.on_load(message)?,
-            "to_prepare" | "after_initialize" | "initializer" => self.defer(message.block.take()?, None),
-            "configure" => {
+            // A model has an `after_initialize` of its own.
+            "to_prepare" | "after_initialize" | "initializer" if !self.is_model(receiver) => {
+                self.defer(message.block.take()?, None);
+            }
+            "configure" if !self.is_model(receiver) => {
                 _ = self.call_closure(
                     message.closure().filter(|own| own.block.parameters.is_empty())?,
                     None,
@@ -96,6 +99,13 @@ impl Evaluator<'_, Reader<'_>> {
             _ => return None,
         }
         Some(Value::Unknown)
+    }
+
+    fn is_model(&mut self, receiver: &Value) -> bool {
+        match receiver {
+            Value::Module(name) => self.model(name).is_some(),
+            _ => false,
+        }
     }
 
     fn require(&mut self, message: &Message, frame: &Frame) -> Option<()> {

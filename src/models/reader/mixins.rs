@@ -1,12 +1,13 @@
 //! `include` and `extend`, with concerns and with plain hooks, and the blocks that run inside a class.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use super::state::Reader;
 use crate::models::association::ClassId;
 use crate::models::gap::Cause;
-use crate::ruby::tree::{Call, Node, Side};
-use crate::ruby::{Closure, Defined, Evaluator, Frame, FullName, Message, Methods, Scope, Value};
+use crate::ruby::tree::{Call, Node, Side, Span};
+use crate::ruby::{Closure, Defined, Evaluator, File, Frame, FullName, Message, Methods, Scope, Value};
 
 /// The calls in a concern's body that are sent to the concern itself.
 fn own_calls<'a>(body: &'a [Node], methods: &[&str]) -> impl Iterator<Item = &'a Call> {
@@ -30,6 +31,11 @@ impl Evaluator<'_, Reader<'_>> {
             }
             "class_eval" | "class_exec" | "module_eval" | "instance_eval" | "instance_exec" => {
                 let class = self.model(name)?;
+                if let Value::Str(code) = message.argument(0)
+                    && message.block.is_none()
+                {
+                    return self.class_eval_text(class, code, message.span, frame);
+                }
                 return Some(self.class_eval(class, message.closure()?, message.arguments.clone()));
             }
             "concerning" => {
@@ -61,6 +67,17 @@ impl Evaluator<'_, Reader<'_>> {
         self.gain_defined(class, &closure.block.body, Side::Singleton, &closure.frame.scope);
         arguments.extend(arguments.is_empty().then(|| this.clone()));
         self.call_closure(closure, Some(this), arguments)
+    }
+
+    /// Runs the string of a `class_eval`. All that it declares is put down to the line of that call.
+    fn class_eval_text(&mut self, class: ClassId, code: &str, call: Span, frame: &Frame) -> Option<Value> {
+        let program = crate::ruby::parse(code).ok().filter(|program| program.error.is_none())?;
+        let program = Arc::new(program.all_on_line(frame.line(call)));
+        let scope =
+            Scope::top(Rc::new(File { path: frame.scope.file.path.clone(), program: program.clone(), gem: None }));
+        self.gain_defined(class, &program.statements, Side::Singleton, &scope);
+        let frame = self.frame(self.class_value(class), scope);
+        Some(self.run_statements(&program.statements, &frame))
     }
 
     pub(super) fn class_value(&self, class: ClassId) -> Value {
@@ -130,7 +147,7 @@ impl Evaluator<'_, Reader<'_>> {
 
     /// Tells a module or a superclass that a class has taken it on.
     pub(super) fn run_hook(&mut self, owner: &FullName, hook: &str, class: ClassId) {
-        let mut message = Message::new(hook, vec![self.class_value(class)], crate::ruby::tree::Span::default());
+        let mut message = Message::new(hook, vec![self.class_value(class)], Span::default());
         self.own_method(&Value::Module(owner.clone()), &mut message);
     }
 
