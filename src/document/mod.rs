@@ -81,6 +81,6 @@ pub(crate) use root::{Document, Mode};
 pub(crate) use snapshot::Snapshot;
 pub(crate) use source::Source;
 pub(crate) use subject_tables::SubjectTables;
-pub(crate) use table::{Owner, OwnerKind, Table, without_schema};
+pub(crate) use table::{KeyKind, Owner, OwnerKind, Table, without_schema};
 pub(crate) use tables::{TableRef, Tables};
 pub(crate) use uses::{AssociationRole, AssociationUse, ModelRole, ModelUse, TableUses, Uses};

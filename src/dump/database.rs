@@ -1,5 +1,7 @@
 //! One database as the document has it: its dump's tables, and how the dump stands to the files around it.
 
+use itertools::Itertools;
+
 use super::choose::{self, Choice};
 use super::parse::parse;
 use crate::app::{App, Database, DumpFormat, fingerprint};
@@ -8,6 +10,7 @@ use crate::document::rails::migration_version;
 use crate::document::{Diagnostic, DiagnosticKind, Severity, Source, Subject};
 use crate::error::{Error, Result, bail, error};
 use crate::limits::DATABASES;
+use crate::text::words;
 
 pub(crate) fn exists(app: &App, database: &Database) -> bool {
     choose::candidates(app, database).next().is_some()
@@ -43,7 +46,7 @@ pub(crate) fn read(app: &App, database: &Database) -> Result<Converted> {
     // schema.rb has no views unless a gem writes them, and leaves out the tables that it is told to.
     let may_omit_views = dump.format == DumpFormat::Ruby
         && rails.views.is_empty()
-        && migrations.iter().any(|path| path.contains("_view"));
+        && migrations.iter().any(|path| makes_view(app, path));
     rails.may_omit = app.config.ignores_tables || may_omit_views;
     rails.primary = is_primary(app, database);
     // Damage may have taken a part of the list of versions.
@@ -52,6 +55,19 @@ pub(crate) fn read(app: &App, database: &Database) -> Result<Converted> {
     rails.skipped_versions = versions.filter(|version| parsed.catalog.has_skipped(version)).map(Into::into).collect();
     rails.migrations = migrations;
     Ok(Converted { connection, diagnostics })
+}
+
+/// Only a migration that is named after views is opened. One that cannot be read may make one.
+fn makes_view(app: &App, migration: &str) -> bool {
+    let has_statement = |text: &str| {
+        let text = text.to_lowercase();
+        let makes_one = |(before, word): (&str, &str)| {
+            matches!(word, "create_view" | "create_materialized_view")
+                || (word == "view" && matches!(before, "create" | "replace" | "materialized" | "definer" | "invoker"))
+        };
+        Ok(words(&text).tuple_windows().any(makes_one))
+    };
+    migration.contains("_view") && app.files.parsed(migration, 0, has_statement).map_or(true, |found| *found)
 }
 
 fn is_primary(app: &App, database: &Database) -> bool {

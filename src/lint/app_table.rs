@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::document::{Cardinality, Certainty, ForeignKey, Relationship, Source, TableRef, group};
+use crate::sql::Dialect;
 use crate::text::ruby_symbol;
 
 pub(super) struct AppTable<'a> {
@@ -59,6 +60,10 @@ impl<'a> AppTable<'a> {
     pub(super) fn has_index_named(&self, name: &str) -> bool {
         let names = || self.indexes.iter().filter_map(|index| index.name.clone()).collect();
         self.index_names.get_or_init(names).contains(name)
+    }
+
+    pub(super) fn dialect(&self) -> Dialect {
+        Dialect::of_driver(self.connection.driver_name())
     }
 
     /// Its name in a migration.

@@ -29,7 +29,7 @@ fn check_enum(model: &Model, table: &AppTable, declared: &ModelEnum) -> Option<D
     let (subject, mismatch) = if let Some(column) = table.column(&declared.column) {
         let column_type = table.connection.type_of(column);
         let mismatch =
-            unfit_value(declared, column, column_type).or_else(|| unlabelled(declared, column, column_type))?;
+            unfit_value(table, declared, column).or_else(|| unlabelled(declared, column, column_type))?;
         (Subject::columns(table, std::slice::from_ref(&column.name)), mismatch)
     } else {
         let problem = format!("{} has no such column", table.full_name());
@@ -53,10 +53,14 @@ fn as_text(value: &Stored) -> String {
 }
 
 /// A value of the enum that the column cannot hold, or gives back as something else.
-fn unfit_value(declared: &ModelEnum, column: &Column, column_type: ColumnType) -> Option<Mismatch> {
+fn unfit_value(table: &AppTable, declared: &ModelEnum, column: &Column) -> Option<Mismatch> {
+    let column_type = table.connection.type_of(column);
     let allowed: Option<FxHashSet<&String>> = column.r#enum.as_ref().map(|allowed| allowed.values.iter().collect());
     let value = values(declared).find(|value| match (value, column_type.family()) {
-        (Stored::Integer(_), Family::Text { .. }) | (Stored::Text(_), Family::Integer { .. }) => true,
+        (Stored::Integer(_) | Stored::Boolean(_), Family::Text { .. })
+        | (Stored::Text(_) | Stored::Boolean(_), Family::Integer { .. }) => true,
+        // An app may tell Rails to read MySQL's `tinyint(1)` as a number.
+        (Stored::Integer(_) | Stored::Text(_), Family::Boolean) => !table.connection.is_mysql(),
         _ => allowed.as_ref().is_some_and(|allowed| !allowed.contains(&as_text(value))),
     })?;
     let problem = format!(
@@ -179,6 +183,30 @@ mod tests {
     #[test]
     fn an_attribute_that_the_model_declares() {
         let app = order("t.integer :other", "attribute :state, :integer\nenum :state, %i[open]");
+        lint_ok(&app, RULE);
+    }
+
+    #[test]
+    fn booleans_in_an_integer_column() {
+        let app = order("t.integer :state", "enum :state, { on: true, off: false }");
+        assert_snapshot!(lint(&app, RULE), @"");
+    }
+
+    #[test]
+    fn integers_in_a_boolean_column() {
+        let app = order("t.boolean :state", "enum :state, %i[off on]");
+        assert_snapshot!(lint(&app, RULE), @"");
+    }
+
+    #[test]
+    fn booleans_in_a_boolean_column() {
+        let app = order("t.boolean :state, default: false", "enum :state, { on: true, off: false }");
+        lint_ok(&app, RULE);
+    }
+
+    #[test]
+    fn an_alias_and_a_label_for_nil() {
+        let app = order("t.integer :Kind", "alias_attribute :state, :Kind\nenum :state, { open: 0, unknown: nil }");
         lint_ok(&app, RULE);
     }
 }

@@ -6,7 +6,8 @@ use super::add_index;
 use super::app_table::AppTable;
 use super::context::Context;
 use super::finding::finding;
-use crate::document::{Certainty, Diagnostic, Index, IndexPart, LintRule, Relationship, Subject};
+use crate::document::{Certainty, Diagnostic, Index, IndexPart, KeyKind, LintRule, Relationship, Subject};
+use crate::sql::null_filter;
 use crate::text::words;
 
 const RULE: LintRule = LintRule::MissingIndex;
@@ -87,6 +88,11 @@ impl<'a> Starts<'a> {
 
     /// A lookup can use any index that starts with one of the key's columns, also after a polymorphic key's type.
     fn serve(&self, key: Key) -> bool {
+        if let [first, second, ..] = key.columns
+            && self.first_two_columns.contains(&(first, second))
+        {
+            return true;
+        }
         key.columns.iter().any(|column| {
             let follows = |type_column: &String| self.first_two_columns.contains(&(type_column, column));
             self.first_columns.contains(&**column) || key.type_column.is_some_and(follows)
@@ -95,17 +101,16 @@ impl<'a> Starts<'a> {
 }
 
 fn finds_by_value(index: &Index) -> bool {
-    !matches!(index.method.as_deref(), Some("fulltext" | "spatial"))
+    !index.extensions.rails.invisible && !matches!(index.method.as_deref(), Some("fulltext" | "spatial"))
 }
 
 impl<'a> Indexed<'a> {
     fn of(table: &'a AppTable) -> Self {
         let mut indexed = Self::default();
         for index in table.indexes.iter().filter(|index| finds_by_value(index)) {
-            let starts = if index.partial { &mut indexed.in_some_rows } else { &mut indexed.in_all_rows };
-            starts.add(index.parts.iter().map(IndexPart::text));
+            indexed.add(table, index);
         }
-        for key in table.unique_keys() {
+        for key in table.unique_keys().filter(|key| !matches!(key.kind, KeyKind::Index)) {
             indexed.in_all_rows.add(key.columns);
         }
         let rails = table.rails();
@@ -118,6 +123,24 @@ impl<'a> Indexed<'a> {
             indexed.in_all_rows.add(index.parts.iter().map(IndexPart::text));
         }
         indexed
+    }
+
+    /// The planner proves `key IS NOT NULL` from `key = 1`, so an index that leaves out only such rows lacks none.
+    fn add(&mut self, table: &AppTable, index: &'a Index) {
+        let parts: Vec<&str> = index.parts.iter().map(IndexPart::text).collect();
+        let not_null = index.predicate.as_deref().and_then(|predicate| null_filter(predicate, table.dialect()));
+        let leaves_out_only_nulls_in = |start: &[&str]| {
+            not_null.as_ref().is_some_and(|columns| columns.iter().all(|column| start.contains(&&**column)))
+        };
+        if !index.partial || parts.get(..1).is_some_and(leaves_out_only_nulls_in) {
+            return self.in_all_rows.add(parts);
+        }
+        if let [first, second, ..] = parts[..]
+            && leaves_out_only_nulls_in(&[first, second])
+        {
+            self.in_all_rows.first_two_columns.insert((first, second));
+        }
+        self.in_some_rows.add(parts);
     }
 
     fn lack(&self, key: Key) -> Option<Lack> {
@@ -354,5 +377,29 @@ mod tests {
           |
           = fix: add_index :posts, :user_id
         ");
+    }
+
+    #[test]
+    fn an_invisible_index() {
+        let app = App::on("mysql2").schema("create_table :users\ncreate_table(:posts) { |t| t.bigint :user_id; t.index :user_id, unique: true, enabled: false }").model("User", "").model("Post", "belongs_to :user");
+        assert_snapshot!(lint(&app, RULE), @"");
+    }
+
+    #[test]
+    fn an_index_that_leaves_out_only_null_keys() {
+        let app = posts(&format!("{FOREIGN_KEY}\nt.index :user_id, where: '(user_id IS NOT NULL)'"));
+        lint_ok(&app, RULE);
+    }
+
+    #[test]
+    fn an_index_that_leaves_out_only_null_polymorphic_keys() {
+        let app = posts("t.bigint :owner_id; t.string :owner_type\nt.index [:owner_type, :owner_id], where: '((owner_type IS NOT NULL) AND (owner_id IS NOT NULL))'").model("Post", "belongs_to :owner, polymorphic: true");
+        lint_ok(&app, RULE);
+    }
+
+    #[test]
+    fn an_index_that_leaves_out_the_nulls_of_another_column() {
+        let app = posts(&format!("{FOREIGN_KEY}\nt.date :day; t.index [:user_id, :day], where: 'day IS NOT NULL'"));
+        assert_snapshot!(lint(&app, RULE), @"");
     }
 }

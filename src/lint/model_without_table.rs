@@ -26,7 +26,8 @@ pub(super) fn check(context: &Context) -> Vec<Diagnostic> {
             continue;
         };
         // A model's connection may be switched at run time, to a database that has the table.
-        let is_sure = names_are_sure && !tables_anywhere.contains(table) && !may_be_undumped(connection, model, table);
+        let may_be_elsewhere = tables_anywhere.contains(table) || may_be_undumped(connection, model, table);
+        let is_sure = names_are_sure && !may_be_elsewhere && !model.rails().unknown_module;
         findings.push(report(model, table).certainty(Certainty::certain_if(is_sure)));
     }
     findings
@@ -45,7 +46,7 @@ fn trusted_database<'a>(context: &Context<'a>, model: &Model) -> Option<&'a Conn
 
 fn may_be_undumped(connection: &Connection, model: &Model, table: &str) -> bool {
     let dump = connection.rails();
-    let may_be_view = model.rails().read_only || table.contains("view");
+    let may_be_view = model.rails().read_only || table.split('_').any(|word| word == "view");
     let is_in_other_schema = table.contains('.');
     // schema.rb shows neither views nor other schemas.
     (dump.format == Some(Format::Ruby) && (may_be_view || is_in_other_schema))
@@ -142,5 +143,29 @@ mod tests {
     fn a_model_on_a_table_that_rails_does_not_dump() {
         let app = app().model("SchemaMigration", "");
         lint_ok(&app, RULE);
+    }
+
+    #[test]
+    fn a_module_that_is_only_known_at_run_time_makes_it_only_likely() {
+        let app = app().model("Hit", "include const_get(ENV.fetch('BACKEND'))");
+        assert_snapshot!(lint(&app, RULE), @"");
+    }
+
+    #[test]
+    fn a_module_of_a_gem_leaves_it_certain() {
+        let app = app().model("Hit", "include Searchkick::Model");
+        assert_snapshot!(lint(&app, RULE), @"");
+    }
+
+    #[test]
+    fn names_that_only_look_like_a_views() {
+        let app = App::ruby("create_table :users").with("db/migrate/20250101000000_add_views_to_users.rb", "add_column :users, :views, :integer").model("Review", "");
+        assert_snapshot!(lint(&app, RULE), @"");
+    }
+
+    #[test]
+    fn a_migration_that_makes_a_view_makes_it_only_likely() {
+        let app = App::ruby("create_table :users").with("db/migrate/20250101000000_add_totals_view.rb", "execute 'CREATE OR REPLACE VIEW totals AS SELECT 1'").model("Total", "");
+        assert_snapshot!(lint(&app, RULE), @"");
     }
 }

@@ -71,6 +71,7 @@ pub(super) struct Class {
     /// The attributes that need no column of their own name, each with the column that it is an alias of.
     pub attributes: FxHashMap<String, Option<String>>,
     pub has_default_scope: bool,
+    pub has_unknown_module: bool,
     pub included: FxHashSet<FullName>,
     /// The class methods that it gains from modules, the strongest last.
     pub extended: Vec<Rc<Methods>>,

@@ -69,6 +69,8 @@ sparse! {
         /// Set when the model has no table.
         table_name: Option<String>,
         uniqueness: Vec<Uniqueness>,
+        /// It mixes in a module that is only known at run time, which may make it abstract or name its table.
+        unknown_module: bool,
         unmapped: Option<Unmapped>,
         view: Option<String>,
     }

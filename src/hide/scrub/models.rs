@@ -48,6 +48,7 @@ fn scrub_declarations(rails: &mut rails::Model, reveals: Reveals, secrets: &Secr
         default_scope: _,
         gem: _,
         read_only: _,
+        unknown_module: _,
         unmapped: _,
     } = rails;
     for name in [database, inheritance_column, sti_name, table_name, view] {

@@ -26,6 +26,7 @@ impl<'a> Assembly<'a> {
             read_only: classes.has_instance_method(class, "readonly?"),
             sti_name: own.names.sti.clone().filter(|name| **name != *own.name),
             uniqueness: validations.filter_map(|validation| self.in_columns(class, validation)).collect(),
+            unknown_module: classes.lineage(class).any(|class| class.has_unknown_module),
             ..rails::Model::default()
         };
         self.add_place(class, &mut rails);

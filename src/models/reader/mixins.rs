@@ -17,7 +17,9 @@ fn own_calls<'a>(body: &'a [Node], methods: &[&str]) -> impl Iterator<Item = &'a
 
 /// A gem's module, or the route helpers, are not ours to read, and no gap in what we do read.
 fn names_foreign_module(call: &str) -> bool {
-    crate::text::words(call).last().is_some_and(|last| last == "url_helpers" || last.starts_with(char::is_uppercase))
+    let is_computed = call.contains(['"', '\'']) || crate::text::mentions(call, "const_get");
+    let is_name = |last: &str| last == "url_helpers" || last.starts_with(char::is_uppercase);
+    !is_computed && crate::text::words(call).last().is_some_and(is_name)
 }
 
 impl Evaluator<'_, Reader<'_>> {
@@ -57,7 +59,10 @@ impl Evaluator<'_, Reader<'_>> {
                 }
                 Value::Module(module) => self.include(class, module),
                 _ if names_foreign_module(frame.scope.file.program.slice(message.span)) => {}
-                _ => self.vocabulary.report(Cause::UnknownModule, self.vocabulary.source(&frame.scope, message.span)),
+                _ => {
+                    self.vocabulary.classes.all[class].has_unknown_module = true;
+                    self.vocabulary.report(Cause::UnknownModule, self.vocabulary.source(&frame.scope, message.span));
+                }
             }
         }
     }
