@@ -75,7 +75,7 @@ pub(super) fn read(app: &App, settings: &Settings, extent: &Extent) -> Result<Do
     };
     document.diagnostics.extend(app.unread.iter().map(diagnostic_of));
     if *extent == Extent::Everything {
-        let findings = lint::run(&document, &exemptions(settings));
+        let findings = lint::run(&document, &app.gems, &exemptions(settings));
         document.diagnostics.extend(findings);
     }
     Ok(document)

@@ -152,8 +152,8 @@ impl Diagnostic {
         self
     }
 
-    pub(crate) fn fix(mut self, fix: String) -> Self {
-        self.extensions.rails.fix = Some(fix);
+    pub(crate) fn fix(mut self, fix: Option<String>) -> Self {
+        self.extensions.rails.fix = fix;
         self
     }
 

@@ -131,7 +131,7 @@ impl Relationship {
     }
 
     /// The table that its key refers to.
-    fn referenced_table(&self) -> Option<&TableId> {
+    pub(crate) fn referenced_table(&self) -> Option<&TableId> {
         if self.key_table() == Some(&self.table) { self.related_table.as_ref() } else { Some(&self.table) }
     }
 }

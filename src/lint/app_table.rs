@@ -2,8 +2,11 @@
 
 use std::sync::OnceLock;
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::bundle::Bundle;
+use super::indexes::is_plain;
 use crate::document::{Cardinality, Certainty, ForeignKey, Relationship, Source, TableRef, group};
 use crate::sql::Dialect;
 use crate::text::ruby_symbol;
@@ -15,24 +18,31 @@ pub(super) struct AppTable<'a> {
     /// The associations whose key is in this table, and that surely exist. Those with sure keys come first, so that
     /// of two findings that are one, the surer is kept.
     pub keyed_here: Vec<&'a Relationship>,
+    /// Whether a fix should let writes go on. PostgreSQL cannot do that for a partitioned table.
+    pub avoids_locks: bool,
+    key_columns: FxHashSet<&'a String>,
     polymorphic_ids: FxHashSet<&'a String>,
     foreign_keys_by_column: FxHashMap<&'a String, Vec<&'a ForeignKey>>,
-    index_names: OnceLock<FxHashSet<String>>,
+    /// The names of the indexes that only speed up lookups, by their columns.
+    plain_indexes: OnceLock<FxHashMap<Vec<String>, String>>,
 }
 
 impl<'a> AppTable<'a> {
-    pub(super) fn new(table: &'a TableRef<'a>, mut keyed_here: Vec<&'a Relationship>) -> Self {
+    pub(super) fn new(table: &'a TableRef<'a>, mut keyed_here: Vec<&'a Relationship>, bundle: Bundle) -> Self {
         keyed_here.retain(|relationship| !relationship.rails().conditional);
         keyed_here.sort_by_key(|relationship| relationship.rails().key_certainty());
         let polymorphic = keyed_here.iter().filter_map(|relationship| relationship.polymorphic.as_ref());
         let key_columns = table.foreign_keys.iter().flat_map(|key| key.columns.iter().map(move |column| (column, key)));
+        let keys = keyed_here.iter().filter_map(|relationship| relationship.keys.as_ref());
         Self {
             table,
+            avoids_locks: bundle.avoids_locks_on(table.connection) && table.rails().partition_by.is_none(),
+            key_columns: keys.flat_map(|keys| &keys.from.columns).collect(),
             dump_certainty: Certainty::certain_if(!table.connection.rails().has_pending_migrations()),
             polymorphic_ids: polymorphic.map(|polymorphic| &polymorphic.id_column).collect(),
             keyed_here,
             foreign_keys_by_column: group(key_columns),
-            index_names: OnceLock::new(),
+            plain_indexes: OnceLock::new(),
         }
     }
 
@@ -57,9 +67,23 @@ impl<'a> AppTable<'a> {
         candidates.iter().any(|key| columns.iter().all(|column| key.columns.contains(column)))
     }
 
-    pub(super) fn has_index_named(&self, name: &str) -> bool {
-        let names = || self.indexes.iter().filter_map(|index| index.name.clone()).collect();
-        self.index_names.get_or_init(names).contains(name)
+    /// Whether rows are looked up by these columns: the last is in a foreign key, or in an association's key.
+    pub(super) fn is_key(&self, columns: &[String]) -> bool {
+        let is_in_key = |column: &String| {
+            self.foreign_keys_by_column.contains_key(column)
+                || self.key_columns.contains(column)
+                || self.polymorphic_ids.contains(column)
+        };
+        columns.last().is_some_and(is_in_key)
+    }
+
+    /// The name of an index on just these columns that does nothing but speed up lookups.
+    pub(super) fn plain_index_on(&self, columns: &[String]) -> Option<&str> {
+        let by_columns = self.plain_indexes.get_or_init(|| {
+            let plain = self.indexes.iter().filter(|index| !index.unique && is_plain(index));
+            plain.filter_map(|index| Some((index.columns().map_into().collect(), index.name.clone()?))).collect()
+        });
+        by_columns.get(columns).map(String::as_str)
     }
 
     pub(super) fn dialect(&self) -> Dialect {
@@ -87,6 +111,13 @@ impl<'a> AppTable<'a> {
     pub(super) fn at_column(&self, name: &str) -> Option<Source> {
         self.at(self.column(name)?.rails().line)
     }
+}
+
+/// A table's name in SQL.
+pub(super) fn quoted_name(table: &TableRef) -> String {
+    let dialect = Dialect::of_driver(table.connection.driver_name());
+    let schema = table.schema.iter().filter(|_| table.schema != table.connection.default_schema);
+    schema.chain([&table.name]).map(|part| dialect.quote(part)).join(".")
 }
 
 impl<'a> std::ops::Deref for AppTable<'a> {

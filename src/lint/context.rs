@@ -1,21 +1,30 @@
 //! What the rules look things up in.
 
+use std::sync::OnceLock;
+
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::app_table::AppTable;
+use super::bundle::Bundle;
 use crate::document::{
-    Connection, Diagnostic, Document, Model, Models, OwnerKind, Severity, SubjectType, Table, TableId, Tables, group,
+    Column, Connection, Diagnostic, Document, Model, Models, OwnerKind, Severity, SubjectType, Table, TableId, Tables,
+    group,
 };
+use crate::text::words;
 
 pub(super) struct Context<'a> {
     pub document: &'a Document,
     pub tables: &'a Tables<'a>,
     pub models: Models<'a>,
+    pub bundle: Bundle,
     models_by_table: FxHashMap<&'a TableId, Vec<&'a Model>>,
     app_tables: IndexMap<&'a TableId, AppTable<'a>, FxBuildHasher>,
     /// The ids of the connections whose dump has a statement that was not read and that could be about any table.
     untrusted: FxHashSet<&'a str>,
+    /// Each with its connection's id. Only a fix needs these two.
+    index_names: OnceLock<FxHashSet<(&'a str, &'a str)>>,
+    words_in_views: OnceLock<FxHashSet<(&'a str, &'a str)>>,
 }
 
 fn may_hide_any_table(problem: &Diagnostic) -> bool {
@@ -28,12 +37,15 @@ fn may_hide_any_table(problem: &Diagnostic) -> bool {
 }
 
 impl<'a> Context<'a> {
-    pub(super) fn new(document: &'a Document, tables: &'a Tables<'a>) -> Self {
+    pub(super) fn new(document: &'a Document, tables: &'a Tables<'a>, bundle: Bundle) -> Self {
         let problems = document.diagnostics.iter().filter(|problem| may_hide_any_table(problem));
         let mut context = Self {
             document,
             tables,
             models: document.models_by_id(),
+            bundle,
+            index_names: OnceLock::new(),
+            words_in_views: OnceLock::new(),
             models_by_table: document.models_by_table(),
             app_tables: IndexMap::default(),
             untrusted: problems.filter_map(|problem| problem.subject.id.as_deref()).collect(),
@@ -45,7 +57,7 @@ impl<'a> Context<'a> {
             let is_read_in_full = context.trusts(table.connection) && !table.rails().partial;
             if is_read_in_full && table.owner.kind == OwnerKind::Application {
                 let keyed_here = by_key_table.remove(&table.id).unwrap_or_default();
-                context.app_tables.insert(&table.id, AppTable::new(table, keyed_here));
+                context.app_tables.insert(&table.id, AppTable::new(table, keyed_here, bundle));
             }
         }
         context
@@ -72,6 +84,31 @@ impl<'a> Context<'a> {
 
     pub(super) fn models_of(&self, table: &Table) -> &[&'a Model] {
         self.models_by_table.get(&table.id).map_or(&[], Vec::as_slice)
+    }
+
+    /// On PostgreSQL and SQLite, the indexes of all tables share their names.
+    pub(super) fn has_index_named(&self, table: &AppTable, name: &str) -> bool {
+        let names = self.index_names.get_or_init(|| {
+            let mut names = FxHashSet::default();
+            for (connection, table) in self.document.tables() {
+                names.extend(table.indexes.iter().filter_map(|index| Some((&*connection.id, index.name.as_deref()?))));
+            }
+            names
+        });
+        names.contains(&(&*table.connection.id, name))
+    }
+
+    /// Whether the database's views name both the table and the column.
+    pub(super) fn may_be_in_view(&self, table: &AppTable, column: &Column) -> bool {
+        let named = self.words_in_views.get_or_init(|| {
+            let mut named = FxHashSet::default();
+            for connection in &self.document.connections {
+                let in_views = connection.rails().views.iter().flat_map(|view| words(&view.sql));
+                named.extend(in_views.map(|word| (&*connection.id, word)));
+            }
+            named
+        });
+        [&table.name, &column.name].iter().all(|name| named.contains(&(&*table.connection.id, name.as_str())))
     }
 
     /// The tables that a `has_and_belongs_to_many` goes through.

@@ -1,20 +1,21 @@
 //! Two indexes that are the same in everything but their names.
 
 use super::context::Context;
-use super::indexes::{Duplicates, is_on_start_of_primary_key, needless};
+use super::indexes::{Duplicates, is_on_start_of};
+use super::relation::relations;
 use crate::document::{Diagnostic, LintRule};
 
 const RULE: LintRule = LintRule::DuplicateIndex;
 
 pub(super) fn check(context: &Context) -> Vec<Diagnostic> {
     let mut findings = Vec::new();
-    for table in context.app_tables() {
-        let duplicates = Duplicates::among(&table.indexes);
+    for table in relations(context) {
+        let duplicates = Duplicates::among(table.indexes, table.deferrable_constraints());
         for index in table.indexes.iter().filter(|index| index.backs.is_none()) {
-            if index.parts.len() == table.primary_key.len() && is_on_start_of_primary_key(table, index) {
-                findings.push(needless(RULE, table, index, "repeats the primary key"));
+            if index.parts.len() == table.primary_key.len() && is_on_start_of(table.primary_key, index) {
+                findings.push(table.needless(RULE, index, "repeats the primary key"));
             } else if let Some(kept) = duplicates.kept_instead_of(index) {
-                findings.push(needless(RULE, table, index, &format!("repeats {}", kept.label())));
+                findings.push(table.needless(RULE, index, &format!("repeats {}", kept.label())));
             }
         }
     }
@@ -103,5 +104,19 @@ mod tests {
         let app =
             with_indexes("CREATE UNIQUE INDEX one ON t (a); CREATE UNIQUE INDEX two ON t (a) NULLS NOT DISTINCT;");
         lint_ok(&app, RULE);
+    }
+
+    #[test]
+    fn a_unique_index_beside_a_deferrable_constraint() {
+        let app =
+            with_indexes("CREATE UNIQUE INDEX now ON t (a); ALTER TABLE t ADD CONSTRAINT later UNIQUE (a) DEFERRABLE;");
+        lint_ok(&app, RULE);
+    }
+
+    #[test]
+    fn a_plain_index_beside_a_deferrable_constraint() {
+        let app =
+            with_indexes("CREATE INDEX plain ON t (a);\nALTER TABLE t ADD CONSTRAINT later UNIQUE (a) DEFERRABLE;");
+        assert_snapshot!(lint(&app, RULE), @"");
     }
 }

@@ -28,8 +28,7 @@ pub(super) fn check(context: &Context) -> Vec<Diagnostic> {
 fn check_enum(model: &Model, table: &AppTable, declared: &ModelEnum) -> Option<Diagnostic> {
     let (subject, mismatch) = if let Some(column) = table.column(&declared.column) {
         let column_type = table.connection.type_of(column);
-        let mismatch =
-            unfit_value(table, declared, column).or_else(|| unlabelled(declared, column, column_type))?;
+        let mismatch = unfit_value(table, declared, column).or_else(|| unlabelled(declared, column, column_type))?;
         (Subject::columns(table, std::slice::from_ref(&column.name)), mismatch)
     } else {
         let problem = format!("{} has no such column", table.full_name());

@@ -7,8 +7,8 @@ use rustc_hash::FxHashSet;
 use super::app_table::AppTable;
 use super::context::Context;
 use super::finding::finding;
+use super::fixes::change_column::{self, NewType, is_number_and_uuid};
 use crate::document::{Certainty, Column, Diagnostic, Family, LintRule, Subject, TableId, TableRef};
-use crate::text::ruby_symbol;
 
 const RULE: LintRule = LintRule::ForeignKeyTypeMismatch;
 
@@ -58,7 +58,7 @@ fn check_table(context: &Context, table: &AppTable) -> Vec<Diagnostic> {
             let must_stay_text =
                 table.connection.type_of(column).family().is_text() && keys_to_text.contains(reference.columns);
             if !must_stay_text && reported.insert(name) {
-                findings.push(report(table, &pair, &mismatch));
+                findings.push(report(context, table, &pair, &mismatch));
             }
         }
     }
@@ -111,7 +111,7 @@ fn mismatch(table: &AppTable, pair: &Pair) -> Option<Mismatch> {
         {
             mismatch("Writes fail once those values outgrow it", Certainty::Certain)
         }
-        (Family::Integer { .. }, Family::Uuid) | (Family::Uuid, Family::Integer { .. }) => {
+        (held, needed) if is_number_and_uuid(held, needed) => {
             mismatch("Neither can hold the other's values", Certainty::Certain)
         }
         // A polymorphic key is text so that it can hold any kind of id.
@@ -121,7 +121,7 @@ fn mismatch(table: &AppTable, pair: &Pair) -> Option<Mismatch> {
     }
 }
 
-fn report(table: &AppTable, pair: &Pair, mismatch: &Mismatch) -> Diagnostic {
+fn report(context: &Context, table: &AppTable, pair: &Pair, mismatch: &Mismatch) -> Diagnostic {
     let Pair { reference, column, target, target_column } = pair;
     let columns = std::slice::from_ref(&column.name);
     let message = format!(
@@ -133,16 +133,13 @@ fn report(table: &AppTable, pair: &Pair, mismatch: &Mismatch) -> Diagnostic {
         target_column.r#type,
         mismatch.consequence
     );
-    let fix = format!(
-        "change_column {}, {}, {}",
-        table.symbol(),
-        ruby_symbol(&column.name),
-        ruby_symbol(&target_column.r#type)
-    );
+    let (own, referenced) = (table.connection.type_of(column), target.connection.type_of(target_column));
+    let is_shared = table.has_polymorphic_id_among(columns) && !own.is_comparable_with(referenced);
+    let new_type = if is_shared && !own.family().is_text() { NewType::Text } else { NewType::Like(referenced) };
     finding(RULE, Subject::columns(table, columns), message)
         .certainty(mismatch.certainty.and(reference.certainty))
         .at(table.at_column(&column.name))
-        .fix(fix)
+        .fix(change_column::fix(context, table, column, new_type))
 }
 
 #[cfg(test)]
@@ -249,5 +246,15 @@ mod tests {
           |
           = fix: change_column :posts, :user_id, :uuid
         ");
+    }
+
+    #[test]
+    fn the_fix_keeps_not_null_and_the_default() {
+        let app = App::ruby(
+            "create_table :users\ncreate_table(:posts) { |t| t.integer :user_id, limit: 2, null: false, default: 1 }",
+        )
+        .model("User", "")
+        .model("Post", "belongs_to :user");
+        assert_snapshot!(lint(&app, RULE), @"");
     }
 }

@@ -1,11 +1,8 @@
 //! What the rules about needless indexes share.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::app_table::AppTable;
-use super::finding::finding;
-use crate::document::{Diagnostic, Index, IndexPart, LintRule, Subject, SubjectType};
-use crate::text::ruby_symbol;
+use crate::document::{Index, IndexPart};
 
 /// Which rows an index holds, in what kind of structure, and on which columns. Its name is no part of that.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -34,6 +31,8 @@ struct Duty<'a> {
     shape: Shape<'a>,
     included: &'a [String],
     uniqueness: Uniqueness,
+    /// It lets rows repeat until a transaction ends, and `ON CONFLICT` cannot use it.
+    is_deferrable: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -44,27 +43,33 @@ enum Uniqueness {
 }
 
 impl<'a> Duty<'a> {
-    fn of(index: &'a Index) -> Option<Self> {
+    fn of(index: &'a Index, deferrable: &FxHashSet<&String>) -> Option<Self> {
+        let constraint = index.backs.as_ref().and_then(|backs| backs.constraint.as_ref());
+        let is_deferrable = constraint.is_some_and(|constraint| deferrable.contains(constraint));
         let uniqueness = match (index.unique, index.extensions.rails.nulls_not_distinct) {
             (false, _) => Uniqueness::None,
             (true, false) => Uniqueness::NullsDistinct,
             (true, true) => Uniqueness::NullsNotDistinct,
         };
-        Some(Self { shape: Shape::of(index)?, included: &index.included, uniqueness })
+        Some(Self { shape: Shape::of(index)?, included: &index.included, uniqueness, is_deferrable })
     }
 }
 
 /// Of one table's indexes that do the same, the one to keep.
-pub(super) struct Duplicates<'a>(FxHashMap<Duty<'a>, &'a Index>);
+pub(super) struct Duplicates<'a> {
+    kept: FxHashMap<Duty<'a>, &'a Index>,
+    /// The ids of the table's deferrable constraints.
+    deferrable: FxHashSet<&'a String>,
+}
 
 impl<'a> Duplicates<'a> {
-    pub(super) fn among(indexes: &'a [Index]) -> Self {
-        let mut duplicates = Self(FxHashMap::default());
+    pub(super) fn among(indexes: &'a [Index], deferrable: FxHashSet<&'a String>) -> Self {
+        let mut duplicates = Self { kept: FxHashMap::default(), deferrable };
         for index in indexes {
-            let Some(duty) = Duty::of(index) else { continue };
+            let Some(duty) = Duty::of(index, &duplicates.deferrable) else { continue };
             if index.unique {
                 // A unique index also does all that a plain one does.
-                duplicates.offer(Duty { uniqueness: Uniqueness::None, ..duty }, index);
+                duplicates.offer(Duty { uniqueness: Uniqueness::None, is_deferrable: false, ..duty }, index);
             }
             duplicates.offer(duty, index);
         }
@@ -72,7 +77,7 @@ impl<'a> Duplicates<'a> {
     }
 
     fn offer(&mut self, duty: Duty<'a>, index: &'a Index) {
-        let kept = self.0.entry(duty).or_insert(index);
+        let kept = self.kept.entry(duty).or_insert(index);
         if order_of_keeping(index) < order_of_keeping(kept) {
             *kept = index;
         }
@@ -80,13 +85,13 @@ impl<'a> Duplicates<'a> {
 
     /// The index that does all that this one does, and is kept in its place.
     pub(super) fn kept_instead_of(&self, index: &'a Index) -> Option<&'a Index> {
-        self.0.get(&Duty::of(index)?).copied().filter(|kept| kept.id != index.id)
+        self.kept.get(&Duty::of(index, &self.deferrable)?).copied().filter(|kept| !std::ptr::eq(*kept, index))
     }
 }
 
 /// First one that backs a constraint, then a unique one, and then the first by id.
 fn order_of_keeping(index: &Index) -> impl Ord {
-    (index.backs.is_none(), !index.unique, &index.id)
+    (index.backs.is_none(), !index.unique, &index.id, &index.name)
 }
 
 pub(super) fn is_btree(index: &Index) -> bool {
@@ -103,25 +108,12 @@ fn is_bare_column(part: &IndexPart) -> bool {
         && collation.is_none()
 }
 
-/// Whether an index is a plain one on the primary key's first columns, or on all of them.
-pub(super) fn is_on_start_of_primary_key(table: &AppTable, index: &Index) -> bool {
-    let is_plain = is_btree(index) && !index.partial && index.included.is_empty();
-    is_plain
-        && index.parts.iter().all(is_bare_column)
-        && index.columns().eq(table.primary_key.iter().take(index.parts.len()))
+/// Whether it is the usual kind of index, on whole columns of all rows.
+pub(super) fn is_plain(index: &Index) -> bool {
+    is_btree(index) && !index.partial && index.included.is_empty() && index.parts.iter().all(is_bare_column)
 }
 
-/// `why` completes "The index … on the table".
-pub(super) fn needless(rule: LintRule, table: &AppTable, index: &Index, why: &str) -> Diagnostic {
-    let label = index.label();
-    let message = format!(
-        "The index {label} on {} {why}, so it costs space and every write, and adds nothing.",
-        table.full_name()
-    );
-    let subject = Subject::new(SubjectType::Index, &index.id, &label);
-    let finding = finding(rule, subject, message).at(table.at(index.extensions.rails.line));
-    match &index.name {
-        Some(name) => finding.fix(format!("remove_index {}, name: {}", table.symbol(), ruby_symbol(name))),
-        None => finding,
-    }
+/// Whether an index is a plain one on a key's first columns, or on all of them.
+pub(super) fn is_on_start_of(key: &[String], index: &Index) -> bool {
+    is_plain(index) && index.columns().eq(key.iter().take(index.parts.len()))
 }

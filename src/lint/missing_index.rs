@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashSet;
 
-use super::add_index;
 use super::app_table::AppTable;
 use super::context::Context;
 use super::finding::finding;
+use super::fixes::add_index::{self, Kind};
 use crate::document::{Certainty, Diagnostic, Index, IndexPart, KeyKind, LintRule, Relationship, Subject};
 use crate::sql::null_filter;
 use crate::text::words;
@@ -29,14 +29,14 @@ pub(super) fn check(context: &Context) -> Vec<Diagnostic> {
             if let Some(lack) = indexed.lack(key) {
                 let referenced = foreign_key.foreign_table.name();
                 let lookup = format!("Deleting a row of {referenced}, or finding the rows that refer to one,");
-                findings.push(report(table, key, lack, "The foreign key on", &lookup));
+                findings.push(report(context, table, key, lack, "The foreign key on", &lookup));
             }
         }
         for relationship in table.belongs_tos() {
             let Some(key) = key_without_foreign_key(table, relationship) else { continue };
             if let Some(lack) = indexed.lack(key) {
                 let finding =
-                    report(table, key, lack, "The belongs_to key", "Finding the rows that belong to a record");
+                    report(context, table, key, lack, "The belongs_to key", "Finding the rows that belong to a record");
                 let certainty = finding.certainty.and(relationship.rails().key_certainty());
                 findings.push(finding.certainty(certainty).at(relationship.source.clone()));
             }
@@ -155,7 +155,7 @@ impl<'a> Indexed<'a> {
 }
 
 /// `kind_of_key` starts the message's first sentence, and `lookup` its second.
-fn report(table: &AppTable, key: Key, lack: Lack, kind_of_key: &str, lookup: &str) -> Diagnostic {
+fn report(context: &Context, table: &AppTable, key: Key, lack: Lack, kind_of_key: &str, lookup: &str) -> Diagnostic {
     let columns: Vec<String> = key.type_column.into_iter().chain(key.columns).cloned().collect();
     let name = table.describe(&columns);
     let (message, certainty) = match lack {
@@ -170,7 +170,7 @@ fn report(table: &AppTable, key: Key, lack: Lack, kind_of_key: &str, lookup: &st
     finding(RULE, Subject::columns(table, &columns), message)
         .certainty(certainty)
         .at(columns.last().and_then(|column| table.at_column(column)))
-        .fix(add_index::plain(table, &columns))
+        .fix(add_index::fix(context, table, &columns, Kind::Plain))
 }
 
 #[cfg(test)]
@@ -400,6 +400,12 @@ mod tests {
     #[test]
     fn an_index_that_leaves_out_the_nulls_of_another_column() {
         let app = posts(&format!("{FOREIGN_KEY}\nt.date :day; t.index [:user_id, :day], where: 'day IS NOT NULL'"));
+        assert_snapshot!(lint(&app, RULE), @"");
+    }
+
+    #[test]
+    fn the_fix_does_not_block_writes_where_a_gem_forbids_that() {
+        let app = posts(FOREIGN_KEY).with("Gemfile.lock", "GEM\n  specs:\n    strong_migrations (2.0.0)\n");
         assert_snapshot!(lint(&app, RULE), @"");
     }
 }

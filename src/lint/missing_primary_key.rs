@@ -3,8 +3,8 @@
 use super::app_table::AppTable;
 use super::context::Context;
 use super::finding::finding;
+use super::fixes::add_primary_key;
 use crate::document::{Certainty, Column, Diagnostic, LintRule, Subject};
-use crate::text::ruby_string;
 
 const RULE: LintRule = LintRule::MissingPrimaryKey;
 
@@ -39,17 +39,13 @@ fn report(context: &Context, table: &AppTable) -> Diagnostic {
         "{name} has no primary key. Active Record cannot update or destroy one of its rows, and logical replication \
          needs one."
     );
-    let fix = match table.column("id") {
-        Some(_) => format!("execute {}", ruby_string(&format!("ALTER TABLE {name} ADD PRIMARY KEY (id)"))),
-        None => format!("add_column {}, :id, :primary_key", table.symbol()),
-    };
     let models = context.models_of(table);
     let has_only_keyless_models = !models.is_empty() && models.iter().all(|model| model.primary_key.is_empty());
     let has_unique_key = table.unique_keys().next().is_some();
     finding(RULE, Subject::table(table), message)
         .certainty(table.dump_certainty.and(Certainty::certain_if(has_only_keyless_models && !has_unique_key)))
         .at(table.at(table.rails().line))
-        .fix(fix)
+        .fix(Some(add_primary_key::fix(table)))
 }
 
 #[cfg(test)]

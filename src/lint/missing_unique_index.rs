@@ -2,12 +2,13 @@
 
 use std::cell::OnceCell;
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::add_index;
 use super::app_table::AppTable;
 use super::context::Context;
 use super::finding::finding;
+use super::fixes::add_index::{self, Kind};
 use crate::document::rails::Uniqueness;
 use crate::document::{
     Cardinality, Certainty, ColumnSets, Diagnostic, Index, LintRule, Model, Relationship, Subject, TableId,
@@ -23,7 +24,7 @@ pub(super) fn check(context: &Context) -> Vec<Diagnostic> {
     for (model, table) in context.app_models().filter(|(model, _)| !model.is_subclass_on_table()) {
         for validation in model.rails().uniqueness.iter().filter(|validation| !validation.conditional) {
             let enforcement = enforcements.entry(&table.id).or_insert_with(|| Enforcement::of(table));
-            findings.extend(check_validation(enforcement, model, validation));
+            findings.extend(check_validation(context, enforcement, model, validation));
         }
     }
     for table in context.app_tables() {
@@ -38,18 +39,25 @@ pub(super) fn check(context: &Context) -> Vec<Diagnostic> {
     findings
 }
 
-fn check_validation(enforcement: &Enforcement, model: &Model, validation: &Uniqueness) -> Option<Diagnostic> {
-    let (table, columns) = (enforcement.table, &validation.columns);
+fn check_validation(
+    context: &Context,
+    enforcement: &Enforcement,
+    model: &Model,
+    validation: &Uniqueness,
+) -> Option<Diagnostic> {
+    let table = enforcement.table;
+    // The scope may name the attribute again, or an association and its key.
+    let columns: &[String] = &validation.columns.iter().unique().cloned().collect_vec();
     if !enforcement.lacks(columns) {
         return None;
     }
     let holds_for_all_rows = !validation.allow_blank && !model.rails().default_scope;
     // A validation that names an association is on that association's key.
     let has_sure_columns = !columns.iter().any(|column| enforcement.unsure_key_columns.contains(column));
-    let fix = if validation.case_insensitive { add_index::unique_in_any_case } else { add_index::unique };
+    let kind = if validation.case_insensitive { Kind::UniqueInAnyCase } else { Kind::Unique };
     let finding = report(table, columns, &format!("{} validates the uniqueness of", model.class_name))
         .certainty(table.dump_certainty.and(Certainty::certain_if(holds_for_all_rows && has_sure_columns)));
-    Some(finding.at(validation.source.clone()).fix(fix(table, columns)))
+    Some(finding.at(validation.source.clone()).fix(add_index::fix(context, table, columns, kind)))
 }
 
 fn is_plain_has_one(relationship: &Relationship) -> bool {
@@ -87,7 +95,7 @@ fn check_has_one(
     }
     let finding = report(table, &columns, &format!("{} is a has_one by", has_one.id))
         .certainty(table.certainty_with(has_one).and(Certainty::certain_if(!related.rails().default_scope)));
-    Some(finding.at(has_one.source.clone()).fix(add_index::unique(table, &columns)))
+    Some(finding.at(has_one.source.clone()).fix(add_index::fix(context, table, &columns, Kind::Unique)))
 }
 
 /// `declaration` starts the message, and the columns follow it.
@@ -352,5 +360,19 @@ mod tests {
           |
           = fix: add_index :users, [:email, :team_id], unique: true # rows with no :team_id can still repeat
         ");
+    }
+
+    #[test]
+    fn a_scope_that_names_a_column_twice() {
+        let app = users("", "validates :team, uniqueness: { scope: [:email, :team_id] }");
+        assert_snapshot!(lint(&app, RULE), @"");
+    }
+
+    #[test]
+    fn text_on_mysql_needs_a_prefix() {
+        let app = App::on("mysql2")
+            .schema("create_table(:posts) { |t| t.text :url }")
+            .model("Post", "validates :url, uniqueness: true");
+        assert_snapshot!(lint(&app, RULE), @"");
     }
 }

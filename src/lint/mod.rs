@@ -3,13 +3,14 @@
 //! A finding is certain only when the files prove it, and a rule is silent where something that it rests on could
 //! not be read. Tables that Rails or a gem owns are not the user's to fix.
 
-mod add_index;
 mod app_table;
+mod bundle;
 mod context;
 mod duplicate_index;
 mod enum_mismatch;
 mod exemptions;
 mod finding;
+mod fixes;
 mod foreign_key_type_mismatch;
 mod indexes;
 mod missing_index;
@@ -17,6 +18,7 @@ mod missing_primary_key;
 mod missing_unique_index;
 mod model_without_table;
 mod redundant_index;
+mod relation;
 mod relationship_without_column;
 mod relationship_without_foreign_key;
 mod stale_dump;
@@ -28,7 +30,9 @@ use strum::IntoEnumIterator;
 
 pub(crate) use exemptions::Exemptions;
 
+use crate::app::Gems;
 use crate::document::{Diagnostic, DiagnosticKind, Document, LintRule, Tables};
+use bundle::Bundle;
 use context::Context;
 
 fn check(rule: LintRule, context: &Context) -> Vec<Diagnostic> {
@@ -60,9 +64,9 @@ pub(crate) fn names() -> impl Iterator<Item = String> {
 }
 
 /// The findings of every rule that is on, less those that are ignored, and the ignores that match nothing.
-pub(crate) fn run(document: &Document, exemptions: &Exemptions) -> Vec<Diagnostic> {
+pub(crate) fn run(document: &Document, gems: &Gems, exemptions: &Exemptions) -> Vec<Diagnostic> {
     let tables = Tables::of(document);
-    let context = Context::new(document, &tables);
+    let context = Context::new(document, &tables, Bundle::of(gems));
     let rules: Vec<LintRule> = LintRule::iter().filter(|rule| !exemptions.disable(rule.as_ref())).collect();
     let findings = rules.into_par_iter().flat_map_iter(|rule| check(rule, &context)).collect();
     exemptions.apply_ignores(findings, document)

@@ -59,7 +59,7 @@ fn report(model: &Model, table: &str) -> Diagnostic {
     let message = format!("{class} is on the table {table}, which is not in the dump. Any query through it fails.");
     finding(RULE, Subject::model(class), message)
         .at(model.source.clone())
-        .fix("self.abstract_class = true # or set self.table_name, create the table, or remove the model".into())
+        .fix(Some("self.abstract_class = true # or set self.table_name, create the table, or remove the model".into()))
 }
 
 #[cfg(test)]
@@ -159,13 +159,17 @@ mod tests {
 
     #[test]
     fn names_that_only_look_like_a_views() {
-        let app = App::ruby("create_table :users").with("db/migrate/20250101000000_add_views_to_users.rb", "add_column :users, :views, :integer").model("Review", "");
+        let app = App::ruby("create_table :users")
+            .with("db/migrate/20250101000000_add_views_to_users.rb", "add_column :users, :views, :integer")
+            .model("Review", "");
         assert_snapshot!(lint(&app, RULE), @"");
     }
 
     #[test]
     fn a_migration_that_makes_a_view_makes_it_only_likely() {
-        let app = App::ruby("create_table :users").with("db/migrate/20250101000000_add_totals_view.rb", "execute 'CREATE OR REPLACE VIEW totals AS SELECT 1'").model("Total", "");
+        let app = App::ruby("create_table :users")
+            .with("db/migrate/20250101000000_add_totals_view.rb", "execute 'CREATE OR REPLACE VIEW totals AS SELECT 1'")
+            .model("Total", "");
         assert_snapshot!(lint(&app, RULE), @"");
     }
 }

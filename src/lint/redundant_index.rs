@@ -2,26 +2,26 @@
 
 use rustc_hash::FxHashMap;
 
-use super::app_table::AppTable;
 use super::context::Context;
-use super::indexes::{Duplicates, Shape, is_btree, is_on_start_of_primary_key, needless};
+use super::indexes::{Duplicates, Shape, is_btree, is_on_start_of};
+use super::relation::{Relation, relations};
 use crate::document::{Diagnostic, Index, LintRule};
 
 const RULE: LintRule = LintRule::RedundantIndex;
 
 pub(super) fn check(context: &Context) -> Vec<Diagnostic> {
-    context.app_tables().flat_map(check_table).collect()
+    relations(context).flat_map(|table| check_table(&table)).collect()
 }
 
-fn check_table(table: &AppTable) -> Vec<Diagnostic> {
-    let widest = widest_by_prefix(&table.indexes);
+fn check_table(table: &Relation) -> Vec<Diagnostic> {
+    let widest = widest_by_prefix(table.indexes);
     if widest.is_empty() && table.primary_key.len() < 2 {
         return Vec::new();
     }
-    let duplicates = Duplicates::among(&table.indexes);
+    let duplicates = Duplicates::among(table.indexes, table.deferrable_constraints());
     let mut findings = Vec::new();
     for index in table.indexes.iter().filter(|index| only_speeds_lookups(index)) {
-        let starts_primary_key = is_on_start_of_primary_key(table, index);
+        let starts_primary_key = is_on_start_of(table.primary_key, index);
         let is_primary_key = starts_primary_key && index.parts.len() == table.primary_key.len();
         // Those are `duplicate_index`'s to report.
         if is_primary_key || duplicates.kept_instead_of(index).is_some() {
@@ -32,7 +32,7 @@ fn check_table(table: &AppTable) -> Vec<Diagnostic> {
             None if starts_primary_key => "the primary key".into(),
             None => continue,
         };
-        findings.push(needless(RULE, table, index, &format!("is on the first columns of {wider}")));
+        findings.push(table.needless(RULE, index, &format!("is on the first columns of {wider}")));
     }
     findings
 }
@@ -145,5 +145,13 @@ mod tests {
         let app = App::on("mysql2")
             .schema("create_table(:t) { |t| t.string :a, :b; t.index :a; t.index [:a, :b], length: 8 }");
         lint_ok(&app, RULE);
+    }
+
+    #[test]
+    fn on_a_materialized_view() {
+        let app = with_indexes(
+            "CREATE MATERIALIZED VIEW v AS SELECT a, b FROM t;\nCREATE INDEX narrow ON v (a);\nCREATE UNIQUE INDEX wide ON v (a, b);",
+        );
+        assert_snapshot!(lint(&app, RULE), @"");
     }
 }

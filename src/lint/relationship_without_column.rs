@@ -5,9 +5,10 @@ use rustc_hash::FxHashSet;
 use super::app_table::AppTable;
 use super::context::Context;
 use super::finding::finding;
+use super::fixes::add_reference;
 use crate::document::rails::Missing;
 use crate::document::{Diagnostic, LintRule, Relationship, Subject};
-use crate::text::{mentions, ruby_symbol};
+use crate::text::mentions;
 
 const RULE: LintRule = LintRule::RelationshipWithoutColumn;
 
@@ -27,7 +28,7 @@ pub(super) fn check(context: &Context) -> Vec<Diagnostic> {
             && let Some(table) = lacking_table(context, relationship, missing)
             && !unread_tables.contains(&(&table.connection.id, &missing.table))
         {
-            findings.push(report(relationship, missing).certainty(table.certainty_with(relationship)));
+            findings.push(report(context, relationship, missing).certainty(table.certainty_with(relationship)));
         }
     }
     findings
@@ -49,7 +50,7 @@ fn lacking_table<'a>(context: &'a Context, relationship: &Relationship, missing:
     context.app_table(named.map_or(&relationship.table, |table| &table.id))
 }
 
-fn report(relationship: &Relationship, missing: &Missing) -> Diagnostic {
+fn report(context: &Context, relationship: &Relationship, missing: &Missing) -> Diagnostic {
     let Missing { table, column } = missing;
     let needed = match column {
         Some(column) => format!("the column {table}.{column}"),
@@ -58,10 +59,7 @@ fn report(relationship: &Relationship, missing: &Missing) -> Diagnostic {
     let id = &relationship.id;
     let message = format!("{id} needs {needed}, which is not in the dump. Using it fails, or always gives nothing.");
     let subject = Subject { columns: column.clone().map(|column| vec![column]), ..Subject::relationship(id) };
-    let finding = finding(RULE, subject, message).at(relationship.source.clone());
-    let Some(reference) = column.as_ref().and_then(|column| column.strip_suffix("_id")) else { return finding };
-    let (table, reference) = (ruby_symbol(table), ruby_symbol(reference));
-    finding.fix(format!("add_reference {table}, {reference} # or correct or remove the association"))
+    finding(RULE, subject, message).at(relationship.source.clone()).fix(add_reference::fix(context, relationship))
 }
 
 #[cfg(test)]
@@ -131,5 +129,13 @@ mod tests {
           |
           = fix: add_reference :posts, :user # or correct or remove the association
         ");
+    }
+
+    #[test]
+    fn the_fix_takes_the_type_of_the_referenced_key() {
+        let app = App::ruby("create_table :users, id: :uuid\ncreate_table :posts")
+            .model("User", "")
+            .model("Post", "belongs_to :user");
+        assert_snapshot!(lint(&app, RULE), @"");
     }
 }

@@ -5,8 +5,8 @@ use rustc_hash::FxHashSet;
 use super::app_table::AppTable;
 use super::context::Context;
 use super::finding::finding;
+use super::fixes::add_foreign_key;
 use crate::document::{Connection, Diagnostic, Keys, LintRule, OwnerKind, Relationship, Severity, Subject, TableRef};
-use crate::text::{ruby_symbol, ruby_symbols};
 
 const RULE: LintRule = LintRule::RelationshipWithoutForeignKey;
 
@@ -21,7 +21,7 @@ pub(super) fn check(context: &Context) -> Vec<Diagnostic> {
                 && let Some(target) = context.tables.get(&keys.to.table)
                 && could_have_foreign_key(table, keys, target)
             {
-                findings.push(report(table, relationship, keys, target));
+                findings.push(report(context, table, relationship, keys, target));
             }
         }
     }
@@ -39,22 +39,23 @@ fn could_have_foreign_key(table: &AppTable, keys: &Keys, target: &TableRef) -> b
         && !table.has_polymorphic_id_among(&keys.from.columns)
 }
 
-fn report(table: &AppTable, relationship: &Relationship, keys: &Keys, target: &TableRef) -> Diagnostic {
+fn report(
+    context: &Context,
+    table: &AppTable,
+    relationship: &Relationship,
+    keys: &Keys,
+    target: &TableRef,
+) -> Diagnostic {
     let (columns, target_name) = (&keys.from.columns, target.full_name());
     let message = format!(
         "{} has no foreign key to {target_name}, so it can outlive the row that it refers to.",
         table.describe(columns)
     );
-    let mut fix =
-        format!("add_foreign_key {}, {}, column: {}", table.symbol(), ruby_symbol(&target_name), ruby_symbols(columns));
-    if keys.to.columns != ["id"] {
-        fix += &format!(", primary_key: {}", ruby_symbols(&keys.to.columns));
-    }
     finding(RULE, Subject::columns(table, columns), message)
         .severity(Severity::Info)
         .certainty(table.certainty_with(relationship))
         .at(relationship.source.clone())
-        .fix(fix)
+        .fix(add_foreign_key::fix(context, table, keys, target))
 }
 
 #[cfg(test)]

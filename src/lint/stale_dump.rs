@@ -27,7 +27,7 @@ fn report(connection: &Connection, migration: &str) -> Diagnostic {
     let message = format!("The migration {name} {how} {dump}. A database loaded from the dump lacks what it does.");
     finding(RULE, Subject::connection(connection), message)
         .at(Some(Source::new(migration, 1)))
-        .fix("bin/rails db:migrate # and commit the dump".into())
+        .fix(Some("bin/rails db:migrate # and commit the dump".into()))
 }
 
 #[cfg(test)]

@@ -30,7 +30,7 @@ fn report(model: &Model, table: &AppTable, ignored: &IgnoredColumn) -> Diagnosti
     finding(RULE, subject, message)
         .certainty(table.dump_certainty)
         .at(ignored.source.clone())
-        .fix("# Once the migration that drops it has run everywhere, take it out of ignored_columns.".into())
+        .fix(Some("# Once the migration that drops it has run everywhere, take it out of ignored_columns.".into()))
 }
 
 #[cfg(test)]
