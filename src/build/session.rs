@@ -30,7 +30,7 @@ pub(crate) struct Session {
     warnings: Vec<String>,
 }
 
-/// The two sides of `rails_diff`, with the same names hidden in both.
+/// A revision and the work tree, with the same names hidden in both.
 pub(crate) struct Sides {
     pub base: AtRevision,
     pub current: Arc<Snapshot>,
@@ -133,16 +133,16 @@ impl Session {
     }
 
     /// The base is a revision, by default where the work branched off.
-    pub(crate) fn sides(&mut self, base: Option<&str>) -> Result<Sides> {
+    pub(crate) fn sides(&mut self, base: Option<&str>, extent: &Extent) -> Result<Sides> {
         let branched = || git::default_branch(&self.root).map_or("HEAD".into(), |branch| branch + "...");
         let (name, settings) = (base.map_or_else(branched, Into::into), self.settings()?);
-        let base = AtRevision::read(&self.root, &self.files, &name, Beside::WorkTree, &settings, &Extent::Facts);
+        let base = AtRevision::read(&self.root, &self.files, &name, Beside::WorkTree, &settings, extent);
         if settings.hide.is_empty() {
-            let (base, current) = (base?, self.document(Extent::Facts)?);
+            let (base, current) = (base?, self.document(extent.clone())?);
             let notes = base.vouch_as_base_of(&current.document, Target::WorkTree)?;
             return Ok(Sides { base, current, notes });
         }
-        let mut current = self.unhidden(&settings, &Extent::Facts)?;
+        let mut current = self.unhidden(&settings, extent)?;
         let older = base.as_ref().ok().map(|base| &base.document);
         let hiding = Hiding::new(&settings.hide, &current, older).map_err(|_| base_cannot_be_read())?;
         let screened = |cause: Error| if hiding.may_show(&cause.0) { cause } else { base_cannot_be_read() };

@@ -1,32 +1,40 @@
 //! `laranex lint`.
 
-use std::path::Path;
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
-use rustc_hash::FxHashSet;
 use serde_json::json;
 
 use super::options::{Input, one_of};
 use super::outcome::Outcome;
 use super::output;
 use crate::app::git::Beside;
-use crate::app::{Files, find_root, repository_prefix};
+use crate::app::{Files, Settings, find_root, repository_prefix};
 use crate::build::{self, AtRevision, Comparisons, Extent, Target};
-use crate::document::{Certainty, Diagnostic, Severity, Snapshot};
-use crate::error::Result;
-use crate::hide;
+use crate::document::{Certainty, Diagnostic, DiagnosticKind, Document, Severity, Snapshot};
+use crate::error::{Result, error};
+use crate::query::TableFilter;
+use crate::query::diagnostics::count_kinds;
+use crate::render::lint_summary::Summary;
 use crate::render::{github, sarif};
-use crate::text::count;
+use crate::{hide, lint};
 
 /// Report faults in the schema and the models, and what could not be read
 #[derive(Args)]
 #[command(
-    after_help = "Examples:\n  laranex lint\n  laranex lint --since main... --format github\n  laranex lint --severity info --certainty likely"
+    after_help = "Examples:\n  laranex lint\n  laranex lint --since main... --format github\n  laranex lint --severity info --certainty likely\n  laranex lint --rule missing_index --table orders"
 )]
 pub(super) struct Lint {
     /// Keep only the findings that are new since this git revision
     #[arg(long, value_name = "REV")]
     since: Option<String>,
+    /// Keep only this rule's findings; may be repeated
+    #[arg(long = "rule", value_name = "NAME", value_parser = rule_name)]
+    rules: Vec<String>,
+    /// Keep only the findings about this table, or this model's; may be repeated
+    #[arg(long = "table", value_name = "NAME")]
+    tables: Vec<String>,
     /// Show, and fail on, findings at least this grave
     #[arg(long, value_name = "LEVEL", value_parser = one_of::<Severity>(), default_value = "warning")]
     severity: Severity,
@@ -48,10 +56,17 @@ enum Format {
     Sarif,
 }
 
+/// Any kind that `lint` can print, also those that the settings cannot turn off.
+fn rule_name(name: &str) -> std::result::Result<String, String> {
+    use DiagnosticKind::{DamagedDump, IgnoredDump, MissingDump, UnusedSetting};
+    let always_on = [DamagedDump, IgnoredDump, MissingDump, UnusedSetting].map(|kind| kind.to_string());
+    let known: Vec<String> = lint::names().chain(always_on).collect();
+    known.iter().find(|known| *known == name).cloned().ok_or_else(|| format!("the rules are: {}", known.join(", ")))
+}
+
 impl Lint {
     pub(super) fn run(self) -> Result<Outcome> {
-        let beside = |snapshot: &Path| find_root(Some(&snapshot.with_file_name(".")));
-        let root = self.input.snapshot.as_deref().map_or_else(|| self.input.root.find(), beside)?;
+        let root = self.root()?;
         let files = output::keep(Files::work_tree(&root));
         let settings = build::settings(files)?;
         crate::query::offered(settings.tools.as_ref())?;
@@ -60,45 +75,81 @@ impl Lint {
             None => build::document(files, &settings, &Comparisons::default())?,
         });
         let (exemptions, subjects) = (build::exemptions(&settings), document.subject_tables());
-        let idle: Vec<Diagnostic> =
+        let not_excused = document.diagnostics.iter().filter(|found| !exemptions.excuse(found, &subjects));
+        let selected = self.selected(document, not_excused.collect())?;
+        let new = self.new_among(&selected, document, &root, files, &settings)?;
+        // A fault in `hide` may show what should be hidden, however long it has been there.
+        let in_hide: Vec<Diagnostic> =
             hide::faults(&settings.hide, document).into_iter().map(|message| exemptions.unused(message)).collect();
-        let mut found: Vec<&Diagnostic> =
-            document.diagnostics.iter().filter(|d| !exemptions.excuse(d, &subjects)).collect();
-        let all = found.len();
-        if let Some(revision) = &self.since {
-            let base = AtRevision::read(&root, files, revision, Beside::WorkTree, &settings, &Extent::Everything)?;
-            let base = output::keep(base);
-            base.vouch_as_base_of(document, Target::WorkTree)?.iter().for_each(|note| output::note(note));
-            let known: FxHashSet<&String> = base.document.diagnostics.iter().map(|diagnostic| &diagnostic.id).collect();
-            // A damaged dump hides findings, however long it has been so.
-            found.retain(|diagnostic| !known.contains(&diagnostic.id) || diagnostic.severity == Severity::Error);
+
+        let all = new.iter().map(AsRef::as_ref).chain(self.selected(document, in_hide.iter().collect())?);
+        let (mut shown, below): (Vec<&Diagnostic>, Vec<&Diagnostic>) =
+            all.partition(|found| found.severity <= self.severity && found.certainty <= self.certainty);
+        shown.sort_by_key(|found| (found.severity, found.rails().locations.first()));
+        let summary = Summary {
+            by_rule: count_kinds(shown.iter().copied()),
+            below_thresholds: below.len(),
+            older: selected.len() - new.len(),
+            since: self.since.as_deref(),
+        };
+        self.print(&shown, &summary, &root, files)?;
+        Ok(Outcome::findings_if(!shown.is_empty()))
+    }
+
+    /// The app's folder, or the one that the document is in.
+    fn root(&self) -> Result<PathBuf> {
+        match &self.input.snapshot {
+            Some(snapshot) => find_root(Some(&snapshot.with_file_name("."))),
+            None => self.input.root.find(),
         }
-        let (older, new) = (all - found.len(), found.len() + idle.len());
-        found.extend(&idle);
-        found.retain(|diagnostic| diagnostic.severity <= self.severity && diagnostic.certainty <= self.certainty);
-        found.sort_by_key(|diagnostic| (diagnostic.severity, diagnostic.rails().locations.first()));
-        let below = new - found.len();
-        let mut summary =
-            if found.is_empty() { "No findings.".into() } else { format!("{}.", count(found.len(), "finding")) };
-        summary.extend((below > 0).then(|| format!(" {below} more with --severity info --certainty likely.")));
-        summary.extend(
-            self.since
-                .iter()
-                .filter(|_| older > 0)
-                .map(|revision| format!(" {older} were already there at {revision}.")),
-        );
+    }
+
+    /// What `--rule` and `--table` leave. A damaged dump may hide just those findings, so its error stays.
+    fn selected<'a>(&self, document: &Document, mut diagnostics: Vec<&'a Diagnostic>) -> Result<Vec<&'a Diagnostic>> {
+        let is_error = |found: &Diagnostic| found.severity == Severity::Error;
+        if !self.rules.is_empty() {
+            diagnostics.retain(|found| is_error(found) || self.rules.iter().any(|rule| rule == found.kind.as_ref()));
+        }
+        if !self.tables.is_empty() {
+            let filter = TableFilter::new(document, &self.tables).map_err(|failure| error!("{}", failure.error))?;
+            diagnostics.retain(|found| is_error(found) || filter.keeps(found));
+        }
+        Ok(diagnostics)
+    }
+
+    /// All of them, without `--since`.
+    fn new_among<'a>(
+        &self,
+        diagnostics: &[&'a Diagnostic],
+        document: &'a Document,
+        root: &Path,
+        files: &Files,
+        settings: &Settings,
+    ) -> Result<Vec<Cow<'a, Diagnostic>>> {
+        let diagnostics = diagnostics.iter().copied();
+        let Some(revision) = &self.since else { return Ok(diagnostics.map(Cow::Borrowed).collect()) };
+        let base =
+            output::keep(AtRevision::read(root, files, revision, Beside::WorkTree, settings, &Extent::Everything)?);
+        base.vouch_as_base_of(document, Target::WorkTree)?.iter().for_each(|note| output::note(note));
+        Ok(lint::since(&base.document, document, diagnostics))
+    }
+
+    fn print(&self, shown: &[&Diagnostic], summary: &Summary, root: &Path, files: &Files) -> Result<()> {
         match self.format {
             Format::Text => {
-                let snippets = output::with_snippets(&found, self.input.snapshot.is_none().then_some(files));
-                output::styled(&format!("{snippets}{}\n", crate::text::printable(&summary)))
+                let snippets = output::with_snippets(shown, self.input.snapshot.is_none().then_some(files));
+                return output::styled(&format!("{snippets}{}{}\n", summary.counts(), summary.sentence()));
             }
-            Format::Json => output::json(&json!({ "findings": found, "below_thresholds": below, "older": older })),
-            Format::Github => output::raw(github::render(&found, &repository_prefix(&root)).as_bytes()),
-            Format::Sarif => output::json(&sarif::render(&found, &repository_prefix(&root))),
+            Format::Json => output::json(&json!({
+                "findings": shown,
+                "rules": summary.by_rule,
+                "below_thresholds": summary.below_thresholds,
+                "older": summary.older,
+            })),
+            Format::Github => output::raw(github::render(shown, &repository_prefix(root)).as_bytes()),
+            Format::Sarif => output::json(&sarif::render(shown, &repository_prefix(root))),
         }?;
-        if self.format != Format::Text {
-            output::note(&summary);
-        }
-        Ok(Outcome::findings_if(!found.is_empty()))
+        output::note(&summary.sentence());
+        Ok(())
     }
 }

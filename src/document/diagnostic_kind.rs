@@ -34,6 +34,7 @@ pub(crate) enum LintRule {
     DuplicateIndex,
     EnumMismatch,
     ForeignKeyTypeMismatch,
+    HasOneWithoutUniqueIndex,
     MissingIndex,
     MissingPrimaryKey,
     MissingUniqueIndex,
@@ -44,6 +45,13 @@ pub(crate) enum LintRule {
     StaleDump,
     StaleIgnoredColumn,
     TableWithoutModel,
+}
+
+impl LintRule {
+    /// The rule of which this one is a milder case. What the settings say of that rule holds for this one too.
+    pub(crate) fn broader(self) -> Option<Self> {
+        (self == Self::HasOneWithoutUniqueIndex).then_some(Self::MissingUniqueIndex)
+    }
 }
 
 #[cfg(test)]

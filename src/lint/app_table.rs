@@ -21,7 +21,8 @@ pub(super) struct AppTable<'a> {
     /// Whether a fix should let writes go on. PostgreSQL cannot do that for a partitioned table.
     pub avoids_locks: bool,
     key_columns: FxHashSet<&'a String>,
-    polymorphic_ids: FxHashSet<&'a String>,
+    /// The type column of each polymorphic id.
+    polymorphic_ids: FxHashMap<&'a String, &'a String>,
     foreign_keys_by_column: FxHashMap<&'a String, Vec<&'a ForeignKey>>,
     /// The names of the indexes that only speed up lookups, by their columns.
     plain_indexes: OnceLock<FxHashMap<Vec<String>, String>>,
@@ -39,7 +40,7 @@ impl<'a> AppTable<'a> {
             avoids_locks: bundle.avoids_locks_on(table.connection) && table.rails().partition_by.is_none(),
             key_columns: keys.flat_map(|keys| &keys.from.columns).collect(),
             dump_certainty: Certainty::certain_if(!table.connection.rails().has_pending_migrations()),
-            polymorphic_ids: polymorphic.map(|polymorphic| &polymorphic.id_column).collect(),
+            polymorphic_ids: polymorphic.map(|key| (&key.id_column, &key.type_column)).collect(),
             keyed_here,
             foreign_keys_by_column: group(key_columns),
             plain_indexes: OnceLock::new(),
@@ -57,7 +58,13 @@ impl<'a> AppTable<'a> {
 
     /// Whether one of the columns holds the ids of several tables.
     pub(super) fn has_polymorphic_id_among(&self, columns: &[String]) -> bool {
-        columns.iter().any(|column| self.polymorphic_ids.contains(column))
+        columns.iter().any(|column| self.polymorphic_ids.contains_key(column))
+    }
+
+    /// The column that says which table an id is of, if the key is one polymorphic id.
+    pub(super) fn type_column_of(&self, key: &[String]) -> Option<&'a String> {
+        let [id] = key else { return None };
+        self.polymorphic_ids.get(id).copied().filter(|type_column| self.column(type_column).is_some())
     }
 
     /// Whether one foreign key has all the columns, and perhaps more.
@@ -67,14 +74,13 @@ impl<'a> AppTable<'a> {
         candidates.iter().any(|key| columns.iter().all(|column| key.columns.contains(column)))
     }
 
-    /// Whether rows are looked up by these columns: the last is in a foreign key, or in an association's key.
+    /// Whether the columns are one column of a key, or the two of a polymorphic key.
     pub(super) fn is_key(&self, columns: &[String]) -> bool {
-        let is_in_key = |column: &String| {
-            self.foreign_keys_by_column.contains_key(column)
-                || self.key_columns.contains(column)
-                || self.polymorphic_ids.contains(column)
-        };
-        columns.last().is_some_and(is_in_key)
+        match columns {
+            [column] => self.foreign_keys_by_column.contains_key(column) || self.key_columns.contains(column),
+            [type_column, id] => self.polymorphic_ids.get(id) == Some(&type_column),
+            _ => false,
+        }
     }
 
     /// The name of an index on just these columns that does nothing but speed up lookups.

@@ -37,7 +37,7 @@ mod tests {
     fn the_second_of_two_equal_indexes() {
         let app = with_indexes("CREATE INDEX one ON t (a);\nCREATE INDEX two ON t (a);");
         assert_snapshot!(lint(&app, RULE), @"
-        warning[duplicate_index]: The index two on t repeats one, so it costs space and every write, and adds nothing.
+        info[duplicate_index]: The index two on t repeats one, so it costs space and every write, and adds nothing.
          --> db/structure.sql:3:1
           |
         3 | CREATE INDEX two ON t (a);
@@ -51,7 +51,7 @@ mod tests {
     fn an_index_on_the_primary_key() {
         let app = with_indexes("CREATE INDEX on_key ON t (id);");
         assert_snapshot!(lint(&app, RULE), @"
-        warning[duplicate_index]: The index on_key on t repeats the primary key, so it costs space and every write, and adds nothing.
+        info[duplicate_index]: The index on_key on t repeats the primary key, so it costs space and every write, and adds nothing.
          --> db/structure.sql:2:1
           |
         2 | CREATE INDEX on_key ON t (id);
@@ -65,7 +65,7 @@ mod tests {
     fn a_plain_index_beside_a_unique_one() {
         let app = with_indexes("CREATE INDEX plain ON t (a);\nCREATE UNIQUE INDEX strict ON t (a);");
         assert_snapshot!(lint(&app, RULE), @"
-        warning[duplicate_index]: The index plain on t repeats strict, so it costs space and every write, and adds nothing.
+        info[duplicate_index]: The index plain on t repeats strict, so it costs space and every write, and adds nothing.
          --> db/structure.sql:2:1
           |
         2 | CREATE INDEX plain ON t (a);
@@ -117,6 +117,14 @@ mod tests {
     fn a_plain_index_beside_a_deferrable_constraint() {
         let app =
             with_indexes("CREATE INDEX plain ON t (a);\nALTER TABLE t ADD CONSTRAINT later UNIQUE (a) DEFERRABLE;");
-        assert_snapshot!(lint(&app, RULE), @"");
+        assert_snapshot!(lint(&app, RULE), @"
+        info[duplicate_index]: The index plain on t repeats later, so it costs space and every write, and adds nothing.
+         --> db/structure.sql:2:1
+          |
+        2 | CREATE INDEX plain ON t (a);
+          | ^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+          |
+          = fix: remove_index :t, name: :plain
+        ");
     }
 }

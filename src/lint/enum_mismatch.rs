@@ -188,13 +188,25 @@ mod tests {
     #[test]
     fn booleans_in_an_integer_column() {
         let app = order("t.integer :state", "enum :state, { on: true, off: false }");
-        assert_snapshot!(lint(&app, RULE), @"");
+        assert_snapshot!(lint(&app, RULE), @"
+        warning[enum_mismatch]: Order has the enum state, but its value false is not one that the integer column gives back, so it reads as nil or cannot be saved.
+         --> app/models/order.rb:2:1
+          |
+        2 | enum :state, { on: true, off: false }
+          | ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+        ");
     }
 
     #[test]
     fn integers_in_a_boolean_column() {
         let app = order("t.boolean :state", "enum :state, %i[off on]");
-        assert_snapshot!(lint(&app, RULE), @"");
+        assert_snapshot!(lint(&app, RULE), @"
+        warning[enum_mismatch]: Order has the enum state, but its value 0 is not one that the boolean column gives back, so it reads as nil or cannot be saved.
+         --> app/models/order.rb:2:1
+          |
+        2 | enum :state, %i[off on]
+          | ^^^^^^^^^^^^^^^^^^^^^^^
+        ");
     }
 
     #[test]

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 
-use crate::document::{Category, Diagnostic, DiagnosticKind, Document, Source, Subject, SubjectTables};
+use crate::document::{Category, Diagnostic, DiagnosticKind, Document, Severity, Source, Subject, SubjectTables};
 use crate::text::Patterns;
 
 pub(crate) struct Exemptions<'a> {
@@ -28,12 +28,12 @@ impl<'a> Exemptions<'a> {
         Self { disabled, ignored: ignored.collect(), file }
     }
 
-    pub(super) fn disable(&self, rule: &str) -> bool {
-        self.disabled.iter().any(|disabled| disabled == rule)
+    pub(super) fn disable(&self, kind: &DiagnosticKind) -> bool {
+        names_in_settings(kind).any(|rule| self.disabled.contains(&rule))
     }
 
     pub(crate) fn excuse(&self, diagnostic: &Diagnostic, subjects: &SubjectTables) -> bool {
-        self.disable(diagnostic.kind.as_ref()) || !self.ignores_of(diagnostic, subjects).is_empty()
+        self.disable(&diagnostic.kind) || !self.ignores_of(diagnostic, subjects).is_empty()
     }
 
     /// The finding that a setting does nothing.
@@ -60,11 +60,11 @@ impl<'a> Exemptions<'a> {
             }
             used.extend(ignores);
         }
-        for (&rule, ignored) in self.ignored.iter().filter(|(rule, _)| !self.disable(rule)) {
+        for (&rule, ignored) in self.ignored.iter().filter(|(rule, _)| !self.disabled.iter().any(|off| off == *rule)) {
             for pattern in ignored.written.iter().filter(|pattern| !used.contains(&Ignore { rule, pattern })) {
-                kept.push(self.unused(format!(
-                    "lint.ignore.{rule} lists {pattern}, which matches no finding and would hide a new one."
-                )));
+                let message =
+                    format!("lint.ignore.{rule} lists {pattern}, which matches no finding and would hide a new one.");
+                kept.push(self.unused(message).severity(Severity::Info));
             }
         }
         kept
@@ -72,10 +72,14 @@ impl<'a> Exemptions<'a> {
 
     /// The ignores that match a diagnostic.
     fn ignores_of(&self, diagnostic: &Diagnostic, subjects: &SubjectTables) -> Vec<Ignore<'a>> {
-        let Some((rule, ignored)) = self.ignored.get_key_value(diagnostic.kind.as_ref()) else { return Vec::new() };
-        let names = names_of(&diagnostic.subject, subjects);
-        let patterns = names.iter().flat_map(|name| ignored.patterns.matching(name));
-        patterns.map(|pattern| Ignore { rule, pattern }).collect()
+        let mut ignores = Vec::new();
+        for (rule, ignored) in names_in_settings(&diagnostic.kind).filter_map(|rule| self.ignored.get_key_value(&*rule))
+        {
+            let names = names_of(&diagnostic.subject, subjects);
+            let patterns = names.iter().flat_map(|name| ignored.patterns.matching(name));
+            ignores.extend(patterns.map(|pattern| Ignore { rule, pattern }));
+        }
+        ignores
     }
 }
 
@@ -83,6 +87,12 @@ impl<'a> Exemptions<'a> {
 struct Ignore<'a> {
     rule: &'a str,
     pattern: &'a str,
+}
+
+/// The names under which the settings can speak of a kind.
+fn names_in_settings(kind: &DiagnosticKind) -> impl Iterator<Item = String> {
+    let broader = if let DiagnosticKind::Finding(rule) = kind { rule.broader() } else { None };
+    std::iter::once(kind.to_string()).chain(broader.map(|rule| rule.to_string()))
 }
 
 /// Every name by which a pattern can mean a subject.

@@ -1,16 +1,20 @@
 //! A key that cannot hold, or cannot be compared with, the values of the column that it refers to.
 
 use std::cell::LazyCell;
+use std::cmp::Reverse;
 
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::app_table::AppTable;
 use super::context::Context;
 use super::finding::finding;
 use super::fixes::change_column::{self, NewType, is_number_and_uuid};
-use crate::document::{Certainty, Column, Diagnostic, Family, LintRule, Subject, TableId, TableRef};
+use crate::document::{Certainty, Column, Diagnostic, Family, LintRule, Severity, Subject, TableId, TableRef};
 
 const RULE: LintRule = LintRule::ForeignKeyTypeMismatch;
+/// Without its sign.
+const BITS_OF_AN_INTEGER: u32 = 31;
 
 /// A foreign key, or the key of an association.
 struct Reference<'a> {
@@ -31,6 +35,7 @@ struct Pair<'a> {
 
 struct Mismatch {
     consequence: &'static str,
+    severity: Severity,
     certainty: Certainty,
 }
 
@@ -40,9 +45,9 @@ pub(super) fn check(context: &Context) -> Vec<Diagnostic> {
 
 fn check_table(context: &Context, table: &AppTable) -> Vec<Diagnostic> {
     let keys_to_text = LazyCell::new(|| keys_that_refer_to_text(context, table));
-    let mut reported: FxHashSet<&str> = FxHashSet::default();
     let mut findings = Vec::new();
-    for reference in references(table) {
+    // Of one column's findings the first is kept, so the widest of the keys that it refers to comes first.
+    for reference in references(table).sorted_by_key(|reference| Reverse(referenced_bits(context, reference))) {
         let Some(target) = context.tables.get(reference.target) else { continue };
         // Only a referenced key has values that the other side must be able to hold.
         if target.connection.driver.is_none() || !target.is_unique(reference.target_columns) {
@@ -57,7 +62,7 @@ fn check_table(context: &Context, table: &AppTable) -> Vec<Diagnostic> {
             // A column of text that also holds another table's names cannot become a number.
             let must_stay_text =
                 table.connection.type_of(column).family().is_text() && keys_to_text.contains(reference.columns);
-            if !must_stay_text && reported.insert(name) {
+            if !must_stay_text {
                 findings.push(report(context, table, &pair, &mismatch));
             }
         }
@@ -86,6 +91,14 @@ fn references<'a>(table: &'a AppTable) -> impl Iterator<Item = Reference<'a>> {
     enforced.chain(declared)
 }
 
+fn referenced_bits(context: &Context, reference: &Reference) -> Option<u32> {
+    let target = context.tables.get(reference.target)?;
+    match target.connection.type_of(target.column(reference.target_columns.first()?)?).family() {
+        Family::Uuid => Some(u128::BITS),
+        other => other.positive_bits(),
+    }
+}
+
 fn keys_that_refer_to_text<'a>(context: &Context, table: &'a AppTable) -> FxHashSet<&'a [String]> {
     let mut found = FxHashSet::default();
     for keys in table.keyed_here.iter().filter_map(|relationship| relationship.keys.as_ref()) {
@@ -102,14 +115,21 @@ fn keys_that_refer_to_text<'a>(context: &Context, table: &'a AppTable) -> FxHash
 fn mismatch(table: &AppTable, pair: &Pair) -> Option<Mismatch> {
     let own = table.connection.type_of(pair.column);
     let referenced = pair.target.connection.type_of(pair.target_column);
-    let mismatch = |consequence, certainty| Some(Mismatch { consequence, certainty });
+    let mismatch = |consequence, certainty| Some(Mismatch { consequence, severity: Severity::Warning, certainty });
     match (own.family(), referenced.family()) {
         // Every integer of SQLite has 64 bits.
         (Family::Integer { .. }, Family::Integer { .. }) if table.connection.is_sqlite() => None,
         (held @ Family::Integer { .. }, needed @ Family::Integer { .. })
             if held.positive_bits() < needed.positive_bits() =>
         {
-            mismatch("Writes fail once those values outgrow it", Certainty::Certain)
+            // Few tables ever count to two billion, and the files do not say which will.
+            let is_roomy = held.positive_bits() >= Some(BITS_OF_AN_INTEGER);
+            let severity = if is_roomy { Severity::Info } else { Severity::Warning };
+            Some(Mismatch {
+                consequence: "Writes fail once those values outgrow it",
+                severity,
+                certainty: Certainty::Certain,
+            })
         }
         (held, needed) if is_number_and_uuid(held, needed) => {
             mismatch("Neither can hold the other's values", Certainty::Certain)
@@ -137,6 +157,7 @@ fn report(context: &Context, table: &AppTable, pair: &Pair, mismatch: &Mismatch)
     let is_shared = table.has_polymorphic_id_among(columns) && !own.is_comparable_with(referenced);
     let new_type = if is_shared && !own.family().is_text() { NewType::Text } else { NewType::Like(referenced) };
     finding(RULE, Subject::columns(table, columns), message)
+        .severity(mismatch.severity)
         .certainty(mismatch.certainty.and(reference.certainty))
         .at(table.at_column(&column.name))
         .fix(change_column::fix(context, table, column, new_type))
@@ -160,7 +181,7 @@ mod tests {
             "create_table :users\ncreate_table(:posts) { |t| t.integer :user_id }\nadd_foreign_key :posts, :users",
         );
         assert_snapshot!(lint(&app, RULE), @"
-        warning[foreign_key_type_mismatch]: posts.user_id is integer, and users.id, which it refers to, is bigint. Writes fail once those values outgrow it.
+        info[foreign_key_type_mismatch]: posts.user_id is integer, and users.id, which it refers to, is bigint. Writes fail once those values outgrow it.
          --> db/schema.rb:3:1
           |
         3 | create_table(:posts) { |t| t.integer :user_id }
@@ -173,29 +194,29 @@ mod tests {
     #[test]
     fn an_integer_that_refers_to_a_uuid() {
         let app = posts_and_users("uuid", "integer").model("Post", "belongs_to :user");
-        assert_snapshot!(lint(&app, RULE), @"
+        assert_snapshot!(lint(&app, RULE), @r#"
         warning[foreign_key_type_mismatch]: posts.user_id is integer, and users.id, which it refers to, is uuid. Neither can hold the other's values.
          --> db/schema.rb:3:1
           |
         3 | create_table(:posts) { |t| t.integer :user_id }
           | ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
           |
-          = fix: change_column :posts, :user_id, :uuid
-        ");
+          = fix: change_column :posts, :user_id, :uuid, using: "lpad(to_hex(\"user_id\"::bigint), 32, '0')::uuid" # then set the stored keys anew: they refer to no row
+        "#);
     }
 
     #[test]
     fn text_that_refers_to_an_integer_is_only_likely() {
         let app = posts_and_users("bigint", "string").model("Post", "belongs_to :user");
-        assert_snapshot!(lint(&app, RULE), @"
+        assert_snapshot!(lint(&app, RULE), @r#"
         warning[foreign_key_type_mismatch, likely]: posts.user_id is character varying, and users.id, which it refers to, is bigint. A join on them needs a cast, and cannot use an index.
          --> db/schema.rb:3:1
           |
         3 | create_table(:posts) { |t| t.string :user_id }
           | ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
           |
-          = fix: change_column :posts, :user_id, :bigint
-        ");
+          = fix: change_column :posts, :user_id, :bigint, using: "\"user_id\"::bigint"
+        "#);
     }
 
     #[test]
@@ -237,15 +258,15 @@ mod tests {
     #[test]
     fn an_unknown_option_makes_it_only_likely() {
         let app = posts_and_users("uuid", "integer").model("Post", "belongs_to :user, sharded: true");
-        assert_snapshot!(lint(&app, RULE), @"
+        assert_snapshot!(lint(&app, RULE), @r#"
         warning[foreign_key_type_mismatch, likely]: posts.user_id is integer, and users.id, which it refers to, is uuid. Neither can hold the other's values.
          --> db/schema.rb:3:1
           |
         3 | create_table(:posts) { |t| t.integer :user_id }
           | ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
           |
-          = fix: change_column :posts, :user_id, :uuid
-        ");
+          = fix: change_column :posts, :user_id, :uuid, using: "lpad(to_hex(\"user_id\"::bigint), 32, '0')::uuid" # then set the stored keys anew: they refer to no row
+        "#);
     }
 
     #[test]
@@ -255,6 +276,28 @@ mod tests {
         )
         .model("User", "")
         .model("Post", "belongs_to :user");
-        assert_snapshot!(lint(&app, RULE), @"");
+        assert_snapshot!(lint(&app, RULE), @"
+        warning[foreign_key_type_mismatch]: posts.user_id is smallint, and users.id, which it refers to, is bigint. Writes fail once those values outgrow it.
+         --> db/schema.rb:3:1
+          |
+        3 | create_table(:posts) { |t| t.integer :user_id, limit: 2, null: false, default: 1 }
+          | ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+          |
+          = fix: change_column :posts, :user_id, :bigint, null: false, default: 1
+        ");
+    }
+
+    #[test]
+    fn a_polymorphic_integer_that_also_refers_to_a_uuid_becomes_text() {
+        let app = App::ruby("create_table :users\ncreate_table :teams, id: :uuid\ncreate_table(:posts) { |t| t.integer :owner_id; t.string :owner_type }").model("Post", "").model("User", "has_many :posts, as: :owner").model("Team", "has_many :posts, as: :owner");
+        assert_snapshot!(lint(&app, RULE), @"
+        warning[foreign_key_type_mismatch]: posts.owner_id is integer, and teams.id, which it refers to, is uuid. Neither can hold the other's values.
+         --> db/schema.rb:4:1
+          |
+        4 | create_table(:posts) { |t| t.integer :owner_id; t.string :owner_type }
+          | ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+          |
+          = fix: change_column :posts, :owner_id, :string
+        ");
     }
 }

@@ -1,24 +1,15 @@
 //! A foreign key or a `belongs_to` whose columns no index starts with.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 use super::app_table::AppTable;
 use super::context::Context;
 use super::finding::finding;
 use super::fixes::add_index::{self, Kind};
-use crate::document::{Certainty, Diagnostic, Index, IndexPart, KeyKind, LintRule, Relationship, Subject};
-use crate::sql::null_filter;
-use crate::text::words;
+use super::indexed_keys::{Indexed, Key, Lack};
+use crate::document::{Cardinality, Certainty, Diagnostic, LintRule, Relationship, Severity, Subject};
 
 const RULE: LintRule = LintRule::MissingIndex;
-
-/// The columns by which rows are looked up.
-#[derive(Clone, Copy)]
-struct Key<'a> {
-    /// Of a polymorphic key.
-    type_column: Option<&'a String>,
-    columns: &'a [String],
-}
 
 pub(super) fn check(context: &Context) -> Vec<Diagnostic> {
     let mut findings = Vec::new();
@@ -32,126 +23,60 @@ pub(super) fn check(context: &Context) -> Vec<Diagnostic> {
                 findings.push(report(context, table, key, lack, "The foreign key on", &lookup));
             }
         }
+        let readers = readers_by_key(context, table, &indexed);
         for relationship in table.belongs_tos() {
             let Some(key) = key_without_foreign_key(table, relationship) else { continue };
-            if let Some(lack) = indexed.lack(key) {
-                let finding =
-                    report(context, table, key, lack, "The belongs_to key", "Finding the rows that belong to a record");
-                let certainty = finding.certainty.and(relationship.rails().key_certainty());
-                findings.push(finding.certainty(certainty).at(relationship.source.clone()));
-            }
+            let Some(lack) = indexed.lack(key) else { continue };
+            // A `belongs_to` itself reads by the other table's key, so only traffic that we cannot see may need this.
+            let (lookup, severity) = match readers.get(key.columns) {
+                Some(reader) => (format!("Each use of {}", reader.id), Severity::Warning),
+                None => ("Finding the rows that belong to a record".into(), Severity::Info),
+            };
+            let finding = report(context, table, key, lack, "The belongs_to key", &lookup);
+            let certainty = finding.certainty.and(relationship.rails().key_certainty());
+            findings.push(finding.severity(severity).certainty(certainty).at(relationship.source.clone()));
         }
     }
     findings
 }
 
+/// For each key, the first `has_many` or `has_one` that finds rows by it, and has no other way to them.
+fn readers_by_key<'a>(
+    context: &Context,
+    table: &AppTable<'a>,
+    indexed: &Indexed,
+) -> FxHashMap<&'a [String], &'a Relationship> {
+    let mut readers = FxHashMap::default();
+    for reader in table.keyed_here.iter().filter(|found| found.cardinality != Cardinality::ManyToOne) {
+        let Some(keys) = &reader.keys else { continue };
+        let is_later_in_index = keys.from.columns.iter().any(|column| indexed.later_columns.contains(&**column));
+        if !(is_later_in_index && has_more_conditions(context, reader)) {
+            readers.entry(&keys.from.columns[..]).or_insert(*reader);
+        }
+    }
+    readers
+}
+
+/// A scope, a default scope or a subclass's type may give the columns that an index has before the key.
+fn has_more_conditions(context: &Context, reader: &Relationship) -> bool {
+    let related = reader.related_model.as_ref().and_then(|id| context.models.get(id));
+    !reader.constraints.is_empty()
+        || related.is_some_and(|model| model.rails().default_scope || model.is_subclass_on_table())
+}
+
 /// The key of a `belongs_to`, if the table has it and no foreign key is checked for it already.
-fn key_without_foreign_key<'a>(table: &AppTable, relationship: &'a Relationship) -> Option<Key<'a>> {
+fn key_without_foreign_key<'a>(table: &AppTable<'a>, relationship: &'a Relationship) -> Option<Key<'a>> {
     if relationship.rails().through.is_some() || !relationship.rails().missing.is_empty() {
         return None;
     }
     let key = if let Some(keys) = &relationship.keys {
-        Key { type_column: None, columns: &keys.from.columns }
+        // One that picks a single class from a polymorphic key is still looked up with the type.
+        Key { type_column: table.type_column_of(&keys.from.columns), columns: &keys.from.columns }
     } else {
         let polymorphic = relationship.polymorphic.as_ref()?;
         Key { type_column: Some(&polymorphic.type_column), columns: std::slice::from_ref(&polymorphic.id_column) }
     };
     (table.has_columns(key.columns) && !table.has_foreign_key_on(key.columns)).then_some(key)
-}
-
-#[derive(Clone, Copy)]
-enum Lack {
-    NoIndex,
-    OnlyPartialIndex,
-}
-
-/// What a table's indexes start with.
-#[derive(Default)]
-struct Indexed<'a> {
-    in_all_rows: Starts<'a>,
-    in_some_rows: Starts<'a>,
-}
-
-#[derive(Default)]
-struct Starts<'a> {
-    first_columns: FxHashSet<&'a str>,
-    first_two_columns: FxHashSet<(&'a str, &'a str)>,
-}
-
-impl<'a> Starts<'a> {
-    fn add(&mut self, columns: impl IntoIterator<Item = &'a str>) {
-        let mut columns = columns.into_iter();
-        let Some(first) = columns.next() else { return };
-        self.first_columns.insert(first);
-        self.first_two_columns.extend(columns.next().map(|second| (first, second)));
-    }
-
-    /// A lookup can use any index that starts with one of the key's columns, also after a polymorphic key's type.
-    fn serve(&self, key: Key) -> bool {
-        if let [first, second, ..] = key.columns
-            && self.first_two_columns.contains(&(first, second))
-        {
-            return true;
-        }
-        key.columns.iter().any(|column| {
-            let follows = |type_column: &String| self.first_two_columns.contains(&(type_column, column));
-            self.first_columns.contains(&**column) || key.type_column.is_some_and(follows)
-        })
-    }
-}
-
-fn finds_by_value(index: &Index) -> bool {
-    !index.extensions.rails.invisible && !matches!(index.method.as_deref(), Some("fulltext" | "spatial"))
-}
-
-impl<'a> Indexed<'a> {
-    fn of(table: &'a AppTable) -> Self {
-        let mut indexed = Self::default();
-        for index in table.indexes.iter().filter(|index| finds_by_value(index)) {
-            indexed.add(table, index);
-        }
-        for key in table.unique_keys().filter(|key| !matches!(key.kind, KeyKind::Index)) {
-            indexed.in_all_rows.add(key.columns);
-        }
-        let rails = table.rails();
-        for exclusion in rails.exclusion_constraints.iter().filter(|exclusion| exclusion.predicate.is_none()) {
-            indexed.in_all_rows.add(words(&exclusion.expression));
-        }
-        for index in
-            rails.partitions.iter().flat_map(|partition| &partition.indexes).filter(|index| finds_by_value(index))
-        {
-            indexed.in_all_rows.add(index.parts.iter().map(IndexPart::text));
-        }
-        indexed
-    }
-
-    /// The planner proves `key IS NOT NULL` from `key = 1`, so an index that leaves out only such rows lacks none.
-    fn add(&mut self, table: &AppTable, index: &'a Index) {
-        let parts: Vec<&str> = index.parts.iter().map(IndexPart::text).collect();
-        let not_null = index.predicate.as_deref().and_then(|predicate| null_filter(predicate, table.dialect()));
-        let leaves_out_only_nulls_in = |start: &[&str]| {
-            not_null.as_ref().is_some_and(|columns| columns.iter().all(|column| start.contains(&&**column)))
-        };
-        if !index.partial || parts.get(..1).is_some_and(leaves_out_only_nulls_in) {
-            return self.in_all_rows.add(parts);
-        }
-        if let [first, second, ..] = parts[..]
-            && leaves_out_only_nulls_in(&[first, second])
-        {
-            self.in_all_rows.first_two_columns.insert((first, second));
-        }
-        self.in_some_rows.add(parts);
-    }
-
-    fn lack(&self, key: Key) -> Option<Lack> {
-        if self.in_all_rows.serve(key) {
-            None
-        } else if self.in_some_rows.serve(key) {
-            Some(Lack::OnlyPartialIndex)
-        } else {
-            Some(Lack::NoIndex)
-        }
-    }
 }
 
 /// `kind_of_key` starts the message's first sentence, and `lookup` its second.
@@ -204,7 +129,7 @@ mod tests {
     fn a_belongs_to() {
         let app = posts("t.bigint :user_id").model("Post", "belongs_to :user");
         assert_snapshot!(lint(&app, RULE), @"
-        warning[missing_index]: The belongs_to key posts.user_id has no index. Finding the rows that belong to a record scans the whole table.
+        info[missing_index]: The belongs_to key posts.user_id has no index. Finding the rows that belong to a record scans the whole table.
          --> app/models/post.rb:2:1
           |
         2 | belongs_to :user
@@ -224,7 +149,7 @@ mod tests {
         let app =
             posts("t.bigint :owner_id; t.string :owner_type").model("Post", "belongs_to :owner, polymorphic: true");
         assert_snapshot!(lint(&app, RULE), @"
-        warning[missing_index]: The belongs_to key posts (owner_type, owner_id) has no index. Finding the rows that belong to a record scans the whole table.
+        info[missing_index]: The belongs_to key posts (owner_type, owner_id) has no index. Finding the rows that belong to a record scans the whole table.
          --> app/models/post.rb:2:1
           |
         2 | belongs_to :owner, polymorphic: true
@@ -364,7 +289,7 @@ mod tests {
     fn an_unknown_option_makes_it_only_likely() {
         let app = posts("t.bigint :user_id").model("Post", "belongs_to :user, sharded: true");
         assert_snapshot!(lint(&app, RULE), @"
-        warning[missing_index, likely]: The belongs_to key posts.user_id has no index. Finding the rows that belong to a record scans the whole table.
+        info[missing_index, likely]: The belongs_to key posts.user_id has no index. Finding the rows that belong to a record scans the whole table.
          --> app/models/post.rb:2:1
           |
         2 | belongs_to :user, sharded: true
@@ -382,7 +307,20 @@ mod tests {
     #[test]
     fn an_invisible_index() {
         let app = App::on("mysql2").schema("create_table :users\ncreate_table(:posts) { |t| t.bigint :user_id; t.index :user_id, unique: true, enabled: false }").model("User", "").model("Post", "belongs_to :user");
-        assert_snapshot!(lint(&app, RULE), @"");
+        assert_snapshot!(lint(&app, RULE), @"
+        info[missing_index]: The belongs_to key posts.user_id has no index. Finding the rows that belong to a record scans the whole table.
+         --> app/models/post.rb:2:1
+          |
+        2 | belongs_to :user
+          | ^^^^^^^^^^^^^^^^
+          |
+         ::: db/schema.rb:3:1
+          |
+        3 | create_table(:posts) { |t| t.bigint :user_id; t.index :user_id, unique: true, enabled: false }
+          | ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+          |
+          = fix: add_index :posts, :user_id, name: :index_posts_on_user_id_all
+        ");
     }
 
     #[test]
@@ -400,12 +338,75 @@ mod tests {
     #[test]
     fn an_index_that_leaves_out_the_nulls_of_another_column() {
         let app = posts(&format!("{FOREIGN_KEY}\nt.date :day; t.index [:user_id, :day], where: 'day IS NOT NULL'"));
-        assert_snapshot!(lint(&app, RULE), @"");
+        assert_snapshot!(lint(&app, RULE), @"
+        warning[missing_index, likely]: The foreign key on posts.user_id has only a partial index. Deleting a row of users, or finding the rows that refer to one, may scan the whole table.
+         --> db/schema.rb:4:1
+          |
+        4 | t.references :user, foreign_key: true, index: false
+          | ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+          |
+          = fix: add_index :posts, :user_id
+        ");
     }
 
     #[test]
     fn the_fix_does_not_block_writes_where_a_gem_forbids_that() {
         let app = posts(FOREIGN_KEY).with("Gemfile.lock", "GEM\n  specs:\n    strong_migrations (2.0.0)\n");
-        assert_snapshot!(lint(&app, RULE), @"");
+        assert_snapshot!(lint(&app, RULE), @"
+        warning[missing_index]: The foreign key on posts.user_id has no index. Deleting a row of users, or finding the rows that refer to one, scans the whole table.
+         --> db/schema.rb:4:1
+          |
+        4 | t.references :user, foreign_key: true, index: false
+          | ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+          |
+          = fix: add_index :posts, :user_id, algorithm: :concurrently # in a migration with disable_ddl_transaction!
+        ");
+    }
+
+    #[test]
+    fn a_belongs_to_that_a_has_many_reads_is_a_warning() {
+        let app = App::ruby("create_table :users\ncreate_table(:posts) { |t| t.bigint :user_id }")
+            .model("User", "has_many :posts")
+            .model("Post", "belongs_to :user");
+        assert_snapshot!(lint(&app, RULE), @"
+        warning[missing_index]: The belongs_to key posts.user_id has no index. Each use of User#posts scans the whole table.
+         --> app/models/post.rb:2:1
+          |
+        2 | belongs_to :user
+          | ^^^^^^^^^^^^^^^^
+          |
+         ::: db/schema.rb:3:1
+          |
+        3 | create_table(:posts) { |t| t.bigint :user_id }
+          | ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+          |
+          = fix: add_index :posts, :user_id
+        ");
+    }
+
+    #[test]
+    fn a_plain_belongs_to_on_a_polymorphic_id() {
+        let app = posts("t.references :owner, polymorphic: true")
+            .model("Post", "belongs_to :owner, polymorphic: true\nbelongs_to :user, foreign_key: :owner_id");
+        lint_ok(&app, RULE);
+    }
+
+    #[test]
+    fn a_has_many_whose_scope_may_lead_to_another_index_is_no_warning() {
+        let app = App::ruby("create_table :users\ncreate_table(:posts) { |t| t.bigint :user_id; t.string :kind; t.index [:kind, :user_id] }").model("User", "has_many :posts, -> { where(kind: 'news') }").model("Post", "belongs_to :user");
+        assert_snapshot!(lint(&app, RULE), @"
+        info[missing_index]: The belongs_to key posts.user_id has no index. Finding the rows that belong to a record scans the whole table.
+         --> app/models/post.rb:2:1
+          |
+        2 | belongs_to :user
+          | ^^^^^^^^^^^^^^^^
+          |
+         ::: db/schema.rb:3:1
+          |
+        3 | create_table(:posts) { |t| t.bigint :user_id; t.string :kind; t.index [:kind, :user_id] }
+          | ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+          |
+          = fix: add_index :posts, :user_id
+        ");
     }
 }

@@ -79,7 +79,7 @@ mod tests {
         1 | CREATE TABLE scraps (id int, body text);
           | ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
           |
-          = fix: execute "ALTER TABLE scraps ADD PRIMARY KEY (id)"
+          = fix: execute "ALTER TABLE \"scraps\" ADD PRIMARY KEY (\"id\")" # each row needs an id of its own first
         "#);
     }
 

@@ -6,21 +6,27 @@
 mod app_table;
 mod bundle;
 mod context;
+mod declarations;
 mod duplicate_index;
+mod enforcement;
 mod enum_mismatch;
 mod exemptions;
 mod finding;
 mod fixes;
 mod foreign_key_type_mismatch;
+mod has_one_without_unique_index;
+mod indexed_keys;
 mod indexes;
 mod missing_index;
 mod missing_primary_key;
 mod missing_unique_index;
 mod model_without_table;
+mod problem;
 mod redundant_index;
 mod relation;
 mod relationship_without_column;
 mod relationship_without_foreign_key;
+mod since;
 mod stale_dump;
 mod stale_ignored_column;
 mod table_without_model;
@@ -29,6 +35,7 @@ use rayon::prelude::*;
 use strum::IntoEnumIterator;
 
 pub(crate) use exemptions::Exemptions;
+pub(crate) use since::since;
 
 use crate::app::Gems;
 use crate::document::{Diagnostic, DiagnosticKind, Document, LintRule, Tables};
@@ -40,6 +47,7 @@ fn check(rule: LintRule, context: &Context) -> Vec<Diagnostic> {
         LintRule::DuplicateIndex => duplicate_index::check(context),
         LintRule::EnumMismatch => enum_mismatch::check(context),
         LintRule::ForeignKeyTypeMismatch => foreign_key_type_mismatch::check(context),
+        LintRule::HasOneWithoutUniqueIndex => has_one_without_unique_index::check(context),
         LintRule::MissingIndex => missing_index::check(context),
         LintRule::MissingPrimaryKey => missing_primary_key::check(context),
         LintRule::MissingUniqueIndex => missing_unique_index::check(context),
@@ -63,11 +71,12 @@ pub(crate) fn names() -> impl Iterator<Item = String> {
     LintRule::iter().map(DiagnosticKind::Finding).chain(extraction).map(|kind| kind.to_string())
 }
 
-/// The findings of every rule that is on, less those that are ignored, and the ignores that match nothing.
+/// A finding for each problem that a rule which is on sees, less the ignored ones; and the ignores that match nothing.
 pub(crate) fn run(document: &Document, gems: &Gems, exemptions: &Exemptions) -> Vec<Diagnostic> {
     let tables = Tables::of(document);
     let context = Context::new(document, &tables, Bundle::of(gems));
-    let rules: Vec<LintRule> = LintRule::iter().filter(|rule| !exemptions.disable(rule.as_ref())).collect();
+    let rules: Vec<LintRule> =
+        LintRule::iter().filter(|rule| !exemptions.disable(&DiagnosticKind::Finding(*rule))).collect();
     let findings = rules.into_par_iter().flat_map_iter(|rule| check(rule, &context)).collect();
-    exemptions.apply_ignores(findings, document)
+    problem::merge(exemptions.apply_ignores(findings, document), document)
 }

@@ -148,21 +148,45 @@ mod tests {
     #[test]
     fn a_module_that_is_only_known_at_run_time_makes_it_only_likely() {
         let app = app().model("Hit", "include const_get(ENV.fetch('BACKEND'))");
-        assert_snapshot!(lint(&app, RULE), @"");
+        assert_snapshot!(lint(&app, RULE), @"
+        warning[model_without_table, likely]: Hit is on the table hits, which is not in the dump. Any query through it fails.
+         --> app/models/hit.rb:1:1
+          |
+        1 | class Hit < ApplicationRecord
+          | ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+          |
+          = fix: self.abstract_class = true # or set self.table_name, create the table, or remove the model
+        ");
     }
 
     #[test]
     fn a_module_of_a_gem_leaves_it_certain() {
         let app = app().model("Hit", "include Searchkick::Model");
-        assert_snapshot!(lint(&app, RULE), @"");
+        assert_snapshot!(lint(&app, RULE), @"
+        warning[model_without_table]: Hit is on the table hits, which is not in the dump. Any query through it fails.
+         --> app/models/hit.rb:1:1
+          |
+        1 | class Hit < ApplicationRecord
+          | ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+          |
+          = fix: self.abstract_class = true # or set self.table_name, create the table, or remove the model
+        ");
     }
 
     #[test]
-    fn names_that_only_look_like_a_views() {
+    fn names_that_only_look_like_those_of_views() {
         let app = App::ruby("create_table :users")
             .with("db/migrate/20250101000000_add_views_to_users.rb", "add_column :users, :views, :integer")
             .model("Review", "");
-        assert_snapshot!(lint(&app, RULE), @"");
+        assert_snapshot!(lint(&app, RULE), @"
+        warning[model_without_table]: Review is on the table reviews, which is not in the dump. Any query through it fails.
+         --> app/models/review.rb:1:1
+          |
+        1 | class Review < ApplicationRecord
+          | ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+          |
+          = fix: self.abstract_class = true # or set self.table_name, create the table, or remove the model
+        ");
     }
 
     #[test]
@@ -170,6 +194,14 @@ mod tests {
         let app = App::ruby("create_table :users")
             .with("db/migrate/20250101000000_add_totals_view.rb", "execute 'CREATE OR REPLACE VIEW totals AS SELECT 1'")
             .model("Total", "");
-        assert_snapshot!(lint(&app, RULE), @"");
+        assert_snapshot!(lint(&app, RULE), @"
+        warning[model_without_table, likely]: Total is on the table totals, which is not in the dump. Any query through it fails.
+         --> app/models/total.rb:1:1
+          |
+        1 | class Total < ApplicationRecord
+          | ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+          |
+          = fix: self.abstract_class = true # or set self.table_name, create the table, or remove the model
+        ");
     }
 }

@@ -72,7 +72,7 @@ mod tests {
     fn the_first_column_of_a_wider_index() {
         let app = with_indexes("CREATE INDEX narrow ON t (a);\nCREATE INDEX wide ON t (a, b);");
         assert_snapshot!(lint(&app, RULE), @"
-        warning[redundant_index]: The index narrow on t is on the first columns of wide, so it costs space and every write, and adds nothing.
+        info[redundant_index]: The index narrow on t is on the first columns of wide, so it costs space and every write, and adds nothing.
          --> db/structure.sql:2:1
           |
         2 | CREATE INDEX narrow ON t (a);
@@ -86,7 +86,7 @@ mod tests {
     fn the_first_column_of_the_primary_key() {
         let app = App::sql("CREATE TABLE t (a int, b int, PRIMARY KEY (a, b));\nCREATE INDEX narrow ON t (a);");
         assert_snapshot!(lint(&app, RULE), @"
-        warning[redundant_index]: The index narrow on t is on the first columns of the primary key, so it costs space and every write, and adds nothing.
+        info[redundant_index]: The index narrow on t is on the first columns of the primary key, so it costs space and every write, and adds nothing.
          --> db/structure.sql:2:1
           |
         2 | CREATE INDEX narrow ON t (a);
@@ -152,6 +152,14 @@ mod tests {
         let app = with_indexes(
             "CREATE MATERIALIZED VIEW v AS SELECT a, b FROM t;\nCREATE INDEX narrow ON v (a);\nCREATE UNIQUE INDEX wide ON v (a, b);",
         );
-        assert_snapshot!(lint(&app, RULE), @"");
+        assert_snapshot!(lint(&app, RULE), @"
+        info[redundant_index]: The index narrow on v is on the first columns of wide, so it costs space and every write, and adds nothing.
+         --> db/structure.sql:3:1
+          |
+        3 | CREATE INDEX narrow ON v (a);
+          | ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+          |
+          = fix: remove_index :v, name: :narrow
+        ");
     }
 }

@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::app_table::AppTable;
 use super::context::Context;
+use super::declarations::broken_everywhere;
 use super::finding::finding;
 use super::fixes::add_reference;
 use crate::document::rails::Missing;
@@ -20,6 +21,7 @@ pub(super) fn check(context: &Context) -> Vec<Diagnostic> {
     for connection in &context.document.connections {
         unread_tables.extend(connection.rails().unread.iter().map(|table| (&connection.id, table)));
     }
+    let shared = broken_everywhere(context.document);
     let mut findings = Vec::new();
     for relationship in &context.document.relationships {
         if let Some(missing) = relationship.rails().missing.first()
@@ -28,7 +30,11 @@ pub(super) fn check(context: &Context) -> Vec<Diagnostic> {
             && let Some(table) = lacking_table(context, relationship, missing)
             && !unread_tables.contains(&(&table.connection.id, &missing.table))
         {
-            findings.push(report(context, relationship, missing).certainty(table.certainty_with(relationship)));
+            let finding = match shared.get(&*relationship.id) {
+                Some(tables) => report_declaration(relationship, missing, *tables),
+                None => report(context, relationship, missing),
+            };
+            findings.push(finding.at(relationship.source.clone()).certainty(table.certainty_with(relationship)));
         }
     }
     findings
@@ -51,15 +57,27 @@ fn lacking_table<'a>(context: &'a Context, relationship: &Relationship, missing:
 }
 
 fn report(context: &Context, relationship: &Relationship, missing: &Missing) -> Diagnostic {
-    let Missing { table, column } = missing;
+    let message = format!("{}. Using it fails, or always gives nothing.", lack(relationship, missing));
+    finding(RULE, subject(relationship, missing), message).fix(add_reference::fix(context, relationship))
+}
+
+/// No one migration mends it.
+fn report_declaration(relationship: &Relationship, missing: &Missing, tables: usize) -> Diagnostic {
+    let lack = lack(relationship, missing);
+    let message = format!("{lack}. It is declared once for {tables} tables, and works on none of them.");
+    finding(RULE, subject(relationship, missing), message)
+}
+
+fn lack(relationship: &Relationship, Missing { table, column }: &Missing) -> String {
     let needed = match column {
         Some(column) => format!("the column {table}.{column}"),
         None => format!("the join table {table}"),
     };
-    let id = &relationship.id;
-    let message = format!("{id} needs {needed}, which is not in the dump. Using it fails, or always gives nothing.");
-    let subject = Subject { columns: column.clone().map(|column| vec![column]), ..Subject::relationship(id) };
-    finding(RULE, subject, message).at(relationship.source.clone()).fix(add_reference::fix(context, relationship))
+    format!("{} needs {needed}, which is not in the dump", relationship.id)
+}
+
+fn subject(relationship: &Relationship, missing: &Missing) -> Subject {
+    Subject { columns: missing.column.clone().map(|column| vec![column]), ..Subject::relationship(&relationship.id) }
 }
 
 #[cfg(test)]
@@ -136,6 +154,51 @@ mod tests {
         let app = App::ruby("create_table :users, id: :uuid\ncreate_table :posts")
             .model("User", "")
             .model("Post", "belongs_to :user");
-        assert_snapshot!(lint(&app, RULE), @"");
+        assert_snapshot!(lint(&app, RULE), @"
+        warning[relationship_without_column]: Post#user needs the column posts.user_id, which is not in the dump. Using it fails, or always gives nothing.
+         --> app/models/post.rb:2:1
+          |
+        2 | belongs_to :user
+          | ^^^^^^^^^^^^^^^^
+          |
+          = fix: add_reference :posts, :user, type: :uuid # or correct or remove the association
+        ");
+    }
+
+    #[test]
+    fn both_sides_of_a_missing_key_are_one_finding() {
+        let app = App::ruby("create_table :users\ncreate_table :posts")
+            .model("User", "has_many :posts")
+            .model("Post", "belongs_to :user");
+        assert_snapshot!(lint(&app, RULE), @"
+        warning[relationship_without_column]: Post#user needs the column posts.user_id, which is not in the dump. Using it fails, or always gives nothing.
+         --> app/models/post.rb:2:1
+          |
+        2 | belongs_to :user
+          | ^^^^^^^^^^^^^^^^
+          |
+         ::: app/models/user.rb:2:1
+          |
+        2 | has_many :posts
+          | ^^^^^^^^^^^^^^^
+          |
+          = fix: add_reference :posts, :user # or correct or remove the association
+        ");
+    }
+
+    #[test]
+    fn a_declaration_that_works_on_no_table_is_one_finding() {
+        let app = App::ruby("create_table :users\ncreate_table :posts\ncreate_table :pages")
+            .model("User", "")
+            .model("Base", "self.abstract_class = true\nbelongs_to :user")
+            .subclass("Post", "Base", "")
+            .subclass("Page", "Base", "");
+        assert_snapshot!(lint(&app, RULE), @"
+        warning[relationship_without_column]: Page#user needs the column pages.user_id, which is not in the dump. It is declared once for 2 tables, and works on none of them.
+         --> app/models/base.rb:3:1
+          |
+        3 | belongs_to :user
+          | ^^^^^^^^^^^^^^^^
+        ");
     }
 }

@@ -6,7 +6,7 @@ use super::app_table::AppTable;
 use super::context::Context;
 use super::finding::finding;
 use super::fixes::add_foreign_key;
-use crate::document::{Connection, Diagnostic, Keys, LintRule, OwnerKind, Relationship, Severity, Subject, TableRef};
+use crate::document::{Connection, Diagnostic, Keys, LintRule, OwnerKind, Relationship, Subject, TableRef};
 
 const RULE: LintRule = LintRule::RelationshipWithoutForeignKey;
 
@@ -52,7 +52,6 @@ fn report(
         table.describe(columns)
     );
     finding(RULE, Subject::columns(table, columns), message)
-        .severity(Severity::Info)
         .certainty(table.certainty_with(relationship))
         .at(relationship.source.clone())
         .fix(add_foreign_key::fix(context, table, keys, target))

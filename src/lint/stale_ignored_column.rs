@@ -48,7 +48,7 @@ mod tests {
     fn a_dropped_column() {
         let app = users().model("User", "self.ignored_columns += %w[gone]");
         assert_snapshot!(lint(&app, RULE), @"
-        warning[stale_ignored_column]: User ignores the column gone, which users does not have. It would hide a new column of that name.
+        info[stale_ignored_column]: User ignores the column gone, which users does not have. It would hide a new column of that name.
          --> app/models/user.rb:2:1
           |
         2 | self.ignored_columns += %w[gone]

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::app_table::AppTable;
 use super::context::Context;
 use super::finding::finding;
-use crate::document::{Certainty, Diagnostic, Document, Feature, LintRule, Severity, Subject};
+use crate::document::{Certainty, Diagnostic, Document, Feature, LintRule, Subject};
 
 const RULE: LintRule = LintRule::TableWithoutModel;
 
@@ -42,7 +42,7 @@ fn knows_every_use(document: &Document) -> bool {
 fn report(table: &AppTable) -> Diagnostic {
     let message =
         format!("No model or association uses {}. If no SQL or gem does either, it is left over.", table.full_name());
-    finding(RULE, Subject::table(table), message).severity(Severity::Info).at(table.at(table.rails().line))
+    finding(RULE, Subject::table(table), message).at(table.at(table.rails().line))
 }
 
 #[cfg(test)]

@@ -4,6 +4,7 @@ use serde_json::{Map, Value};
 
 use crate::app::Settings;
 use crate::build::{Extent, Session, Sides};
+use crate::lint;
 use crate::query::{
     self, Answer, Arguments, Failure, Tool, changes, diagnostics, impact, join_path, laranex, rails_schema, status,
 };
@@ -67,9 +68,12 @@ fn answer(
         Tool::RailsImpact => {
             impact::answer(impact::impact(document, arguments.required("table")?, arguments.filled("column")?)?)
         }
-        Tool::RailsDiagnostics => diagnostics::answer(document, &arguments)?,
+        Tool::RailsDiagnostics => match arguments.filled("since")? {
+            Some(revision) => new_diagnostics(session, revision, &arguments)?,
+            None => diagnostics::answer(document, document.diagnostics.iter().collect(), Vec::new(), &arguments)?,
+        },
         Tool::RailsDiff => {
-            let Sides { base, current, notes } = session.sides(arguments.filled("base")?)?;
+            let Sides { base, current, notes } = session.sides(arguments.filled("base")?, &Extent::Facts)?;
             let base = changes::Labelled { document: &base.document, label: &base.label() };
             let label = if session.is_pinned() { "the snapshot" } else { "the work tree" };
             let current = changes::Labelled { document: &current.document, label };
@@ -79,4 +83,11 @@ fn answer(
         }
         _ => laranex::call(&snapshot, tool, &arguments)?,
     })
+}
+
+fn new_diagnostics(session: &mut Session, revision: &str, arguments: &Arguments) -> Result<Answer, Failure> {
+    let Sides { base, current, notes } = session.sides(Some(revision), &Extent::Everything)?;
+    let document = &current.document;
+    let new = lint::since(&base.document, document, &document.diagnostics);
+    diagnostics::answer(document, new.iter().map(AsRef::as_ref).collect(), notes, arguments)
 }

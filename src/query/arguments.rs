@@ -73,7 +73,7 @@ mod tests {
     fn an_unknown_argument_is_answered_with_the_known_ones() {
         assert_eq!(
             read(&json!({ "rule": "x" }), |_| Ok(())).unwrap_err(),
-            "Unknown argument rule; rails_diagnostics takes kind, severity, certainty, table, limit, offset"
+            "Unknown argument rule; rails_diagnostics takes kind, severity, certainty, table, since, limit, offset"
         );
     }
 

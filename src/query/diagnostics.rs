@@ -5,8 +5,7 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 
 use super::bounds::{checked, fit};
-use super::lookup::Lookup;
-use super::{Answer, Arguments, Failure};
+use super::{Answer, Arguments, Failure, TableFilter};
 use crate::document::{Certainty, Diagnostic, Document, Severity};
 use crate::limits::ANSWER_BYTES;
 use crate::text::clip;
@@ -22,6 +21,7 @@ answers! {
         ?
         next_offset: Option<usize>,
         hint: Option<String>,
+        notes: Vec<String>,
     }
 
     /// A diagnostic as people and agents read it.
@@ -51,20 +51,24 @@ fn entry(diagnostic: &Diagnostic) -> Entry {
     }
 }
 
-pub(crate) fn answer(document: &Document, arguments: &Arguments) -> Result<Answer, Failure> {
+/// Answers from `selected`, which are the document's diagnostics or the new ones among them. `notes` are on the base.
+pub(crate) fn answer(
+    document: &Document,
+    mut selected: Vec<&Diagnostic>,
+    notes: Vec<String>,
+    arguments: &Arguments,
+) -> Result<Answer, Failure> {
     let kind = arguments.filled("kind")?;
     let severity = arguments.choice::<Severity>("severity")?;
     let certainty = arguments.choice::<Certainty>("certainty")?;
     let (limit, offset) = (arguments.limit(50)?, arguments.offset()?);
 
-    let mut selected: Vec<&Diagnostic> = document.diagnostics.iter().collect();
     selected.retain(|diagnostic| kind.is_none_or(|kind| diagnostic.kind.as_ref() == kind));
     selected.retain(|diagnostic| severity.is_none_or(|severity| diagnostic.severity == severity));
     selected.retain(|diagnostic| certainty.is_none_or(|certainty| diagnostic.certainty == certainty));
     if let Some(name) = arguments.filled("table")? {
-        let (wanted, subjects) = (Lookup::new(document, None)?.table(name)?.table, document.subject_tables());
-        selected
-            .retain(|diagnostic| subjects.table(&diagnostic.subject).is_some_and(|(_, table)| table.id == wanted.id));
+        let filter = TableFilter::new(document, &[name])?;
+        selected.retain(|diagnostic| filter.keeps(diagnostic));
     }
     selected.sort_by_key(|diagnostic| (diagnostic.severity, diagnostic.certainty));
 
@@ -74,10 +78,10 @@ pub(crate) fn answer(document: &Document, arguments: &Arguments) -> Result<Answe
     let next_offset = Some(offset.saturating_add(diagnostics.len().max(1))).filter(|next| *next < selected.len());
     let hint = (kind.is_some() && selected.is_empty())
         .then(|| format!("The kinds that this app has are: {}", count_kinds(&document.diagnostics).keys().join(", ")));
-    Ok(checked(Page { total: selected.len(), kinds: count_kinds(selected), diagnostics, next_offset, hint }))
+    Ok(checked(Page { total: selected.len(), kinds: count_kinds(selected), diagnostics, next_offset, hint, notes }))
 }
 
-fn count_kinds<'a>(diagnostics: impl IntoIterator<Item = &'a Diagnostic>) -> BTreeMap<String, usize> {
+pub(crate) fn count_kinds<'a>(diagnostics: impl IntoIterator<Item = &'a Diagnostic>) -> BTreeMap<String, usize> {
     let counts = diagnostics.into_iter().counts_by(|diagnostic| &diagnostic.kind);
     counts.into_iter().map(|(kind, count)| (kind.to_string(), count)).collect()
 }

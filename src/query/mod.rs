@@ -30,8 +30,10 @@ pub(crate) mod lookup;
 mod parameter;
 pub(crate) mod rails_schema;
 pub(crate) mod status;
+mod table_filter;
 mod tools;
 
 pub(crate) use answer::{Answer, Failure, Warning};
 pub(crate) use arguments::Arguments;
+pub(crate) use table_filter::TableFilter;
 pub(crate) use tools::{Tool, offered};

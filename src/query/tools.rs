@@ -129,6 +129,7 @@ impl Tool {
                 Parameter::choice::<Severity>("severity"),
                 Parameter::choice::<Certainty>("certainty"),
                 Parameter::text("table").about("Table or model"),
+                Parameter::text("since").about("Git revision: only what is new"),
                 Parameter::integer("limit").about("1-100, default 50"),
                 Parameter::integer("offset").about("The last next_offset"),
             ],

@@ -7,6 +7,7 @@ pub(crate) mod diff_markdown;
 pub(crate) mod diff_text;
 pub(crate) mod github;
 pub(crate) mod impact_text;
+pub(crate) mod lint_summary;
 mod markdown;
 pub(crate) mod mermaid;
 pub(crate) mod path_text;

@@ -1,11 +1,13 @@
 //! Diagnostics for a terminal, each with its line of source.
 
 use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
+use itertools::Itertools;
 
 use crate::document::{Certainty, Diagnostic, Severity, Source};
 use crate::text::{clip, printable};
 
-const MOST_LOCATIONS: usize = 3;
+/// The other places are only named.
+const MOST_QUOTED: usize = 3;
 const LONGEST_LINE: usize = 160;
 
 /// `line_at` gives the text of a line, where that may be shown.
@@ -13,9 +15,13 @@ pub(crate) fn render(diagnostics: &[&Diagnostic], line_at: &mut dyn FnMut(&Sourc
     let renderer = Renderer::styled();
     let mut text = String::new();
     for diagnostic in diagnostics {
-        let locations = diagnostic.rails().locations.iter().take(MOST_LOCATIONS);
+        let locations = &diagnostic.rails().locations;
+        let (quoted, others) = locations.split_at(locations.len().min(MOST_QUOTED));
+        let quoted = quoted.iter().map(|at| location(at, line_at(at).as_deref()));
+        let others = (!others.is_empty()).then(|| printable(&others.iter().join(", ")).into_owned());
+        let others = others.map(|places| Level::NOTE.with_name("also at").message(places));
         let fix = diagnostic.rails().fix.iter().map(|fix| Level::HELP.with_name("fix").message(printable(fix)));
-        let group = title(diagnostic).elements(locations.map(|at| location(at, line_at(at).as_deref()))).elements(fix);
+        let group = title(diagnostic).elements(quoted).elements(others).elements(fix);
         text += &renderer.render(&[group]);
         text += "\n\n";
     }

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::change_column::{self, NewType};
+use super::change_column::{self, NewType, is_number_and_uuid};
 use super::migration::Migration;
 use crate::document::{ColumnType, Family, Keys, TableRef};
 use crate::lint::app_table::{AppTable, quoted_name};
@@ -13,7 +13,12 @@ pub(in crate::lint) fn fix(context: &Context, table: &AppTable, keys: &Keys, tar
     let mut migration = Migration::default();
     for (name, target_name) in keys.from.columns.iter().zip(&keys.to.columns) {
         let (column, needed) = (table.column(name)?, target.connection.type_of(target.column(target_name)?));
-        if !can_refer(table, table.connection.type_of(column), needed) {
+        let own = table.connection.type_of(column);
+        // The stored keys refer to no row, so a foreign key would refuse them all.
+        if is_number_and_uuid(own.family(), needed.family()) {
+            return None;
+        }
+        if !can_refer(table, own, needed) {
             change_column::write(&mut migration, context, table, column, NewType::Like(needed))?;
         }
     }

@@ -48,8 +48,8 @@ pub(super) fn write(
     new: NewType,
 ) -> Option<()> {
     let old = table.connection.type_of(column);
-    let is_between_number_and_uuid = is_number_and_uuid(old.family(), new.family());
-    if column.generated.is_some() || (is_between_number_and_uuid && table.connection.is_mysql()) {
+    let has_no_cast = table.connection.is_mysql() && is_number_and_uuid(old.family(), new.family());
+    if column.generated.is_some() || has_no_cast {
         return None;
     }
     let names = [table.symbol(), ruby_symbol(&column.name)];
@@ -64,8 +64,14 @@ pub(super) fn write(
     arguments.extend(kept_options(table, column, new));
     migration.call("change_column", &arguments);
 
-    if is_between_number_and_uuid {
-        migration.caveat("the stored keys refer to no row, and need to be set anew");
+    match (old.family(), new.family()) {
+        (Family::Uuid, Family::Integer { .. }) => {
+            migration.caveat("first clear the stored UUIDs, which refer to no row");
+        }
+        (Family::Integer { .. }, Family::Uuid) => {
+            migration.caveat("then set the stored keys anew: they refer to no row");
+        }
+        _ => {}
     }
     if table.connection.is_postgresql() && context.may_be_in_view(table, column) {
         migration.caveat("drop the views that use it first, and create them again after");
