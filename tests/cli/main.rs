@@ -16,6 +16,7 @@ mod imports;
 mod large_dumps;
 mod layout;
 mod lint;
+mod lint_fixes;
 mod mcp;
 mod model_app;
 mod model_files;
