@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::app_table::AppTable;
 use crate::document::{Index, IndexPart, KeyKind};
-use crate::sql::null_filter;
+use crate::sql::Condition;
 use crate::text::words;
 
 /// The columns by which rows are looked up.
@@ -87,9 +87,11 @@ impl<'a> Indexed<'a> {
     fn add(&mut self, table: &AppTable, index: &'a Index) {
         let parts: Vec<&str> = index.parts.iter().map(IndexPart::text).collect();
         self.later_columns.extend(parts.iter().skip(1));
-        let not_null = index.predicate.as_deref().and_then(|predicate| null_filter(predicate, table.dialect()));
+        let dialect = table.dialect();
+        let predicate = index.predicate.as_deref().map(|predicate| Condition::of(predicate, dialect));
         let leaves_out_only_nulls_in = |start: &[&str]| {
-            not_null.as_ref().is_some_and(|columns| columns.iter().all(|column| start.contains(&&**column)))
+            let is_not_null = |column: &str| start.iter().any(|part| dialect.fold(part) == column);
+            predicate.as_ref().is_some_and(|predicate| Condition::always().implies(predicate, &is_not_null))
         };
         if !index.partial || parts.get(..1).is_some_and(leaves_out_only_nulls_in) {
             return self.in_all_rows.add(parts);

@@ -3,6 +3,7 @@
 //! sqlparser's own grammar rejects much of a real dump, and printing its tree changes values. So statements are cut
 //! by bytes and tokenized one at a time, and a grammar steps over the tokens and slices expressions from the source.
 
+mod charset;
 mod comparison;
 mod condition;
 mod cursor;
@@ -15,7 +16,6 @@ mod literal;
 mod name;
 mod nulls;
 mod outputs;
-mod null_filter;
 mod rename;
 mod simplify;
 mod split;
@@ -26,6 +26,7 @@ mod usage;
 
 pub(crate) use sqlparser::tokenizer::Token;
 
+pub(crate) use charset::Charset;
 pub(crate) use condition::Condition;
 pub(crate) use cursor::{Cursor, read};
 pub(crate) use dialect::{Dialect, Engine, quote_string};
@@ -36,7 +37,6 @@ pub(crate) use lexical::as_executed;
 pub(crate) use literal::{Literal, plain_number, unwrap_parentheses};
 pub(crate) use name::Name;
 pub(crate) use outputs::Outputs;
-pub(crate) use null_filter::null_filter;
 pub(crate) use rename::{name_after, names_column, rename_column, with_name_after};
 pub(crate) use split::{Piece, split};
 pub(crate) use tokens::{OPENING_BYTES, Tokens};

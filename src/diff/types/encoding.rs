@@ -1,7 +1,7 @@
 //! The character set and collation that apply to a column: its own, or else its table's.
 
-use super::charset::Charset;
 use crate::document::{Both, Column, Table};
+use crate::sql::Charset;
 
 #[derive(Clone, Copy)]
 pub(in crate::diff) struct Encoding<'a> {

@@ -1,7 +1,6 @@
 //! Whether a column's new type can stand in for its old one. `fixtures/servers/matrix` holds these rules to what real
 //! servers do.
 
-mod charset;
 mod encoding;
 mod equality;
 mod numbers;

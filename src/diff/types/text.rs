@@ -1,7 +1,7 @@
 //! Which texts a type holds.
 
-use super::charset::Charset;
 use crate::document::{Column, ColumnType, Driver, Family};
+use crate::sql::Charset;
 
 /// The texts that a column can have in it.
 #[derive(Clone, Copy)]

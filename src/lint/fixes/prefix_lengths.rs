@@ -2,6 +2,7 @@
 
 use crate::document::{Column, Family};
 use crate::lint::app_table::AppTable;
+use crate::sql::Charset;
 
 /// No number or time takes more.
 const FIXED_COLUMN_BYTES: u64 = 32;
@@ -69,12 +70,10 @@ fn sized<'a>(table: &AppTable, column: &'a Column) -> Option<Sized<'a>> {
     Some(Sized { column, characters, bytes_per_character, is_large })
 }
 
-/// A collation's name starts with its character set's. No set takes more than four bytes.
+/// A character set that the dump does not name is taken to be the widest.
 fn bytes_per_character(table: &AppTable, column: &Column) -> u64 {
-    let collation = column.collation.as_ref().or(table.rails().charset.as_ref());
-    match collation.and_then(|name| name.split('_').next()) {
-        Some("ascii" | "latin1" | "binary") => 1,
-        Some("utf8" | "utf8mb3") => 3,
-        _ => 4,
-    }
+    let own = column.collation.as_deref().and_then(Charset::of_collation);
+    let named = column.rails().charset.as_deref().or(table.rails().charset.as_deref()).map(Charset::named);
+    let charset = own.or(named).unwrap_or(Charset::UTF8MB4);
+    charset.most_bytes_for(charset)
 }

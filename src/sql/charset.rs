@@ -2,7 +2,7 @@
 
 /// As MySQL names it, with `utf8` as `utf8mb3`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(in crate::diff) struct Charset<'a>(pub &'a str);
+pub(crate) struct Charset<'a>(pub &'a str);
 
 /// Each holds those before it. Two regional sets hold different characters.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -15,30 +15,30 @@ enum Repertoire {
 }
 
 impl<'a> Charset<'a> {
-    pub(super) const ASCII: Self = Self("ascii");
-    pub(super) const UTF8MB4: Self = Self("utf8mb4");
+    pub(crate) const ASCII: Self = Self("ascii");
+    pub(crate) const UTF8MB4: Self = Self("utf8mb4");
 
-    pub(super) fn named(name: &'a str) -> Self {
+    pub(crate) fn named(name: &'a str) -> Self {
         Self(if name == "utf8" { "utf8mb3" } else { name })
     }
 
     /// A collation's name starts with its character set, but for MariaDB's `uca1400_ai_ci` and the like.
-    pub(super) fn of_collation(collation: &'a str) -> Option<Self> {
+    pub(crate) fn of_collation(collation: &'a str) -> Option<Self> {
         collation.split('_').next().filter(|name| !name.starts_with("uca")).map(Self::named)
     }
 
-    pub(super) fn holds(self, other: Self) -> bool {
+    pub(crate) fn holds(self, other: Self) -> bool {
         let (own, others) = (self.repertoire(), other.repertoire());
         self == other || own > others || (own == others && own != Repertoire::Regional)
     }
 
     /// Whether it is UTF-8 or a part of it, so that text keeps its bytes from one such set to another.
-    pub(super) fn is_utf8(self) -> bool {
+    pub(crate) fn is_utf8(self) -> bool {
         matches!(self.0, "ascii" | "utf8mb3" | "utf8mb4")
     }
 
     /// The most bytes that it takes for a character of `source`.
-    pub(super) fn most_bytes_for(self, source: Self) -> u64 {
+    pub(crate) fn most_bytes_for(self, source: Self) -> u64 {
         match (self.0, source.repertoire()) {
             ("utf32", _) | (_, Repertoire::Unicode) => 4,
             ("ucs2" | "utf16" | "utf16le", _) => 2,
