@@ -9,7 +9,7 @@ use super::bundle::Bundle;
 use super::indexes::is_plain;
 use crate::document::{Cardinality, Certainty, ForeignKey, Relationship, Source, TableRef, group};
 use crate::sql::Dialect;
-use crate::text::ruby_symbol;
+use crate::text::{mentions, ruby_symbol};
 
 pub(super) struct AppTable<'a> {
     table: &'a TableRef<'a>,
@@ -90,6 +90,11 @@ impl<'a> AppTable<'a> {
             plain.filter_map(|index| Some((index.columns().map_into().collect(), index.name.clone()?))).collect()
         });
         by_columns.get(columns).map(String::as_str)
+    }
+
+    /// Whether the table is partitioned by this column, or by an expression on it.
+    pub(super) fn is_partitioned_by(&self, column: &str) -> bool {
+        self.rails().partition_by.as_deref().is_some_and(|key| mentions(key, column))
     }
 
     pub(super) fn dialect(&self) -> Dialect {

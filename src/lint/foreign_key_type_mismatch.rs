@@ -300,4 +300,34 @@ mod tests {
           = fix: change_column :posts, :owner_id, :string
         ");
     }
+
+    #[test]
+    fn the_fix_warns_of_a_view_on_the_column() {
+        let app = App::sql(
+            "CREATE TABLE users (id bigint PRIMARY KEY);\nCREATE TABLE posts (user_id smallint REFERENCES users);\nCREATE VIEW authors AS SELECT user_id FROM posts;",
+        );
+        assert_snapshot!(lint(&app, RULE), @"
+        warning[foreign_key_type_mismatch]: posts.user_id is smallint, and users.id, which it refers to, is bigint. Writes fail once those values outgrow it.
+         --> db/structure.sql:2:1
+          |
+        2 | CREATE TABLE posts (user_id smallint REFERENCES users);
+          | ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+          |
+          = fix: change_column :posts, :user_id, :bigint # drop the views that use it first, and create them again after
+        ");
+    }
+
+    #[test]
+    fn a_partition_key_has_no_fix() {
+        let app = App::sql(
+            "CREATE TABLE users (id bigint PRIMARY KEY);\nCREATE TABLE logs (user_id smallint REFERENCES users) PARTITION BY HASH (user_id);",
+        );
+        assert_snapshot!(lint(&app, RULE), @"
+        warning[foreign_key_type_mismatch]: logs.user_id is smallint, and users.id, which it refers to, is bigint. Writes fail once those values outgrow it.
+         --> db/structure.sql:2:1
+          |
+        2 | CREATE TABLE logs (user_id smallint REFERENCES users) PARTITION BY HASH (user_id);
+          | ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+        ");
+    }
 }

@@ -255,4 +255,30 @@ mod tests {
           = fix: add_index :users, [:email, :team_id], unique: true # rows with no :team_id can still repeat
         ");
     }
+
+    #[test]
+    fn json_has_no_fix() {
+        let app =
+            App::ruby("create_table(:posts) { |t| t.json :body }").model("Post", "validates :body, uniqueness: true");
+        assert_snapshot!(lint(&app, RULE), @"
+        warning[missing_unique_index]: Post validates the uniqueness of posts.body, which has no unique index. Two requests at once can both write a row.
+         --> app/models/post.rb:2:1
+          |
+        2 | validates :body, uniqueness: true
+          | ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+        ");
+    }
+
+    #[test]
+    fn uniqueness_across_partitions_has_no_fix() {
+        let app = App::sql("CREATE TABLE logs (code text, day date) PARTITION BY RANGE (day);")
+            .model("Log", "validates :code, uniqueness: true");
+        assert_snapshot!(lint(&app, RULE), @"
+        warning[missing_unique_index]: Log validates the uniqueness of logs.code, which has no unique index. Two requests at once can both write a row.
+         --> app/models/log.rb:2:1
+          |
+        2 | validates :code, uniqueness: true
+          | ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+        ");
+    }
 }

@@ -1,4 +1,4 @@
-//! The migration that adds an index. There is none for a column that the database cannot index.
+//! The migration that adds an index. There is none where the database would refuse it.
 
 use itertools::Itertools;
 
@@ -8,7 +8,7 @@ use super::remove_index;
 use crate::document::{Column, Family, digest};
 use crate::lint::app_table::AppTable;
 use crate::lint::context::Context;
-use crate::text::{ruby_symbol, ruby_symbols};
+use crate::text::{ruby_symbol, ruby_symbols, words};
 
 /// PostgreSQL's limit. Before Rails 7.1, a longer derived name is an error.
 const LONGEST_NAME: usize = 63;
@@ -25,11 +25,11 @@ pub(in crate::lint) enum Kind {
 
 pub(in crate::lint) fn fix(context: &Context, table: &AppTable, names: &[String], kind: Kind) -> Option<String> {
     let columns: Vec<&Column> = names.iter().map(|name| table.column(name)).collect::<Option<_>>()?;
-    if !columns.iter().all(|column| can_be_indexed(table, column)) {
+    let is_unique = kind != Kind::Plain;
+    if !columns.iter().all(|column| can_be_indexed(table, column)) || (is_unique && spans_partitions(table, names)) {
         return None;
     }
     let mut migration = Migration::default();
-    let is_unique = kind != Kind::Plain;
     let is_lowered = kind == Kind::UniqueInAnyCase && tells_cases_apart(table, columns.first()?);
     let prefixes = prefix_lengths(table, &columns);
 
@@ -72,6 +72,12 @@ pub(super) fn options(migration: &mut Migration, context: &Context, table: &AppT
 /// Of the types for JSON, only `jsonb` has an order. To SQLite they are all text.
 fn can_be_indexed(table: &AppTable, column: &Column) -> bool {
     table.connection.is_sqlite() || !matches!(table.connection.type_of(column).name, "json" | "xml")
+}
+
+/// An index keeps values unique only within a partition, so it must have the columns that choose one.
+fn spans_partitions(table: &AppTable, names: &[String]) -> bool {
+    let key_words = table.rails().partition_by.iter().flat_map(|key| words(key));
+    key_words.filter_map(|word| table.column(word)).any(|column| !names.contains(&column.name))
 }
 
 /// MySQL's usual collations and `citext` ignore case by themselves.

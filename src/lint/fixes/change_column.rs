@@ -49,7 +49,7 @@ pub(super) fn write(
 ) -> Option<()> {
     let old = table.connection.type_of(column);
     let has_no_cast = table.connection.is_mysql() && is_number_and_uuid(old.family(), new.family());
-    if column.generated.is_some() || has_no_cast {
+    if column.generated.is_some() || table.is_partitioned_by(&column.name) || has_no_cast {
         return None;
     }
     let names = [table.symbol(), ruby_symbol(&column.name)];
