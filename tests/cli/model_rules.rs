@@ -144,6 +144,8 @@ fn an_abstract_class_with_a_table_can_be_joined() {
     );
     assert_eq!(joins(&app), ["Berth#vessel berths vessel_id vessels"]);
     assert_eq!(model_tables(&app), ["Berth berths"]);
+    app.run("schema berths").prints(&["vessel"]).never_says(&["abstract"]);
+    app.run("path berths vessels").prints(&["vessel_id"]);
 }
 
 #[test]

@@ -105,7 +105,8 @@ impl<'a> Describer<'a> {
         match relationship.rails().missing.first() {
             Some(Missing { table, column: Some(column) }) => Some(format!("{table}.{column} is not in the dump")),
             Some(Missing { table, column: None }) => Some(format!("{table} is not in the dump")),
-            None if relationship.related_model.is_some() || relationship.polymorphic.is_some() => None,
+            None if relationship.related_model.is_some() || relationship.related_table.is_some() => None,
+            None if relationship.polymorphic.is_some() => None,
             None => {
                 let message = self.unresolved.get(&*relationship.id).map_or("not resolved", |problem| &problem.message);
                 // The message is shown on the association, so it need not name that again.
