@@ -125,10 +125,10 @@ impl Classes {
     /// All that a class ignores, its own first.
     pub(super) fn ignored_columns(&self, class: ClassId) -> Vec<(ClassId, &IgnoredColumn)> {
         let (mut ignored, mut heeded) = (Vec::new(), FxHashSet::default());
-        for giver in self.lineage_ids(class) {
-            let own = self.all[giver].ignored_columns.values().filter(|column| !heeded.contains(&column.name));
-            ignored.extend(own.map(|column| (giver, column)));
-            heeded.extend(&self.all[giver].heeded_columns);
+        for ancestor in self.lineage_ids(class) {
+            let own = self.all[ancestor].ignored_columns.values().filter(|column| !heeded.contains(&column.name));
+            ignored.extend(own.map(|column| (ancestor, column)));
+            heeded.extend(&self.all[ancestor].heeded_columns);
         }
         ignored
     }

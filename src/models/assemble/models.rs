@@ -14,11 +14,11 @@ impl<'a> Assembly<'a> {
     pub(super) fn add_model(&mut self, class: ClassId) {
         let Some(id) = self.ids[class].clone() else { return };
         let (classes, place) = (self.resolver.classes, self.resolver.places.all[class]);
-        let (own, givers) = (&classes.all[class], self.givers(class));
-        let validations = givers.iter().flat_map(|giver| &giver.uniqueness);
+        let (own, declaring_classes) = (&classes.all[class], self.declaring_classes(class));
+        let validations = declaring_classes.iter().flat_map(|ancestor| &ancestor.uniqueness);
         let mut rails = rails::Model {
             default_scope: classes.lineage(class).any(|class| class.has_default_scope),
-            enums: self.enums(class, &givers),
+            enums: self.enums(class, &declaring_classes),
             gem: own.gem.map(Into::into),
             ignored_columns: self.ignored_columns(class),
             inheritance_column: self.inheritance_column(class),
@@ -30,7 +30,7 @@ impl<'a> Assembly<'a> {
             ..rails::Model::default()
         };
         self.add_place(class, &mut rails);
-        for declared in givers.iter().flat_map(|giver| giver.associations.values()) {
+        for declared in declaring_classes.iter().flat_map(|ancestor| ancestor.associations.values()) {
             let is_overridden =
                 classes.association(class, &declared.name).is_some_and(|winner| winner.class != declared.class);
             if !is_overridden && declared.target != Target::InMemory {
@@ -48,14 +48,18 @@ impl<'a> Assembly<'a> {
     }
 
     /// The classes whose declarations a model is the first on its table to receive, nearest first.
-    fn givers(&self, class: ClassId) -> Vec<&'a Class> {
+    fn declaring_classes(&self, class: ClassId) -> Vec<&'a Class> {
         let (classes, stop) = (self.resolver.classes, self.parent_on_table(class));
-        classes.lineage_ids(class).take_while(|giver| Some(*giver) != stop).map(|giver| &classes.all[giver]).collect()
+        classes
+            .lineage_ids(class)
+            .take_while(|ancestor| Some(*ancestor) != stop)
+            .map(|ancestor| &classes.all[ancestor])
+            .collect()
     }
 
-    fn enums(&self, class: ClassId, givers: &[&Class]) -> Vec<rails::ModelEnum> {
+    fn enums(&self, class: ClassId, declaring_classes: &[&Class]) -> Vec<rails::ModelEnum> {
         let (classes, mut seen) = (self.resolver.classes, FxHashSet::default());
-        let declared = givers.iter().flat_map(|giver| giver.enums.values());
+        let declared = declaring_classes.iter().flat_map(|ancestor| ancestor.enums.values());
         let in_columns = declared.map(|declared| (classes.column_of(class, &declared.name), declared));
         let nearest = in_columns.filter(|(column, _)| seen.insert(column.clone()));
         let written = nearest.map(|(column, declared)| rails::ModelEnum {
@@ -71,9 +75,12 @@ impl<'a> Assembly<'a> {
     fn ignored_columns(&self, class: ClassId) -> Vec<rails::IgnoredColumn> {
         let (classes, parent) = (self.resolver.classes, self.parent_on_table(class));
         let listed: FxHashSet<ClassId> = parent.into_iter().flat_map(|parent| classes.lineage_ids(parent)).collect();
-        let added = classes.ignored_columns(class).into_iter().filter(|(giver, _)| !listed.contains(giver));
+        let added = classes.ignored_columns(class).into_iter().filter(|(ancestor, _)| !listed.contains(ancestor));
         added
-            .map(|(giver, column)| rails::IgnoredColumn { shared: column.shared || giver != class, ..column.clone() })
+            .map(|(ancestor, column)| rails::IgnoredColumn {
+                shared: column.shared || ancestor != class,
+                ..column.clone()
+            })
             .collect()
     }
 

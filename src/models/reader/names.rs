@@ -63,10 +63,10 @@ impl Evaluator<'_, Reader<'_>> {
             return setting.sure_value();
         }
         let is_abstract = own.is_abstract;
-        let giver = own
+        let ancestor = own
             .parent
             .map(|parent| if is_abstract || classes.all[parent].is_abstract { parent } else { classes.base(class) });
-        let inherited = giver.map_or(Value::Nil, |giver| self.ask(giver, "table_name").unwrap_or_default());
+        let inherited = ancestor.map_or(Value::Nil, |ancestor| self.ask(ancestor, "table_name").unwrap_or_default());
         if is_abstract || !inherited.is_nil() {
             return inherited;
         }
