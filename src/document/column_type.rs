@@ -1,5 +1,7 @@
 //! A column's type by its meaning. This is the only place that reads a type's text.
 
+use rustc_hash::FxHashSet;
+
 use super::{Column, Driver};
 
 const UNLIMITED: u64 = u64::MAX;
@@ -56,6 +58,8 @@ pub(crate) enum Family<'a> {
     Uuid,
     Interval,
     Enum,
+    /// MySQL's, of which a value is any number of members.
+    Set,
     Other,
 }
 
@@ -67,7 +71,8 @@ impl<'a> ColumnType<'a> {
         let in_parentheses = text.split(['(', ')']).nth(1).unwrap_or_default();
         let mut numbers = in_parentheses.split(',').map(|number| number.trim().parse::<u64>().ok());
         let written = Written {
-            name,
+            // An extension may be installed in any schema.
+            name: if name.ends_with(".citext") { "citext" } else { name },
             size: numbers.next().flatten(),
             scale: numbers.next().flatten(),
             unsigned: text.contains("unsigned"),
@@ -92,7 +97,15 @@ impl<'a> ColumnType<'a> {
 
     /// Whether it has no wider or narrower form that we know of, so that only its own text is the same type.
     fn is_opaque(self) -> bool {
-        matches!(self.family(), Family::Boolean | Family::Uuid | Family::Interval | Family::Enum | Family::Other)
+        matches!(
+            self.family(),
+            Family::Boolean | Family::Uuid | Family::Interval | Family::Enum | Family::Set | Family::Other
+        )
+    }
+
+    /// Of a set, as SQL writes them between their quotes.
+    pub(crate) fn members(self) -> FxHashSet<&'a str> {
+        self.text.trim_start_matches("set('").trim_end_matches("')").split("','").collect()
     }
 
     /// Whether a shorter value is padded to its length, or refused.
@@ -158,6 +171,7 @@ impl<'a> Written<'a> {
             "bit" | "bit varying" => Family::Bits { length: self.length() },
             "inet" | "cidr" => Family::Address,
             "json" | "jsonb" => Family::Json,
+            "set" => Family::Set,
             "uuid" => Family::Uuid,
             name if name.starts_with("interval") => Family::Interval,
             name if name.starts_with("time") || name == "datetime" => self.time(),

@@ -180,4 +180,9 @@ mod tests {
         let with = |column| App::without_adapter().schema(&format!("create_table(:t) {{ |t| t.{column} :a }}"));
         not_breaking(&with("string"), &with("text"));
     }
+
+    #[test]
+    fn citext_from_another_schema() {
+        not_breaking(&App::sql("CREATE TABLE t (a text);"), &App::sql("CREATE TABLE t (a extensions.citext);"));
+    }
 }

@@ -66,7 +66,7 @@ fn of_number(old: ColumnType, new: ColumnType, driver: &Driver) -> Option<Loss> 
 
 /// Whether `new` holds every value of `old`. Nothing if they are of two kinds, or of one that we do not know.
 fn holds_same_kind(new: ColumnType, old: ColumnType) -> Option<bool> {
-    use Family::{Address, Bits, Bytes, Interval, Time};
+    use Family::{Address, Bits, Bytes, Interval, Set, Time};
     Some(match (new.element, old.element) {
         (Bytes { length }, Bytes { length: old_length }) | (Bits { length }, Bits { length: old_length }) => {
             !new.has_fixed_length() && length >= old_length
@@ -85,6 +85,7 @@ fn holds_same_kind(new: ColumnType, old: ColumnType) -> Option<bool> {
             let has_fields = new.name == old.name || new.name == "interval";
             has_fields && digits_after_second(new) >= digits_after_second(old)
         }
+        (Set, Set) => old.members().is_subset(&new.members()),
         // A `cidr` is an `inet` with no bits set beyond its mask.
         (Address, Address) => new.name == "inet",
         _ => return None,
