@@ -156,3 +156,16 @@ fn a_model_on_a_view_has_only_the_key_that_it_declares() {
     );
     assert_eq!([&item(&app, "Total")["primaryKey"], &item(&app, "Keyed")["primaryKey"]], [&json!([]), &json!(["id"])]);
 }
+
+#[test]
+fn a_subclass_that_stops_ignoring_a_column_makes_its_drop_breaking() {
+    for (assignment, status) in [("+= []", 0), ("= []", 1)] {
+        let app = tables(&["dials type legacy"]).models(&format!(
+            "class Dial < ApplicationRecord\n self.ignored_columns = %w[legacy]\nend
+             class Gauge < Dial\n self.ignored_columns {assignment}\nend"
+        ));
+        app.commit();
+        app.edit("db/schema.rb", "; t.bigint :legacy", "");
+        app.run("diff --fail-on breaking").exits(status).prints(&["dials.legacy"]);
+    }
+}

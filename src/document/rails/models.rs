@@ -58,6 +58,8 @@ sparse! {
         enums: Vec<ModelEnum>,
         /// The gem that defines the class.
         gem: Option<String>,
+        /// Those that its parent on the table ignores, and it does not.
+        heeded_columns: Vec<String>,
         ignored_columns: Vec<IgnoredColumn>,
         /// Set when the model shares its parent's table and is told apart by this column.
         inheritance_column: Option<String>,

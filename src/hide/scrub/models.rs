@@ -38,6 +38,7 @@ fn scrub_declarations(rails: &mut rails::Model, reveals: Reveals, secrets: &Secr
         associations,
         database,
         enums,
+        heeded_columns,
         ignored_columns,
         inheritance_column,
         parent,
@@ -60,6 +61,7 @@ fn scrub_declarations(rails: &mut rails::Model, reveals: Reveals, secrets: &Secr
         scrub_source(source, secrets);
         !reveals(column)
     });
+    heeded_columns.retain(|name| !reveals(name));
     ignored_columns.retain_mut(|IgnoredColumn { name, source, shared: _ }| {
         scrub_source(source, secrets);
         !reveals(name)

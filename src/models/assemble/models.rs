@@ -20,6 +20,7 @@ impl<'a> Assembly<'a> {
             default_scope: classes.lineage(class).any(|class| class.has_default_scope),
             enums: self.enums(class, &declaring_classes),
             gem: own.gem.map(Into::into),
+            heeded_columns: self.heeded_columns(class),
             ignored_columns: self.ignored_columns(class),
             inheritance_column: self.inheritance_column(class),
             parent: self.parent(class).and_then(|parent| self.ids[parent].clone()),
@@ -82,6 +83,15 @@ impl<'a> Assembly<'a> {
                 ..column.clone()
             })
             .collect()
+    }
+
+    fn heeded_columns(&self, class: ClassId) -> Vec<String> {
+        let classes = self.resolver.classes;
+        let Some(parent) = self.parent_on_table(class) else { return Vec::new() };
+        let own: FxHashSet<&String> =
+            classes.ignored_columns(class).into_iter().map(|(_, column)| &column.name).collect();
+        let inherited = classes.ignored_columns(parent).into_iter().map(|(_, column)| &column.name);
+        inherited.filter(|name| !own.contains(name)).cloned().collect()
     }
 
     fn inheritance_column(&self, class: ClassId) -> Option<String> {
