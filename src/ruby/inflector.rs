@@ -208,7 +208,9 @@ impl Inflector {
             let whole = |acronym: &&String| {
                 rest.strip_prefix(&***acronym).is_some_and(|after| !after.starts_with(char::is_lowercase))
             };
-            let acronym = self.acronyms.iter().find(whole);
+            // Most letters start no acronym, which their first byte is enough to tell.
+            let mut candidates = self.acronyms.iter().filter(|acronym| acronym.bytes().next() == rest.bytes().next());
+            let acronym = candidates.find(whole);
             let length = acronym.map_or(c.len_utf8(), String::len);
             let starts_word = match acronym {
                 Some(_) => previous.is_ascii_alphanumeric(),
