@@ -116,12 +116,12 @@ fn files_that_git_ignores_are_on_both_sides() {
 
 #[test]
 fn a_tracked_link_is_followed_to_what_the_revision_had() {
-    let app = App::empty().with("shared/schema.rb", &dump());
+    let app = App::empty().with("common/schema.rb", &dump());
     let app = app.with("web/config/application.rb", "").with("web/db/seeds.rb", "");
-    symlink("../../shared/schema.rb", app.path("web/db/schema.rb")).unwrap();
+    symlink("../../common/schema.rb", app.path("web/db/schema.rb")).unwrap();
     let app = committed(app);
     assert_same_as_head(&app);
-    app.edit("shared/schema.rb", SSN, "");
+    app.edit("common/schema.rb", SSN, "");
     app.run("diff --fail-on breaking").exits(1).prints(&["- column users.ssn"]);
 }
 
