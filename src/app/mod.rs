@@ -5,6 +5,8 @@ mod databases;
 mod files;
 mod gems;
 pub(crate) mod git;
+mod layout;
+mod load_paths;
 #[cfg(any(test, fuzzing))]
 mod memory;
 pub(crate) mod paths;
@@ -20,9 +22,11 @@ pub(crate) use config::Config;
 pub(crate) use databases::{Adapter, Database, Dump, DumpFormat};
 pub(crate) use files::Files;
 pub(crate) use gems::{Gems, Version};
+pub(crate) use layout::Layout;
+pub(crate) use load_paths::LoadPaths;
 pub(crate) use root::{find_root, repository_prefix};
 pub(crate) use settings::{HideSettings, SETTINGS_FILE, Settings};
-pub(crate) use store::{fingerprint, join, lock};
+pub(crate) use store::{fingerprint, lock};
 pub(crate) use unread::Unread;
 pub(crate) use work_tree::repository_top;
 

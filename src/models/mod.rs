@@ -9,7 +9,6 @@ mod association;
 mod class;
 mod gap;
 mod gems;
-mod layout;
 mod loader;
 mod places;
 mod reader;

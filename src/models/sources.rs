@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::layout::Layout;
-use crate::app::{App, Files};
+use crate::app::{App, Files, Layout};
 use crate::error::{Result, bail};
 use crate::limits::MODEL_FILES;
 use crate::ruby::{self, tree::Program};
@@ -36,7 +35,7 @@ fn parse_all(files: &Files, paths: &[String]) -> Vec<Parsed> {
 }
 
 pub(super) fn gather(app: &App) -> Result<Sources> {
-    let layout = Layout::of(app);
+    let layout = Layout::of(app.files, &app.gems);
     let read_models = || {
         let paths = layout.model_files(app.files);
         if paths.len() > MODEL_FILES {

@@ -111,8 +111,8 @@ impl Evaluator<'_, Reader<'_>> {
     fn require(&mut self, message: &Message, frame: &Frame) -> Option<()> {
         let (loader, written) = (self.vocabulary.loader, message.argument(0).text()?);
         let path = match message.method {
-            "require_relative" => loader.required_relative(written, &frame.scope.file),
-            _ => loader.required(written),
+            "require_relative" => loader.paths.required_relative(written, &frame.scope.file.path),
+            _ => loader.paths.required(written),
         };
         // The model files have a turn of their own.
         let path = path.filter(|path| !self.vocabulary.model_files.contains(&**path))?;

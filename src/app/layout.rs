@@ -4,7 +4,10 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
-use crate::app::{App, Files, join};
+use super::config::Config;
+use super::files::Files;
+use super::gems::Gems;
+use super::store::join;
 
 /// Folders that hold no pack or engine of the app's own.
 const BARREN: [&str; 24] = [
@@ -38,26 +41,26 @@ const PACK_DEPTH: usize = 4;
 const ENGINE_DEPTH: usize = 3;
 const APPLICATION: &str = "config/application.rb";
 
-pub(super) struct Layout {
+pub(crate) struct Layout {
     /// The root, and each pack or engine.
     packages: Vec<String>,
 }
 
 impl Layout {
-    pub(super) fn of(app: &App) -> Self {
+    pub(crate) fn of(files: &Files, gems: &Gems) -> Self {
         let is_own = |path: &&String| *path != "." && !path.split('/').any(|part| part == "vendor");
-        let gems = app.gems.paths.iter().filter(is_own).map(|path| path.trim_start_matches("./").to_owned());
-        let mut packages: BTreeSet<String> = gems.chain([String::new()]).collect();
-        find_packages(app.files, "", PACK_DEPTH, &mut packages);
+        let own_gems = gems.paths.iter().filter(is_own).map(|path| path.trim_start_matches("./").to_owned());
+        let mut packages: BTreeSet<String> = own_gems.chain([String::new()]).collect();
+        find_packages(files, "", PACK_DEPTH, &mut packages);
         Self { packages: packages.into_iter().collect() }
     }
 
-    pub(super) fn model_files(&self, files: &Files) -> Vec<String> {
+    pub(crate) fn model_files(&self, files: &Files) -> Vec<String> {
         self.packages.iter().flat_map(|package| files.ruby_files(&join(package, "app/models"))).collect()
     }
 
     /// What Rails runs as it boots, in that order.
-    pub(super) fn boot_files(&self, files: &Files) -> Vec<String> {
+    pub(crate) fn boot_files(&self, files: &Files) -> Vec<String> {
         let mut paths = Vec::new();
         for package in &self.packages {
             find_engines(files, &join(package, "lib"), ENGINE_DEPTH, &mut paths);
@@ -71,17 +74,17 @@ impl Layout {
     }
 
     /// The folders whose files are named after the constants that they define.
-    pub(super) fn load_paths(&self, app: &App) -> Vec<String> {
+    pub(super) fn load_paths(&self, files: &Files, config: &Config) -> Vec<String> {
         let holds_models = |name: &String| !matches!(&**name, "assets" | "javascript" | "views" | "controllers");
         let mut paths = Vec::new();
         for package in &self.packages {
             let parent = join(package, "app");
-            for folder in app.files.folders(&parent).into_iter().filter(holds_models).map(|name| join(&parent, &name)) {
+            for folder in files.folders(&parent).into_iter().filter(holds_models).map(|name| join(&parent, &name)) {
                 paths.extend([join(&folder, "concerns"), folder]);
             }
             paths.push(join(package, "lib"));
         }
-        paths.into_iter().chain(app.config.load_paths.iter().cloned()).unique().collect()
+        paths.into_iter().chain(config.load_paths.iter().cloned()).unique().collect()
     }
 }
 
