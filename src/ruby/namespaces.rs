@@ -49,6 +49,11 @@ impl Scope {
         self.inside.as_ref().map_or(self, |nesting| &nesting.outer)
     }
 
+    /// The same, to run code in.
+    pub(crate) fn outer_scope(self: &Rc<Self>) -> Rc<Self> {
+        self.inside.as_ref().map_or(self, |nesting| &nesting.outer).clone()
+    }
+
     /// Innermost first.
     fn owners(&self) -> impl Iterator<Item = &FullName> {
         std::iter::successors(self.inside.as_ref(), |nesting| nesting.outer.inside.as_ref())

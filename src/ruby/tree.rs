@@ -101,6 +101,8 @@ pub(crate) enum Expr {
     /// `class << self`.
     Singleton(Vec<Node>),
     Method(Arc<Method>),
+    /// The last of the statements that it guards, or the last but for `ensure`.
+    Rescue(Vec<Node>),
     /// Anything else, with the statements inside it, which may or may not run.
     Other(Vec<Node>),
 }
@@ -308,7 +310,9 @@ impl Expr {
             Self::If { then, otherwise, .. } => then.iter().chain(otherwise).for_each(visit),
             Self::Case(case) => case.branches.iter().flat_map(|when| &when.body).chain(&case.otherwise).for_each(visit),
             Self::Logical { right, .. } => visit(right),
-            Self::Sequence(body) | Self::Singleton(body) | Self::Other(body) => body.iter().for_each(visit),
+            Self::Sequence(body) | Self::Singleton(body) | Self::Rescue(body) | Self::Other(body) => {
+                body.iter().for_each(visit)
+            }
             Self::Definition(definition) => definition.body.iter().for_each(visit),
             _ => {}
         }

@@ -11,6 +11,14 @@ use crate::ruby::value::{Frame, Pairs, Range, Value};
 
 impl<V: Vocabulary> Evaluator<'_, V> {
     pub(super) fn statements(&mut self, statements: &[Node], frame: &Frame) -> Value {
+        let is_rescued = statements.iter().rev().take(2).any(|last| matches!(last.expr, Expr::Rescue(_)));
+        self.rescues += usize::from(is_rescued);
+        let last = self.each_in_turn(statements, frame);
+        self.rescues -= usize::from(is_rescued);
+        last
+    }
+
+    fn each_in_turn(&mut self, statements: &[Node], frame: &Frame) -> Value {
         let mut last = Value::Nil;
         for statement in statements {
             if self.flow.is_jumping() || self.steps_left == 0 {
@@ -40,10 +48,7 @@ impl<V: Vocabulary> Evaluator<'_, V> {
             Expr::Bytes(bytes) => Value::Bytes(bytes.clone()),
             Expr::Symbol(name) => Value::Symbol(name.clone()),
             Expr::Regex(regex) => Value::Regex(regex.clone()),
-            Expr::Interpolated { parts, is_symbol } => {
-                let text = self.interpolate(parts, frame)?.into();
-                if *is_symbol { Value::Symbol(text) } else { Value::Str(text) }
-            }
+            Expr::Interpolated { parts, is_symbol } => self.interpolate(parts, *is_symbol, frame),
             Expr::Array(items) => Value::Array(self.list(items, frame)?),
             Expr::Hash(pairs) => Value::Hash(self.pairs(pairs, frame)),
             Expr::Range(range) => self.range(range, frame),
@@ -106,7 +111,8 @@ impl<V: Vocabulary> Evaluator<'_, V> {
             Expr::Method(method) if !matches!(frame.this, Value::Module(_)) => {
                 self.main_methods.insert(method, &frame.scope);
             }
-            Expr::Other(statements) => self.either([&statements[..]], frame),
+            Expr::Rescue(_) if !V::RUNS_RESCUE => {}
+            Expr::Rescue(statements) | Expr::Other(statements) => self.either([&statements[..]], frame),
             _ => {}
         }
         None
@@ -164,12 +170,13 @@ impl<V: Vocabulary> Evaluator<'_, V> {
         Some(false)
     }
 
-    fn interpolate(&mut self, parts: &[Node], frame: &Frame) -> Option<String> {
-        let mut text = String::new();
-        for part in parts {
-            text += &self.evaluate(part, frame).to_s()?;
+    fn interpolate(&mut self, parts: &[Node], is_symbol: bool, frame: &Frame) -> Value {
+        let parts: Vec<Value> = parts.iter().map(|part| self.evaluate(part, frame)).collect();
+        match parts.iter().map(Value::to_s).collect::<Option<String>>() {
+            Some(text) if is_symbol => Value::Symbol(text.into()),
+            Some(text) => Value::Str(text.into()),
+            None => V::partly_known(parts),
         }
-        Some(text)
     }
 
     fn range(&mut self, range: &tree::Range, frame: &Frame) -> Value {

@@ -33,6 +33,9 @@ pub(crate) trait Vocabulary: Sized {
     /// Whether `ENV.fetch("NAME", default)` and `ENV["NAME"] || default` count as their default.
     const TAKES_ENV_DEFAULTS: bool = false;
 
+    /// Whether a `rescue` clause counts as code that may run.
+    const RUNS_RESCUE: bool = true;
+
     /// For Active Support's methods of strings.
     fn inflector(&self) -> &Inflector;
 
@@ -61,6 +64,11 @@ pub(crate) trait Vocabulary: Sized {
         true
     }
 
+    /// The value of a string of which only some parts are known, in the order written.
+    fn partly_known(_parts: Vec<Value>) -> Value {
+        Value::Unknown
+    }
+
     /// Meets a `class` or `module` statement.
     fn enter(ruby: &mut Evaluator<Self>, body: &Body) {
         ruby.run_body(body);
@@ -81,6 +89,8 @@ pub(crate) struct Evaluator<'a, V> {
     running: Vec<Arc<Method>>,
     locals: Locals,
     flow: Flow,
+    /// How many `rescue` clauses guard the running code.
+    rescues: usize,
     depth: usize,
     steps_left: usize,
 }
@@ -102,6 +112,7 @@ impl<'a, V: Vocabulary> Evaluator<'a, V> {
             running: Vec::new(),
             locals: Locals::default(),
             flow: Flow::default(),
+            rescues: 0,
             depth: 0,
             steps_left: EVALUATION_STEPS,
         }
@@ -163,6 +174,11 @@ impl<'a, V: Vocabulary> Evaluator<'a, V> {
     /// Whether the code that is running might not run in the app.
     pub(crate) fn is_conditional(&self) -> bool {
         self.flow.is_conditional()
+    }
+
+    /// Whether an exception that the running code raises may be rescued.
+    pub(crate) fn is_rescued(&self) -> bool {
+        self.rescues > 0
     }
 
     /// Runs something that may or may not run in the app.

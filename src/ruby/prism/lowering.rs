@@ -136,6 +136,18 @@ impl Lowering {
             Syntax::ReturnNode { .. } => self.jump(Jump::Return, syntax.as_return_node()?.arguments()),
             Syntax::NextNode { .. } => self.jump(Jump::Next, syntax.as_next_node()?.arguments()),
             Syntax::BreakNode { .. } => self.jump(Jump::Break, syntax.as_break_node()?.arguments()),
+            Syntax::RescueNode { .. } => {
+                let rescue = syntax.as_rescue_node()?;
+                let mut statements = self.statements(rescue.statements());
+                statements.extend(rescue.subsequent().map(|next| self.node(&next.as_node())));
+                Expr::Rescue(statements)
+            }
+            Syntax::RescueModifierNode { .. } => {
+                let rescue = syntax.as_rescue_modifier_node()?;
+                let handler = self.node(&rescue.rescue_expression());
+                let handler = Node { span: handler.span, expr: Expr::Rescue(vec![handler]) };
+                Expr::Sequence(vec![self.node(&rescue.expression()), handler])
+            }
             _ => return self.statements_that_may_run(syntax).map(Expr::Other),
         })
     }
@@ -151,16 +163,6 @@ impl Lowering {
                 let mut branches = self.nodes(&case.conditions());
                 branches.extend(self.statements(case.else_clause().and_then(|clause| clause.statements())));
                 return Some(branches);
-            }
-            Syntax::RescueNode { .. } => {
-                let rescue = syntax.as_rescue_node()?;
-                let mut statements = self.statements(rescue.statements());
-                statements.extend(rescue.subsequent().map(|next| self.node(&next.as_node())));
-                return Some(statements);
-            }
-            Syntax::RescueModifierNode { .. } => {
-                let rescue = syntax.as_rescue_modifier_node()?;
-                return Some(vec![self.node(&rescue.expression()), self.node(&rescue.rescue_expression())]);
             }
             _ => return None,
         };
