@@ -41,6 +41,7 @@ const PACK_DEPTH: usize = 4;
 const ENGINE_DEPTH: usize = 3;
 const APPLICATION: &str = "config/application.rb";
 
+#[derive(Clone)]
 pub(crate) struct Layout {
     /// The root, and each pack or engine.
     packages: Vec<String>,

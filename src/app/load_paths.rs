@@ -14,7 +14,7 @@ use super::store::join;
 pub(crate) struct LoadPaths<'a> {
     files: &'a Files,
     config: &'a Config,
-    layout: &'a Layout,
+    layout: Layout,
     /// The folders that have each top-level file or folder, by its name without `.rb`.
     index: OnceCell<FxHashMap<String, Vec<Rc<str>>>>,
 }
@@ -27,8 +27,8 @@ pub(crate) struct Named {
 }
 
 impl<'a> LoadPaths<'a> {
-    pub(crate) fn new(files: &'a Files, config: &'a Config, layout: &'a Layout) -> Self {
-        Self { files, config, layout, index: OnceCell::new() }
+    pub(crate) fn new(files: &'a Files, config: &'a Config, layout: &Layout) -> Self {
+        Self { files, config, layout: layout.clone(), index: OnceCell::new() }
     }
 
     pub(crate) fn named_after(&self, constant: &str) -> Named {

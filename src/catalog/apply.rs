@@ -4,7 +4,7 @@ use super::budget::Cost;
 use super::operation::{Action, CommentTarget, Object, Operation};
 use super::parts::{Definition, Kind};
 use super::position::{Located, Position};
-use super::problem::{Cause, Reason, Refusal};
+use super::problem::{Cause, Problem, Reason, Refusal};
 use super::relation::Relation;
 use super::state::Catalog;
 use crate::sql::Name;
@@ -62,6 +62,13 @@ impl Catalog {
             }
         };
         applied.or_else(|cause| self.report(at, None, cause))
+    }
+
+    /// Applies an operation, and hands over its problems instead of keeping them.
+    pub(crate) fn attempt(&mut self, operation: Operation) -> Result<Vec<Problem>, Refusal> {
+        let known = self.problems.len();
+        self.apply(operation)?;
+        Ok(self.problems.split_off(known))
     }
 
     fn raise_version(&mut self, version: String) {

@@ -25,12 +25,12 @@ pub(crate) use budget::{Budget, Cost, Limit};
 pub(crate) use convert::{Converted, Origin, convert, without_tables};
 pub(crate) use operation::{
     Action, Algorithm, AlterTable, Alteration, Change, CommentTarget, DropOptions, EnumChange, Existing, NewName,
-    NewTable, Object, Operations, Place,
+    NewTable, Object, Operation, Operations, Place,
 };
 pub(crate) use parts::{
     Column, Constraint, Definition, Exclusion, ForeignKey, Generated, Index, KeyPart, Kind, Partition, Rule,
     TableOptions, View,
 };
 pub(crate) use position::Position;
-pub(crate) use problem::{Cause, Damage, Reason, Refusal};
+pub(crate) use problem::{Cause, Damage, Problem, Reason, Refusal};
 pub(crate) use state::Catalog;

@@ -8,7 +8,7 @@ use super::position::Located;
 /// Up to this many, going through the list is quicker than keeping a map.
 const SHORT: usize = 64;
 
-pub(super) trait Named {
+pub(crate) trait Named {
     fn name(&self) -> Option<&str>;
 }
 
@@ -35,7 +35,7 @@ impl Named for Constraint {
 pub(super) struct Slot(usize);
 
 #[derive(Clone)]
-pub(super) struct NamedList<T> {
+pub(crate) struct NamedList<T> {
     /// What is removed leaves a gap, so that the others keep their slots.
     slots: Vec<Option<Located<T>>>,
     len: usize,
@@ -62,7 +62,7 @@ impl<T: Named> NamedList<T> {
         self.slots.iter().flatten()
     }
 
-    pub(super) fn items(&self) -> impl Iterator<Item = &T> {
+    pub(crate) fn items(&self) -> impl Iterator<Item = &T> {
         self.iter().map(|located| &located.item)
     }
 
@@ -92,7 +92,7 @@ impl<T: Named> NamedList<T> {
         self.slots.iter().position(|slot| slot.as_ref().is_some_and(|located| is_wanted(&located.item))).map(Slot)
     }
 
-    pub(super) fn get(&self, name: &str) -> Option<&T> {
+    pub(crate) fn get(&self, name: &str) -> Option<&T> {
         self.slots[self.find(name)?.0].as_ref().map(|located| &located.item)
     }
 

@@ -21,7 +21,7 @@ impl Position {
         Self { file: self.file.clone(), line }
     }
 
-    pub(super) fn source(&self) -> Source {
+    pub(crate) fn source(&self) -> Source {
         Source::new(self.file.clone(), self.line)
     }
 }

@@ -10,7 +10,7 @@ use crate::sql::{Name, SyntaxError};
 use crate::text::clip;
 
 #[derive(Debug, Clone, PartialEq)]
-pub(super) struct Problem {
+pub(crate) struct Problem {
     pub at: Position,
     pub table: Option<Name>,
     pub cause: Cause,

@@ -12,7 +12,7 @@ use crate::sql::{self, Dialect, Name};
 
 /// Tables and views share their names, and both can have indexes and triggers.
 #[derive(Clone)]
-pub(super) struct Relation {
+pub(crate) struct Relation {
     pub name: Name,
     pub at: Position,
     /// A view's columns are not known.
@@ -43,7 +43,7 @@ impl Relation {
         if self.view.is_some() { Kind::View } else { Kind::Table }
     }
 
-    pub(super) fn primary_key(&self) -> &[String] {
+    pub(crate) fn primary_key(&self) -> &[String] {
         let key = self.constraints.items().find_map(|constraint| match &constraint.rule {
             Rule::PrimaryKey(columns) => Some(&columns[..]),
             _ => None,

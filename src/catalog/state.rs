@@ -96,6 +96,23 @@ impl Catalog {
             && !self.versions.contains(version.trim_start_matches('0'))
     }
 
+    pub(crate) fn engine(&self) -> Option<Engine> {
+        self.engine
+    }
+
+    /// The table or view that a statement means by a name.
+    pub(crate) fn table(&self, name: &Name) -> Option<&Relation> {
+        let on_path = self.search_path.iter().filter(|_| name.schema.is_none());
+        let others = on_path.skip(1).map(|schema| self.in_schema(Some(schema), &name.name));
+        let mut candidates = std::iter::once(self.place(name)).chain(others);
+        candidates.find_map(|candidate| self.id(&candidate)).map(|id| self.relation(id))
+    }
+
+    /// The name that a table has, or would get, as the document writes it.
+    pub(crate) fn full_name(&self, name: &Name) -> Name {
+        self.table(name).map_or_else(|| self.place(name), |table| table.name.clone())
+    }
+
     pub(super) fn dialect(&self) -> Dialect {
         Dialect::of(self.engine)
     }

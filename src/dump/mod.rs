@@ -4,11 +4,11 @@ mod adapter;
 mod choose;
 mod conflicts;
 mod database;
-mod ddl;
+pub(crate) mod ddl;
 mod parse;
 mod schema_rb;
 mod script;
-mod statements;
+pub(crate) mod statements;
 mod structure_sql;
 
 pub(crate) use database::{exists, none_found, outline, read};

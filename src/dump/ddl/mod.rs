@@ -9,5 +9,5 @@ mod statement;
 mod tables;
 
 pub(super) use keys::key_parts;
-pub(super) use statement::{actions, subject};
+pub(crate) use statement::{actions, subject};
 pub(super) use tables::table_options;

@@ -54,7 +54,7 @@ const SILENT: &[&str] = &[
 const COMMENTED: &[&str] = &["TABLE", "FOREIGN TABLE", "COLUMN", "INDEX"];
 
 /// What a statement does. One that says nothing about what we keep does nothing.
-pub(in crate::dump) fn actions(piece: &Piece, dialect: Dialect) -> Parsed<Vec<Action>> {
+pub(crate) fn actions(piece: &Piece, dialect: Dialect) -> Parsed<Vec<Action>> {
     let is_whole = piece.next_statement_inside().is_none();
     // A third of a dump is sequences, and tokenizing is most of the work.
     if is_whole && (piece.text.starts_with("CREATE SEQUENCE") || piece.text.starts_with("ALTER SEQUENCE")) {
@@ -77,7 +77,7 @@ pub(in crate::dump) fn actions(piece: &Piece, dialect: Dialect) -> Parsed<Vec<Ac
 }
 
 /// The table that a statement which cannot be read is about.
-pub(in crate::dump) fn subject(statement: &str, dialect: Dialect) -> Option<Name> {
+pub(crate) fn subject(statement: &str, dialect: Dialect) -> Option<Name> {
     let text = sql::as_executed(statement, dialect);
     let tokens = Tokens::opening(&text, dialect);
     let mut cursor = Cursor::new(&tokens, 1);

@@ -5,7 +5,7 @@ use crate::limits::NAME_BYTES;
 use crate::ruby::{Message, Value as Ruby};
 use crate::sql::SyntaxError;
 
-pub(in crate::dump) type Understood<T = ()> = Result<T, Reason>;
+pub(crate) type Understood<T = ()> = Result<T, Reason>;
 
 /// An argument, or an option's value.
 #[derive(Clone, Copy)]
@@ -58,15 +58,19 @@ impl<'a> Value<'a> {
     }
 }
 
-pub(in crate::dump) struct Arguments<'a> {
+pub(crate) struct Arguments<'a> {
     positional: &'a [Ruby],
     pub(super) options: Options<'a>,
 }
 
 impl<'a> Arguments<'a> {
-    pub(in crate::dump) fn of(message: &'a Message) -> Understood<Self> {
-        let options = message.arguments.last().map(|last| Value(last).options()).transpose()?.flatten();
-        let positional = &message.arguments[..message.arguments.len() - usize::from(options.is_some())];
+    pub(crate) fn of(message: &'a Message) -> Understood<Self> {
+        Self::new(&message.arguments)
+    }
+
+    pub(crate) fn new(values: &'a [Ruby]) -> Understood<Self> {
+        let options = values.last().map(|last| Value(last).options()).transpose()?.flatten();
+        let positional = &values[..values.len() - usize::from(options.is_some())];
         Ok(Self { positional, options: options.unwrap_or_default() })
     }
 
@@ -78,7 +82,7 @@ impl<'a> Arguments<'a> {
         self.positional.get(position).map(Value)
     }
 
-    pub(in crate::dump) fn name(&self, position: usize) -> Understood<&'a str> {
+    pub(crate) fn name(&self, position: usize) -> Understood<&'a str> {
         checked_name(self.text(position)?)
     }
 

@@ -23,7 +23,7 @@ const TIMESCALE_SETTINGS: &[&str] = &[
 ];
 
 /// What a call comes to.
-pub(in crate::dump) enum Statement<'a> {
+pub(crate) enum Statement<'a> {
     Actions(Vec<Action>),
     /// The calls of its block, if it has one, are still to be made on it.
     Table(TableBlock<'a>),
@@ -34,7 +34,7 @@ pub(in crate::dump) enum Statement<'a> {
     },
 }
 
-pub(in crate::dump) fn statement<'a>(
+pub(crate) fn statement<'a>(
     context: &'a Context,
     method: &str,
     mut arguments: Arguments,

@@ -3,7 +3,7 @@
 use crate::app::{Config, Version};
 use crate::sql::{Dialect, Engine, Name};
 
-pub(in crate::dump) struct Context<'a> {
+pub(crate) struct Context<'a> {
     pub engine: Option<Engine>,
     pub config: &'a Config,
     /// The Rails whose defaults hold.
@@ -13,12 +13,12 @@ pub(in crate::dump) struct Context<'a> {
 }
 
 impl Context<'_> {
-    pub(in crate::dump) fn dialect(&self) -> Dialect {
+    pub(crate) fn dialect(&self) -> Dialect {
         Dialect::of(self.engine)
     }
 
     /// A name with its schema, where the database has schemas.
-    pub(in crate::dump) fn name(&self, written: &str) -> Name {
+    pub(crate) fn name(&self, written: &str) -> Name {
         let unquoted = |part: &str| part.trim_matches('"').to_owned();
         match written.split_once('.') {
             Some((schema, name)) if self.dialect().has_schemas() && !schema.is_empty() && !name.is_empty() => {
@@ -29,7 +29,7 @@ impl Context<'_> {
     }
 
     /// Statements name a table without the app's prefix and suffix, and running them puts those back.
-    pub(in crate::dump) fn table_name(&self, written: &str) -> Name {
+    pub(crate) fn table_name(&self, written: &str) -> Name {
         let name = self.name(written);
         Name { name: [&*self.config.table_name_prefix, &name.name, &self.config.table_name_suffix].concat(), ..name }
     }

@@ -12,7 +12,7 @@ mod table;
 mod table_calls;
 mod types;
 
-pub(super) use arguments::{Arguments, Understood};
-pub(super) use calls::{Statement, statement};
-pub(super) use context::Context;
-pub(super) use table::TableBlock;
+pub(crate) use arguments::{Arguments, Understood};
+pub(crate) use calls::{Statement, statement};
+pub(crate) use context::Context;
+pub(crate) use table::TableBlock;

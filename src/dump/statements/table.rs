@@ -5,7 +5,7 @@ use super::context::Context;
 use crate::catalog::{Action, Alteration, Budget, Cause, Change, Cost, Existing, NewTable, Reason, TableOptions};
 use crate::sql::Name;
 
-pub(in crate::dump) struct TableBlock<'a> {
+pub(crate) struct TableBlock<'a> {
     pub name: Name,
     pub(super) context: &'a Context<'a>,
     /// Of the call that is being read.
@@ -29,7 +29,7 @@ impl<'a> TableBlock<'a> {
     }
 
     /// Records that a line of the block is not read. The error is a limit, past which there is no use in going on.
-    pub(in crate::dump) fn skip(&mut self, line: u32, reason: Reason) -> Understood {
+    pub(crate) fn skip(&mut self, line: u32, reason: Reason) -> Understood {
         if matches!(reason, Reason::OverLimit(_)) {
             return Err(reason);
         }
@@ -37,7 +37,7 @@ impl<'a> TableBlock<'a> {
         self.report(Cause::Line(reason))
     }
 
-    pub(in crate::dump) fn finish(self) -> Action {
+    pub(crate) fn finish(self) -> Action {
         match self.creation {
             Some(creation) => {
                 let Creation { options, existing } = *creation;

@@ -21,7 +21,7 @@ pub(super) const ADDED: &[&str] = &[
 ];
 
 impl TableBlock<'_> {
-    pub(in crate::dump) fn call(&mut self, method: &str, mut arguments: Arguments, line: u32) -> Understood {
+    pub(crate) fn call(&mut self, method: &str, mut arguments: Arguments, line: u32) -> Understood {
         self.line = line;
         let options = std::mem::take(&mut arguments.options);
         match method {
