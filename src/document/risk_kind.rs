@@ -1,0 +1,13 @@
+//! What can go wrong when a migration runs.
+
+use serde::{Deserialize, Serialize};
+use strum::{AsRefStr, Display, EnumIter};
+
+/// Each has a section in `docs/risks.md`, and is also the name of a lint rule.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, AsRefStr, Display, EnumIter)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub(crate) enum RiskKind {
+    FailingMigration,
+    IrreversibleMigration,
+}

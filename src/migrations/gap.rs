@@ -1,0 +1,101 @@
+//! What could not be followed in a migration, and what that could have changed.
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use crate::catalog::{Position, Problem, Reason};
+use crate::error::Error;
+use crate::limits::{EVALUATION_DEPTH, EVALUATION_STEPS};
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Gap {
+    pub at: Position,
+    pub cause: Unfollowed,
+    pub reach: Reach,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Unfollowed {
+    UnreadableFile(Error),
+    SyntaxError,
+    /// Its class does not lead back to `ActiveRecord::Migration`.
+    UnknownSuperclass,
+    PassesLimit,
+    Conditional,
+    Statement(Reason),
+    /// SQL that the server runs as a program.
+    Procedure,
+    /// The file that holds a view's, a function's or a trigger's SQL.
+    MissingFile(String),
+    /// A Rake task, or the app's own class that changes the schema.
+    OtherCode(String),
+    Catalog(Problem),
+}
+
+/// What something could have changed.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Reach {
+    /// The tables, views, types and the like that have one of these names, in any schema.
+    Names(BTreeSet<String>),
+    Anything,
+}
+
+impl Default for Reach {
+    fn default() -> Self {
+        Self::Names(BTreeSet::new())
+    }
+}
+
+fn without_schema(name: &str) -> String {
+    name.rsplit('.').next().unwrap_or(name).to_lowercase()
+}
+
+impl Reach {
+    pub(super) fn of<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> Self {
+        Self::Names(names.into_iter().map(|name| without_schema(name.as_ref())).collect())
+    }
+
+    pub(crate) fn includes(&self, name: &str) -> bool {
+        match self {
+            Self::Names(names) => !names.is_empty() && names.contains(&without_schema(name)),
+            Self::Anything => true,
+        }
+    }
+
+    pub(super) fn widen(&mut self, other: &Self) {
+        match (&mut *self, other) {
+            (Self::Names(own), Self::Names(others)) => own.extend(others.iter().cloned()),
+            _ => *self = Self::Anything,
+        }
+    }
+}
+
+/// The end of a sentence.
+impl fmt::Display for Unfollowed {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::UnreadableFile(error) => write!(f, "the file {error}"),
+            Self::SyntaxError => f.write_str("it has a syntax error"),
+            Self::UnknownSuperclass => f.write_str("its superclass is not known"),
+            Self::PassesLimit => {
+                write!(
+                    f,
+                    "its loops pass the limit of {EVALUATION_STEPS} steps, or its calls {EVALUATION_DEPTH} levels"
+                )
+            }
+            Self::Conditional => f.write_str("whether it runs is only known at run time"),
+            Self::Statement(reason) => reason.fmt(f),
+            Self::Procedure => f.write_str("its SQL runs a program on the server"),
+            Self::MissingFile(path) => write!(f, "{path} cannot be read"),
+            Self::OtherCode(name) => write!(f, "it runs {name}, which may change the schema"),
+            Self::Catalog(problem) => match &problem.cause {
+                crate::catalog::Cause::Statement(reason) | crate::catalog::Cause::Line(reason) => reason.fmt(f),
+                cause => f.write_str(&lower_first(&cause.to_string())),
+            },
+        }
+    }
+}
+
+fn lower_first(sentence: &str) -> String {
+    sentence.chars().take(1).flat_map(char::to_lowercase).chain(sentence.chars().skip(1)).collect()
+}

@@ -1,0 +1,245 @@
+//! A database while migrations run on it: takes each step, judges it, and applies it.
+
+use super::failures;
+use super::gap::{Gap, Reach, Unfollowed};
+use super::lineage::Lineage;
+use super::risk::{Finding, Risk};
+use super::risks::{self, Situation};
+use super::step::{Effect, Step};
+use super::subject::Subject;
+use crate::catalog::{Action, Algorithm, AlterTable, Catalog, Cause, Change, Operation, Position, Refusal, Rule};
+use crate::document::RiskKind;
+use crate::dump::statements::Context;
+use crate::sql::{Dialect, Name};
+
+/// How a command comes to be run.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Manner {
+    /// It may not run at all.
+    pub is_conditional: bool,
+    /// It stands in `safety_assured`.
+    pub is_assured: bool,
+    /// If it raises, the migration may go on.
+    pub is_rescued: bool,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Migrator {
+    pub catalog: Catalog,
+    /// Those that were taken, in order.
+    pub steps: Vec<Step>,
+    pub lineage: Lineage,
+    pub risks: Vec<Risk>,
+    pub gaps: Vec<Gap>,
+    /// What the gaps could have changed.
+    pub undecided: Reach,
+    /// The first step of the open transaction.
+    pub(super) transaction: Option<usize>,
+    /// A limit that was passed, after which nothing more is applied.
+    pub(super) refusal: Option<Refusal>,
+}
+
+impl Migrator {
+    pub(super) fn new(catalog: Catalog) -> Self {
+        Self { catalog, ..Self::default() }
+    }
+
+    /// MySQL commits at each change of the schema, so a transaction there holds nothing.
+    pub(super) fn begin(&mut self) {
+        if Dialect::of(self.catalog.engine()) != Dialect::MySql {
+            self.transaction.get_or_insert(self.steps.len());
+        }
+    }
+
+    pub(super) fn commit(&mut self) {
+        self.transaction = None;
+    }
+
+    pub(super) fn lose(&mut self, at: Position, cause: Unfollowed, reach: Reach) {
+        self.undecided.widen(&reach);
+        let gap = Gap { at, cause, reach };
+        match self.gaps.last_mut() {
+            Some(last) if (&last.at, &last.cause) == (&gap.at, &gap.cause) => last.reach.widen(&gap.reach),
+            _ => self.gaps.push(gap),
+        }
+    }
+
+    pub(super) fn report(&mut self, finding: Finding, at: &Position, subject: Subject, is_assured: bool) {
+        let table = subject.owner.map(|name| self.catalog.full_name(&name));
+        // No assurance keeps a migration from raising.
+        let is_assured = is_assured && finding.kind != RiskKind::FailingMigration;
+        let risk = Risk { finding, at: at.source(), table, parts: subject.parts, is_assured };
+        if self.risks.last() != Some(&risk) {
+            self.risks.push(risk);
+        }
+    }
+
+    /// Says that a command raises, as far as that is sure. `names` are the tables and the like that this rests on.
+    pub(super) fn raise(
+        &mut self,
+        finding: Finding,
+        at: &Position,
+        subject: Subject,
+        names: &[String],
+        manner: Manner,
+    ) {
+        let is_undecided = names.iter().any(|name| self.undecided.includes(name));
+        if manner.is_conditional {
+            self.lose(at.clone(), Unfollowed::Conditional, Reach::of(names));
+        } else if !manner.is_rescued && !is_undecided {
+            self.report(finding, at, subject, manner.is_assured);
+        }
+    }
+
+    pub(super) fn write(&mut self, table: Option<&Name>, at: Position, context: &Context, manner: Manner) {
+        let table = table.map(|name| self.catalog.full_name(name));
+        let step = Step { at, effect: Effect::Write(table.clone()) };
+        self.judge(&step, &Subject { owner: table, parts: Vec::new() }, context, manner);
+        self.steps.push(step);
+    }
+
+    /// Takes the actions of one statement. Those after one that raises are not taken.
+    pub(super) fn change(&mut self, actions: Vec<Action>, at: &Position, context: &Context, manner: Manner) {
+        for action in actions.into_iter().flat_map(one_alteration_each) {
+            if self.refusal.is_some() || !self.take(action, at, context, manner) {
+                return;
+            }
+        }
+    }
+
+    /// Tells whether the statement goes on.
+    fn take(&mut self, mut action: Action, at: &Position, context: &Context, manner: Manner) -> bool {
+        if let Action::AlterTable(alter) = &mut action {
+            alter.table = self.catalog.full_name(&alter.table);
+        }
+        let (subject, names) = (Subject::of(&action), names_in(&action));
+        let is_raised = self.raises(&action, context);
+        if let Some(finding) = &is_raised {
+            self.raise(finding.clone(), at, subject.clone(), &names, manner);
+        }
+        // What a gap has created may be just what the action needs.
+        let may_work = names.iter().any(|name| self.undecided.includes(name));
+        if is_raised.is_some() && !may_work && !is_concurrent(&action) {
+            return false;
+        }
+        let step = Step { at: at.clone(), effect: Effect::Schema(action) };
+        if is_raised.is_none() {
+            self.judge(&step, &subject, context, manner);
+        }
+        if manner.is_conditional {
+            self.lose_conditional(&step, &subject);
+        } else {
+            self.apply(step, &names);
+        }
+        true
+    }
+
+    fn lose_conditional(&mut self, step: &Step, subject: &Subject) {
+        let Effect::Schema(action) = &step.effect else { return };
+        let reach = match (&subject.owner, action) {
+            (_, Action::SetSearchPath(_) | Action::RecordVersions(_)) => return,
+            (Some(_), Action::Rename { .. }) => Reach::of(names_in(action)),
+            (Some(owner), _) => Reach::of([&owner.name]),
+            (None, _) => Reach::of(&subject.parts),
+        };
+        self.lose(step.at.clone(), Unfollowed::Conditional, reach);
+    }
+
+    fn raises(&self, action: &Action, context: &Context) -> Option<Finding> {
+        let kind = RiskKind::FailingMigration;
+        if let Some(failure) = failures::of_action(context, &self.catalog, action) {
+            return Some(Finding { kind, message: failure.to_string(), fix: failure.fix() });
+        }
+        (self.transaction.is_some() && context.dialect() == Dialect::Postgres && is_concurrent(action)).then(|| {
+            Finding {
+                kind,
+                message: "PostgreSQL cannot build or drop an index concurrently inside a transaction.".into(),
+                fix: Some(
+                    "Put `disable_ddl_transaction!` at the top of the class, and use no `transaction` block.".into(),
+                ),
+            }
+        })
+    }
+
+    fn judge(&mut self, step: &Step, subject: &Subject, context: &Context, manner: Manner) {
+        let situation = Situation {
+            context,
+            catalog: &self.catalog,
+            lineage: &self.lineage,
+            earlier: &self.steps,
+            transaction: self.transaction.map(|first| &self.steps[first..]),
+        };
+        for finding in risks::of_step(step, &situation) {
+            self.report(finding, &step.at, subject.clone(), manner.is_assured);
+        }
+    }
+
+    fn apply(&mut self, step: Step, names: &[String]) {
+        let Effect::Schema(action) = &step.effect else { return };
+        self.lineage.follow(action, &step.at, &self.catalog);
+        let was_undecided = names.iter().any(|name| self.undecided.includes(name));
+        match self.catalog.attempt(Operation { at: step.at.clone(), action: action.clone() }) {
+            Ok(problems) => {
+                for problem in problems {
+                    let reach = match &problem.cause {
+                        Cause::OutdatedView(view) => {
+                            self.undecided.widen(&Reach::of([&view.name]));
+                            continue;
+                        }
+                        Cause::Missing { .. } | Cause::Duplicate { .. } | Cause::NoTable(_) if was_undecided => {
+                            continue;
+                        }
+                        _ if names.is_empty() => Reach::Anything,
+                        _ => Reach::of(&names[..1]),
+                    };
+                    self.lose(problem.at.clone(), Unfollowed::Catalog(problem), reach);
+                }
+            }
+            Err(refusal) => self.refusal = Some(refusal),
+        }
+        self.steps.push(step);
+    }
+}
+
+fn one_alteration_each(action: Action) -> Vec<Action> {
+    let Action::AlterTable(AlterTable { table, if_exists, only, alterations }) = action else { return vec![action] };
+    let alone = |alteration| AlterTable { table: table.clone(), if_exists, only, alterations: vec![alteration] };
+    alterations.into_iter().map(alone).map(Action::AlterTable).collect()
+}
+
+fn is_concurrent(action: &Action) -> bool {
+    let algorithm = match action {
+        Action::AlterTable(alter) => alter.alterations.first().and_then(|alteration| alteration.algorithm),
+        Action::Drop { options, .. } => options.algorithm,
+        _ => None,
+    };
+    algorithm == Some(Algorithm::Concurrently)
+}
+
+/// What an action is about, and then the other tables and types that it needs.
+fn names_in(action: &Action) -> Vec<String> {
+    let Subject { owner, parts } = Subject::of(action);
+    let mut names = owner.map_or(parts, |owner| vec![owner.name]);
+    let alterations = match action {
+        Action::CreateTable(table) => &table.elements[..],
+        Action::AlterTable(alter) => &alter.alterations,
+        Action::Rename { to: crate::catalog::NewName::Name(to), .. } => {
+            names.push(to.clone());
+            &[]
+        }
+        _ => &[],
+    };
+    for alteration in alterations {
+        match &alteration.change {
+            Change::AddColumn { column, .. } => names.push(column.r#type.base.clone()),
+            Change::SetType { r#type, .. } => names.push(r#type.base.clone()),
+            Change::AddConstraint(constraint) => {
+                if let Rule::ForeignKey(key) = &constraint.rule {
+                    names.push(key.table.name.clone());
+                }
+            }
+            _ => {}
+        }
+    }
+    names
+}
