@@ -31,6 +31,7 @@ mod build;
 mod catalog;
 mod dump;
 mod lint;
+mod migrations;
 mod models;
 
 // From documents to answers.

@@ -39,9 +39,11 @@ sections! {
     }
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Settings {
+    /// The schema is what the migrations make, whether or not there is a dump.
+    pub from_migrations: bool,
     #[serde(deserialize_with = "or_empty")]
     pub hide: HideSettings,
     /// All of them when the key is absent, and none when nothing is under it.

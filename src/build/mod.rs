@@ -6,4 +6,4 @@ mod stages;
 
 pub(crate) use base::{AtRevision, Target};
 pub(crate) use session::{Session, Sides, Warn};
-pub(crate) use stages::{Comparisons, Extent, document, exemptions, settings, with_dump};
+pub(crate) use stages::{Comparisons, Extent, Overrides, document, exemptions, settings, with_dump};

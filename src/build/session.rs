@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::base::{AtRevision, Target};
-use super::stages::{self, Comparisons, Extent};
+use super::stages::{self, Comparisons, Extent, Overrides};
 use crate::app::git::{self, Beside};
 use crate::app::{Files, SETTINGS_FILE, Settings};
 use crate::document::{Document, Snapshot};
@@ -23,6 +23,7 @@ pub(crate) struct Session {
     files: Files,
     pinned: Option<Arc<Snapshot>>,
     comparisons: Comparisons,
+    overrides: Overrides,
     /// What has been built since a file last changed.
     built: Vec<(Extent, Arc<Snapshot>)>,
     warn: Warn,
@@ -50,13 +51,26 @@ fn base_cannot_be_read() -> Error {
 impl Session {
     pub(crate) fn of_app(root: &Path, comparisons: Comparisons, warn: Warn) -> Self {
         let (built, warnings) = (Vec::new(), Vec::new());
-        Self { root: root.into(), files: Files::work_tree(root), pinned: None, comparisons, built, warn, warnings }
+        Self {
+            root: root.into(),
+            files: Files::work_tree(root),
+            pinned: None,
+            comparisons,
+            overrides: Overrides::default(),
+            built,
+            warn,
+            warnings,
+        }
     }
 
     pub(crate) fn of_document(path: &Path, comparisons: Comparisons, warn: Warn) -> Result<Self> {
         let pinned = Some(Arc::new(Snapshot::open(path)?));
         let folder = crate::app::find_root(Some(&path.with_file_name(".")))?;
         Ok(Self { pinned, ..Self::of_app(&folder, comparisons, warn) })
+    }
+
+    pub(crate) fn with(self, overrides: Overrides) -> Self {
+        Self { overrides, ..self }
     }
 
     pub(crate) fn files(&self) -> &Files {
@@ -82,7 +96,7 @@ impl Session {
     }
 
     pub(crate) fn settings(&self) -> Result<Arc<Settings>> {
-        stages::settings(&self.files)
+        stages::settings(&self.files, self.overrides)
     }
 
     pub(crate) fn document(&mut self, extent: Extent) -> Result<Arc<Snapshot>> {

@@ -1,11 +1,13 @@
 //! Runs the stages over an app's files: dumps and models, then lints, then links and comparisons.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 
 use crate::app::{App, Database, Files, SETTINGS_FILE, Settings, Unread};
 use crate::document::{Certainty, Diagnostic, DiagnosticKind, Document, Request, Severity, Source, Subject, rails};
 use crate::error::{Result, bail};
-use crate::{dump, lint, models};
+use crate::{dump, lint, migrations, models};
 
 /// How much of an app an answer needs.
 #[derive(Debug, Clone, PartialEq)]
@@ -36,8 +38,17 @@ impl Comparisons {
     }
 }
 
-pub(crate) fn settings(files: &Files) -> Result<std::sync::Arc<Settings>> {
-    let settings = Settings::read(files)?;
+/// What the command line says, over the settings.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Overrides {
+    pub from_migrations: bool,
+}
+
+pub(crate) fn settings(files: &Files, overrides: Overrides) -> Result<Arc<Settings>> {
+    let mut settings = Settings::read(files)?;
+    if overrides.from_migrations {
+        Arc::make_mut(&mut settings).from_migrations = true;
+    }
     let mut named = settings.lint.disable.iter().chain(settings.lint.ignore.keys());
     if let Some(unknown) = named.find(|name| !lint::names().any(|known| known == **name)) {
         bail!(
@@ -62,7 +73,7 @@ pub(crate) fn document(files: &Files, settings: &Settings, comparisons: &Compari
 /// What the stages give, before it is put in order and linked.
 pub(crate) fn with_dump(files: &Files, settings: &Settings, extent: &Extent) -> Result<Document> {
     let app = App::read(files);
-    if !app.databases.iter().any(|database| dump::exists(&app, database)) {
+    if !app.databases.iter().any(|database| dump::exists(&app, database) || is_migrated(&app, database, settings)) {
         return Err(dump::none_found(&app));
     }
     read(&app, settings, extent)
@@ -70,8 +81,8 @@ pub(crate) fn with_dump(files: &Files, settings: &Settings, extent: &Extent) -> 
 
 pub(super) fn read(app: &App, settings: &Settings, extent: &Extent) -> Result<Document> {
     let mut document = match extent {
-        Extent::Dump(_) | Extent::Dumps => read_dumps(app, extent)?,
-        Extent::Facts | Extent::Everything => models::read(app, || read_dumps(app, extent))?,
+        Extent::Dump(_) | Extent::Dumps => read_dumps(app, settings, extent)?,
+        Extent::Facts | Extent::Everything => models::read(app, || read_dumps(app, settings, extent))?,
     };
     document.diagnostics.extend(app.unread.iter().map(diagnostic_of));
     if *extent == Extent::Everything {
@@ -81,18 +92,30 @@ pub(super) fn read(app: &App, settings: &Settings, extent: &Extent) -> Result<Do
     Ok(document)
 }
 
+/// Whether a database is read from its migrations. One that has none, such as Solid Queue's, keeps its dump.
+fn is_migrated(app: &App, database: &Database, settings: &Settings) -> bool {
+    settings.from_migrations && !database.migrations(app.files).is_empty()
+}
+
 /// A document that has only its databases.
-fn read_dumps(app: &App, extent: &Extent) -> Result<Document> {
+fn read_dumps(app: &App, settings: &Settings, extent: &Extent) -> Result<Document> {
+    let read_one = |database: &Database| {
+        if is_migrated(app, database, settings) {
+            migrations::read_without_dump(app, database)
+        } else {
+            dump::read(app, database)
+        }
+    };
     let dumps: Vec<_> = match extent {
         // One short dump is read sooner than threads are started.
         Extent::Dump(wanted) => {
             let wanted = wanted.as_ref().unwrap_or(&app.databases[0].name);
             let read = |database: &Database| {
-                if database.name == *wanted { dump::read(app, database) } else { Ok(dump::outline(app, database)) }
+                if database.name == *wanted { read_one(database) } else { Ok(dump::outline(app, database)) }
             };
             app.databases.iter().map(read).collect()
         }
-        _ => app.databases.par_iter().map(|database| dump::read(app, database)).collect(),
+        _ => app.databases.par_iter().map(read_one).collect(),
     };
     let mut document = Document::new(rails::App { rails_version: app.gems.rails().map(Into::into) });
     for read in dumps {

@@ -46,7 +46,11 @@ impl Build {
     pub(super) fn run(self) -> Result<Outcome> {
         let root = self.root.find()?;
         let files = output::keep(Files::work_tree(&root));
-        let document = output::keep(build::document(files, &*build::settings(files)?, &self.compare.into())?);
+        let document = output::keep(build::document(
+            files,
+            &*build::settings(files, self.root.overrides())?,
+            &self.compare.into(),
+        )?);
         report_problems(document, files);
         let inputs = Inputs { files, snapshot: None };
         let path = relative_to_here(&self.output.clone().unwrap_or_else(|| root.join(DEFAULT_OUTPUT)));

@@ -155,7 +155,7 @@ impl Diff {
     pub(super) fn run(self) -> Result<Outcome> {
         let root = self.root.find();
         let files = output::keep(Files::work_tree(root.as_deref().unwrap_or(Path::new("."))));
-        let settings = build::settings(files)?;
+        let settings = build::settings(files, self.root.overrides())?;
         let (sides, (base_name, target_name)) = (Sides { root, files, settings: &settings }, self.names());
         let target =
             output::keep(target_name.map_or_else(|| sides.work_tree(), |name| sides.read(name, Beside::Other))?);

@@ -68,7 +68,7 @@ impl Lint {
     pub(super) fn run(self) -> Result<Outcome> {
         let root = self.root()?;
         let files = output::keep(Files::work_tree(&root));
-        let settings = build::settings(files)?;
+        let settings = build::settings(files, self.input.root.overrides())?;
         crate::query::offered(settings.tools.as_ref())?;
         let document = output::keep(match &self.input.snapshot {
             Some(path) => Snapshot::open(path)?.document,

@@ -7,7 +7,7 @@ use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::app::find_root;
-use crate::build::{Comparisons, Extent, Session, Warn};
+use crate::build::{Comparisons, Extent, Overrides, Session, Warn};
 use crate::document::{Request, Snapshot};
 use crate::error::Result;
 
@@ -16,11 +16,18 @@ pub(super) struct Root {
     /// The app's folder [default: the nearest Rails app above or below the current folder]
     #[arg(long, value_name = "APP")]
     root: Option<PathBuf>,
+    /// Read the schema from the migrations, for an app that keeps no dump
+    #[arg(long)]
+    from_migrations: bool,
 }
 
 impl Root {
     pub(super) fn find(&self) -> Result<PathBuf> {
         find_root(self.root.as_deref())
+    }
+
+    pub(super) fn overrides(&self) -> Overrides {
+        Overrides { from_migrations: self.from_migrations }
     }
 }
 
@@ -30,7 +37,7 @@ pub(super) struct Input {
     #[command(flatten)]
     pub root: Root,
     /// Read this laranex document instead of an app
-    #[arg(long, value_name = "FILE", conflicts_with = "root")]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["root", "from_migrations"])]
     pub snapshot: Option<PathBuf>,
 }
 
@@ -38,7 +45,7 @@ impl Input {
     pub(super) fn session(&self, comparisons: Comparisons, warn: Warn) -> Result<Session> {
         match &self.snapshot {
             Some(path) => Session::of_document(path, comparisons, warn),
-            None => Ok(Session::of_app(&self.root.find()?, comparisons, warn)),
+            None => Ok(Session::of_app(&self.root.find()?, comparisons, warn).with(self.root.overrides())),
         }
     }
 

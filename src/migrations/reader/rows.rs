@@ -1,0 +1,190 @@
+//! Models in a migration: the rows that they write, and the connection that they lend.
+
+use super::state::{Reader, Receiver};
+use crate::migrations::gap::{Reach, Unfollowed};
+use crate::ruby::tree::Expr;
+use crate::ruby::{Evaluator, Frame, FullName, Message, Value, demodulize};
+use crate::sql::Name;
+use crate::text::words;
+
+/// A model's relation, or one of its records.
+struct Rows {
+    table: Option<Name>,
+}
+
+/// These give rows of the same table.
+const NARROWING: [&str; 24] = [
+    "all",
+    "distinct",
+    "eager_load",
+    "find",
+    "find_by!",
+    "from",
+    "group",
+    "in_batches",
+    "includes",
+    "joins",
+    "left_joins",
+    "left_outer_joins",
+    "limit",
+    "lock",
+    "merge",
+    "not",
+    "or",
+    "order",
+    "preload",
+    "reorder",
+    "unscope",
+    "unscoped",
+    "where",
+    "with_deleted",
+];
+const ITERATING: [&str; 7] =
+    ["each", "each_record", "each_with_index", "find_each", "find_in_batches", "in_batches", "map"];
+/// These write any number of rows.
+const WRITING_ALL: [&str; 8] =
+    ["delete_all", "delete_by", "destroy_all", "destroy_by", "insert_all", "touch_all", "update_all", "upsert_all"];
+/// These write one, which counts in a loop. No other object has such a method.
+const WRITING_ONE: [&str; 14] = [
+    "create!",
+    "destroy",
+    "destroy!",
+    "find_or_create_by",
+    "find_or_create_by!",
+    "save",
+    "save!",
+    "touch",
+    "update!",
+    "update_attribute",
+    "update_attributes",
+    "update_attributes!",
+    "update_column",
+    "update_columns",
+];
+/// The same, but hashes and files have these too.
+const WRITING_ONE_OF_ROWS: [&str; 3] = ["create", "delete", "update"];
+
+/// What a file that changes the schema would say.
+const SCHEMA_WORDS: [&str; 9] = [
+    "create_table",
+    "add_column",
+    "add_index",
+    "drop_table",
+    "CREATE TABLE",
+    "ALTER TABLE",
+    "DROP TABLE",
+    "CREATE INDEX",
+    "CREATE VIEW",
+];
+
+fn is_base_class(name: &str) -> bool {
+    matches!(name, "ActiveRecord::Base" | "ApplicationRecord")
+}
+
+impl Evaluator<'_, Reader<'_>> {
+    /// A call on a model, on other code of the app's, or on something unknown.
+    pub(super) fn rows_word(&mut self, receiver: &Value, message: &Message, frame: &Frame) -> Option<Value> {
+        let table = match receiver {
+            Value::Module(class) => {
+                if let Some(answer) = self.class_level_word(class, message) {
+                    return Some(answer);
+                }
+                self.table_of_model(class)
+            }
+            other => other.as_object::<Rows>().and_then(|rows| rows.table.clone()),
+        };
+        let is_rows = table.is_some() || receiver.as_object::<Rows>().is_some();
+        let rows = if is_rows { Value::object(Rows { table: table.clone() }) } else { Value::Unknown };
+        let method = message.method;
+        let writes_one = WRITING_ONE.contains(&method) || (is_rows && WRITING_ONE_OF_ROWS.contains(&method));
+        if WRITING_ALL.contains(&method) || (writes_one && self.vocabulary.row_loops > 0) {
+            let (manner, reader) = (self.manner(), &mut self.vocabulary);
+            let context = reader.context(Receiver::Direct);
+            reader.migrator.write(table.as_ref(), reader.at.clone(), &context, manner);
+        } else if let Some(block) = message.block.as_ref().filter(|_| ITERATING.contains(&method)) {
+            self.vocabulary.row_loops += 1;
+            // A symbol is sent to each, which it cannot be to something unknown.
+            let each = if is_rows { rows } else { Value::object(Rows { table: None }) };
+            let each = if is_rows || block.text().is_some() { each } else { Value::Unknown };
+            self.perhaps(|ruby| ruby.call_block(block, vec![each, Value::Unknown], frame));
+            self.vocabulary.row_loops -= 1;
+        } else if NARROWING.contains(&method) && message.block.is_none() {
+            return Some(rows);
+        } else {
+            return None;
+        }
+        Some(Value::Unknown)
+    }
+
+    fn class_level_word(&mut self, class: &FullName, message: &Message) -> Option<Value> {
+        match message.method {
+            "connection" | "lease_connection" if self.is_model(class) => return Some(Value::object(Receiver::Direct)),
+            "with_connection" if self.is_model(class) => {
+                return Some(self.call_closure(message.closure()?, None, vec![Value::object(Receiver::Direct)]));
+            }
+            "transaction" if self.is_model(class) => self.transaction(message.block.as_ref()),
+            "table_name" => return Some(Value::string(&self.table_of_model(class)?.to_string())),
+            "[]" if &**class == "Rake::Task" => self.vocabulary.lose_other_code("a Rake task"),
+            // globalize, mobility and others give a model such methods.
+            method if words_of(method).any(|word| word == "table") && is_a_change(method) => {
+                self.vocabulary.lose_other_code(&format!("{class}.{method}"));
+            }
+            "new" | "call" | "run" | "perform_now" if !self.is_model(class) => {
+                self.lose_if_it_changes_the_schema(class);
+                return None;
+            }
+            _ => return None,
+        }
+        Some(Value::Unknown)
+    }
+
+    /// We do not follow the app's objects, so one whose file has schema statements could change what that names.
+    fn lose_if_it_changes_the_schema(&mut self, class: &FullName) {
+        for body in self.namespaces.bodies(class) {
+            let text = body.scope.file.program.slice(body.definition.span);
+            if SCHEMA_WORDS.iter().any(|word| text.contains(word)) {
+                self.vocabulary.lose(Unfollowed::OtherCode(class.to_string()), Reach::of(words(text)));
+            }
+        }
+    }
+
+    fn is_model(&mut self, class: &FullName) -> bool {
+        let mut lineage = vec![class.clone()];
+        lineage.extend(self.namespaces.ancestors(class).iter().cloned());
+        let has_base_as_superclass = |name: &FullName| {
+            let superclass = self.namespaces.defining_body(name);
+            let written = superclass.as_ref().and_then(|body| body.definition.superclass.as_ref());
+            matches!(written.map(|node| &node.expr), Some(Expr::Constant(name)) if is_base_class(name.trim_start_matches("::")))
+        };
+        is_base_class(class) || lineage.iter().any(has_base_as_superclass) || self.table_of_model(class).is_some()
+    }
+
+    /// By its `table_name`, or else by its own name. Nothing unless the database has that table.
+    fn table_of_model(&mut self, class: &FullName) -> Option<Name> {
+        let (reader, bodies) = (&self.vocabulary, self.namespaces.bodies(class));
+        let calls = bodies.iter().flat_map(|body| &body.definition.body).filter_map(|statement| statement.expr.call());
+        let mut settings = calls.filter(|call| &*call.method == "table_name=");
+        let (inflector, context) = (&reader.app.config.inflector, reader.context(Receiver::Direct));
+        let name = match settings.next_back() {
+            Some(setting) => context.name(setting.arguments.first()?.expr.text()?),
+            // A module or a plain class is no model, whatever its name.
+            None if !bodies.is_empty() && self.namespaces.defining_body(class).is_none() => return None,
+            None => context.table_name(&inflector.pluralize(&inflector.underscore(demodulize(class)))),
+        };
+        reader.migrator.catalog.table(&name).map(|table| table.name.clone())
+    }
+}
+
+fn words_of(method: &str) -> impl Iterator<Item = &str> {
+    method.trim_end_matches('!').split('_')
+}
+
+fn is_a_change(method: &str) -> bool {
+    matches!(words_of(method).next(), Some("create" | "drop" | "add" | "remove"))
+}
+
+impl Reader<'_> {
+    pub(super) fn lose_other_code(&mut self, what: &str) {
+        self.lose(Unfollowed::OtherCode(what.into()), Reach::Anything);
+    }
+}

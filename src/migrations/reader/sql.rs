@@ -1,0 +1,152 @@
+//! SQL that a migration runs, of which only parts may be known.
+
+use super::state::{Order, Reader};
+use crate::app::paths;
+use crate::catalog::Reason;
+use crate::dump::ddl;
+use crate::migrations::gap::{Reach, Unfollowed};
+use crate::ruby::{Message, Value};
+use crate::sql::{self, Cursor, Dialect, Name, Piece, Tokens};
+use crate::text::words;
+
+/// Stands for a part of a string that is only known at run time. To SQL it is a name.
+const HOLE: &str = "__run_time__";
+
+const CHANGES_SCHEMA: [&str; 5] = ["CREATE", "ALTER", "DROP", "COMMENT", "RENAME"];
+
+/// A string with holes.
+pub(super) struct PartlyKnown(String);
+
+impl PartlyKnown {
+    pub(super) fn of(parts: &[Value]) -> Value {
+        Value::object(Self(parts.iter().map(|part| part.to_s().unwrap_or_else(|| text_of(part))).collect()))
+    }
+}
+
+fn text_of(value: &Value) -> String {
+    let partly_known = value.as_object::<PartlyKnown>().map(|text| &*text.0);
+    value.text().or(partly_known).unwrap_or(HOLE).into()
+}
+
+/// Whether a method of a connection runs the SQL that it is given.
+pub(super) fn takes_sql(method: &str) -> bool {
+    matches!(method, "execute" | "query" | "query_value" | "query_values" | "select" | "insert" | "update" | "delete")
+        || ["exec_", "select_"].iter().any(|start| method.starts_with(start))
+}
+
+/// What kind of statement some SQL is.
+enum Purpose {
+    Begin,
+    Commit,
+    Write(Option<Name>),
+    /// `DO`, `CALL`, or a `SELECT` from no table.
+    Program,
+    Nothing,
+    Schema,
+}
+
+fn purpose(piece: &Piece, dialect: Dialect) -> Purpose {
+    let tokens = Tokens::opening(piece.text, dialect);
+    let mut cursor = Cursor::new(&tokens, piece.line);
+    let has_word = |wanted: &str| words(piece.text).any(|word| word.eq_ignore_ascii_case(wanted));
+    if cursor.at_any(&["WITH"]) {
+        return if has_word("UPDATE") || has_word("DELETE") { Purpose::Write(None) } else { Purpose::Nothing };
+    }
+    let writes = ["UPDATE", "DELETE FROM", "DELETE", "MERGE INTO", "INSERT INTO", "INSERT IGNORE INTO", "REPLACE INTO"];
+    match cursor.eat_any(&writes) {
+        // A few listed rows take no time.
+        Some(verb) if verb.ends_with("INTO") && verb != "MERGE INTO" && !has_word("SELECT") => Purpose::Nothing,
+        Some(_) => {
+            cursor.eat("ONLY");
+            Purpose::Write(cursor.name().ok().filter(|table| !table.name.contains(HOLE)))
+        }
+        None if cursor.at_any(&["BEGIN", "START TRANSACTION"]) => Purpose::Begin,
+        None if cursor.at_any(&["COMMIT", "END"]) => Purpose::Commit,
+        None if cursor.at_any(&["DO", "CALL"]) => Purpose::Program,
+        None if cursor.at_any(&["SELECT"]) && !has_word("FROM") => Purpose::Program,
+        None if cursor.at_any(&["SELECT", "SHOW", "EXPLAIN", "REINDEX", "CLUSTER", "OPTIMIZE", "SET LOCAL", "("]) => {
+            Purpose::Nothing
+        }
+        None if cursor.at_any(&["SET"]) && piece.text.contains(HOLE) => Purpose::Nothing,
+        None => Purpose::Schema,
+    }
+}
+
+impl Reader<'_> {
+    /// The calls that make or keep a string of SQL. Nothing for any other.
+    pub(super) fn text_word(&self, receiver: &Value, message: &Message) -> Option<Value> {
+        let is_class = |name: &str| matches!(receiver, Value::Module(class) if &**class == name);
+        match (message.method, message.argument(0)) {
+            ("squish" | "strip" | "strip_heredoc" | "chomp" | "freeze" | "dup" | "to_s", _) => {
+                receiver.as_object::<PartlyKnown>().map(|_| receiver.clone())
+            }
+            ("+" | "<<", other) if receiver.text().is_some() || receiver.as_object::<PartlyKnown>().is_some() => {
+                Some(PartlyKnown::of(&[receiver.clone(), other.clone()]))
+            }
+            ("read", Value::Str(path)) if is_class("File") => self.file_text(path),
+            ("read", Value::Nil) => self.file_text(receiver.text()?),
+            ("sql", sql) if is_class("Arel") => Some(sql.clone()),
+            (method, Value::Array(items)) if method.starts_with("sanitize_sql") => {
+                Some(Value::object(PartlyKnown(text_of(items.first()?).replace('?', HOLE) + " " + HOLE)))
+            }
+            (method, sql) if method.starts_with("sanitize_sql") => Some(sql.clone()),
+            _ => None,
+        }
+    }
+
+    fn file_text(&self, path: &str) -> Option<Value> {
+        let text = self.app.files.read(&paths::from_root(path)?).ok()?;
+        Some(Value::string(&text))
+    }
+
+    pub(super) fn execute(&mut self, order: &Order) {
+        let text = text_of(order.command.arguments.first().unwrap_or(&Value::Unknown));
+        // Only `execute` is used for changes of the schema when nothing else is known.
+        if text != HOLE || order.command.method == "execute" {
+            self.run_sql(&text, order);
+        }
+    }
+
+    /// Every statement is put down to the line of the call.
+    pub(super) fn run_sql(&mut self, text: &str, order: &Order) {
+        let (context, at) = (self.context(order.receiver), &order.command.at);
+        let script = format!("{text}\n;");
+        for piece in sql::split(&script, at.line, context.dialect()) {
+            match purpose(&piece, context.dialect()) {
+                _ if !piece.terminated => self.lose_sql(&piece, Reason::OpenQuote, order),
+                Purpose::Begin => self.migrator.begin(),
+                Purpose::Commit => self.migrator.commit(),
+                Purpose::Write(table) => self.migrator.write(table.as_ref(), at.clone(), &context, order.manner),
+                Purpose::Program => self.lose_program(&piece, order),
+                Purpose::Nothing => {}
+                Purpose::Schema if piece.text.contains(HOLE) => self.lose_sql(&piece, Reason::RunTimeSql, order),
+                Purpose::Schema => match ddl::actions(&Piece { line: at.line, ..piece }, context.dialect()) {
+                    Ok(actions) => self.migrator.change(actions, at, &context, order.manner),
+                    Err(error) => self.lose_sql(&piece, error.into(), order),
+                },
+            }
+        }
+    }
+
+    fn lose_sql(&mut self, piece: &Piece, reason: Reason, order: &Order) {
+        let reach = match ddl::subject(piece.text, self.context(order.receiver).dialect()) {
+            Some(table) if !table.name.contains(HOLE) => Reach::of([table.name]),
+            _ if piece.text.contains(HOLE) => Reach::Anything,
+            _ => Reach::of(words(piece.text)),
+        };
+        self.migrator.lose(order.command.at.clone(), Unfollowed::Statement(reason), reach);
+    }
+
+    /// A program that changes the schema could change what it names, and so could a function that is given a table.
+    fn lose_program(&mut self, piece: &Piece, order: &Order) {
+        let is_one_of = |word: &str, listed: &[&str]| listed.iter().any(|other| word.eq_ignore_ascii_case(other));
+        let changes_schema = |word: &str| word.split('_').any(|part| is_one_of(part, &CHANGES_SCHEMA));
+        if words(piece.text).any(changes_schema) {
+            let makes_names =
+                words(piece.text).any(|word| is_one_of(word, &["EXECUTE"])) && piece.text.contains(['%', '|']);
+            let reach =
+                if makes_names || piece.text.contains(HOLE) { Reach::Anything } else { Reach::of(words(piece.text)) };
+            self.migrator.lose(order.command.at.clone(), Unfollowed::Procedure, reach);
+        }
+    }
+}
