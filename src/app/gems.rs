@@ -24,7 +24,7 @@ pub(crate) struct Gems {
 }
 
 impl Gems {
-    pub(super) fn read(files: &Files) -> Arc<Self> {
+    pub(crate) fn read(files: &Files) -> Arc<Self> {
         let mut locks = ["Gemfile.lock", "gems.locked"].into_iter();
         locks.find_map(|lock| files.parsed(lock, 0, |text| Ok(Self::parse(text))).ok()).unwrap_or_default()
     }

@@ -6,9 +6,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::stages::{self, Extent};
+use super::stages::{self, Extent, Inputs};
 use crate::app::git::{self, Beside, Revision};
-use crate::app::{App, Files, Settings, repository_prefix};
+use crate::app::{Files, Settings, repository_prefix};
 use crate::document::{Connection, Document};
 use crate::error::{Result, bail, error};
 
@@ -48,7 +48,7 @@ impl AtRevision {
         extent: &Extent,
     ) -> Result<Self> {
         let revision = Arc::new(Revision::open(root, name, beside)?);
-        let document = stages::read(&App::read(&files.at(revision.clone())), settings, extent);
+        let document = stages::read(Inputs::read(&files.at(revision.clone()), extent), settings, extent);
         let document = revision.confirm().and(document).map_err(|problem| error!("at {name}, {problem}"))?;
         Ok(Self { document, name: name.into(), root: root.into(), revision })
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use crate::app::{App, Database, Files, SETTINGS_FILE, Settings, Unread};
+use crate::app::{App, Database, Files, Gems, SETTINGS_FILE, Settings, Unread};
 use crate::document::{Certainty, Diagnostic, DiagnosticKind, Document, Request, Severity, Source, Subject, rails};
 use crate::error::{Result, bail};
 use crate::{dump, lint, migrations, models};
@@ -72,17 +72,39 @@ pub(crate) fn document(files: &Files, settings: &Settings, comparisons: &Compari
 
 /// What the stages give, before it is put in order and linked.
 pub(crate) fn with_dump(files: &Files, settings: &Settings, extent: &Extent) -> Result<Document> {
-    let app = App::read(files);
-    if !app.databases.iter().any(|database| dump::exists(&app, database) || is_migrated(&app, database, settings)) {
-        return Err(dump::none_found(&app));
+    let inputs = Inputs::read(files, extent);
+    let app = &inputs.app;
+    if !app.databases.iter().any(|database| dump::exists(app, database) || is_migrated(app, database, settings)) {
+        return Err(dump::none_found(app));
     }
-    read(&app, settings, extent)
+    read(inputs, settings, extent)
 }
 
-pub(super) fn read(app: &App, settings: &Settings, extent: &Extent) -> Result<Document> {
-    let mut document = match extent {
-        Extent::Dump(_) | Extent::Dumps => read_dumps(app, settings, extent)?,
-        Extent::Facts | Extent::Everything => models::read(app, || read_dumps(app, settings, extent))?,
+/// What is read before the dumps.
+pub(super) struct Inputs<'a> {
+    app: App<'a>,
+    /// The parsed models, if the extent has any.
+    sources: Option<Result<models::Sources>>,
+}
+
+impl<'a> Inputs<'a> {
+    /// Parsing the models needs none of the configuration, so it does not wait for that.
+    pub(super) fn read(files: &'a Files, extent: &Extent) -> Self {
+        match extent {
+            Extent::Dump(_) | Extent::Dumps => Self { app: App::read(files), sources: None },
+            Extent::Facts | Extent::Everything => {
+                let (sources, app) = rayon::join(|| models::gather(files, &Gems::read(files)), || App::read(files));
+                Self { app, sources: Some(sources) }
+            }
+        }
+    }
+}
+
+pub(super) fn read(inputs: Inputs, settings: &Settings, extent: &Extent) -> Result<Document> {
+    let app = &inputs.app;
+    let mut document = match inputs.sources {
+        None => read_dumps(app, settings, extent)?,
+        Some(sources) => models::read(app, &sources?, || read_dumps(app, settings, extent))?,
     };
     document.diagnostics.extend(app.unread.iter().map(diagnostic_of));
     if *extent == Extent::Everything {

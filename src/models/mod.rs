@@ -18,18 +18,22 @@ mod sources;
 use crate::app::App;
 use crate::document::Document;
 use crate::error::Result;
+pub(crate) use sources::{Sources, gather};
 
 /// Adds the models, their relationships and what could not be read of them to the document of the app's dumps.
 ///
 /// Evaluation is the work of one thread and needs no table until its end, so the dumps are read beside it.
-pub(crate) fn read(app: &App, read_dumps: impl FnOnce() -> Result<Document> + Send) -> Result<Document> {
-    let sources = sources::gather(app)?;
+pub(crate) fn read(
+    app: &App,
+    sources: &Sources,
+    read_dumps: impl FnOnce() -> Result<Document> + Send,
+) -> Result<Document> {
     let loader = loader::Loader::new(app, &sources.layout);
     crate::ruby::with_stack(|| {
         let mut dumps = None;
         let reading = rayon::in_place_scope(|scope| {
             scope.spawn(|_| dumps = Some(read_dumps()));
-            reader::Reading::of_files(app, &loader, &sources)
+            reader::Reading::of_files(app, &loader, sources)
         });
         let mut document = dumps.expect("the scope waits for what it spawned")?;
         let classes = reading.finish(&document);

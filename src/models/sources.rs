@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use crate::app::{App, Files, Layout};
+use crate::app::{Files, Gems, Layout};
 use crate::error::{Result, bail};
 use crate::limits::MODEL_FILES;
 use crate::ruby::{self, tree::Program};
@@ -17,8 +17,8 @@ pub(super) struct Parsed {
     pub program: Result<Arc<Program>>,
 }
 
-pub(super) struct Sources {
-    pub layout: Layout,
+pub(crate) struct Sources {
+    pub(super) layout: Layout,
     /// What Rails runs as it boots, in that order.
     pub(super) boot: Vec<Parsed>,
     pub(super) models: Vec<Parsed>,
@@ -34,15 +34,15 @@ fn parse_all(files: &Files, paths: &[String]) -> Vec<Parsed> {
     paths.par_chunks(FILES_AT_A_TIME).flat_map_iter(parse_some).collect()
 }
 
-pub(super) fn gather(app: &App) -> Result<Sources> {
-    let layout = Layout::of(app.files, &app.gems);
+pub(crate) fn gather(files: &Files, gems: &Gems) -> Result<Sources> {
+    let layout = Layout::of(files, gems);
     let read_models = || {
-        let paths = layout.model_files(app.files);
+        let paths = layout.model_files(files);
         if paths.len() > MODEL_FILES {
             bail!("the app has {} model files, over the limit of {MODEL_FILES}", paths.len());
         }
-        Ok(parse_all(app.files, &paths))
+        Ok(parse_all(files, &paths))
     };
-    let (models, boot) = rayon::join(read_models, || parse_all(app.files, &layout.boot_files(app.files)));
+    let (models, boot) = rayon::join(read_models, || parse_all(files, &layout.boot_files(files)));
     Ok(Sources { layout, boot, models: models? })
 }
