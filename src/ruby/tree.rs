@@ -143,7 +143,7 @@ pub(crate) struct Call {
 pub(crate) enum BlockArgument {
     Written(Arc<Block>),
     /// `&:name` or `&block`.
-    Passed(Node),
+    Passed(Box<Node>),
 }
 
 /// A block, a lambda, or the code of a method.

@@ -40,8 +40,9 @@ impl Lowering {
     }
 
     pub(super) fn arguments(&mut self, arguments: Option<ArgumentsNode>) -> Vec<Node> {
-        let mut nodes = Vec::new();
-        for argument in arguments.into_iter().flat_map(|arguments| arguments.arguments().iter()) {
+        let Some(list) = arguments.map(|arguments| arguments.arguments()) else { return Vec::new() };
+        let mut nodes = Vec::with_capacity(list.len());
+        for argument in &list {
             nodes.push(match argument {
                 // `...` passes on what its method's `...` took.
                 Syntax::ForwardingArgumentsNode { .. } => {
@@ -57,11 +58,10 @@ impl Lowering {
     fn block_argument(&mut self, syntax: &Syntax) -> Option<BlockArgument> {
         match syntax.as_block_node() {
             Some(block) => Some(BlockArgument::Written(Arc::new(self.block(block.parameters(), block.body())))),
-            None => Some(BlockArgument::Passed(self.or_anonymous(
-                syntax.as_block_argument_node()?.expression(),
-                "&",
-                syntax,
-            ))),
+            None => {
+                let passed = self.or_anonymous(syntax.as_block_argument_node()?.expression(), "&", syntax);
+                Some(BlockArgument::Passed(Box::new(passed)))
+            }
         }
     }
 

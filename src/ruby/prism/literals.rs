@@ -56,14 +56,16 @@ impl Lowering {
     }
 
     fn hash(&mut self, elements: &NodeList) -> Option<Expr> {
-        let pair = |element: Syntax| match element.as_assoc_node() {
-            Some(pair) => Some(Pair { key: Some(self.node(&pair.key())), value: self.node(&pair.value()) }),
-            None => Some(Pair {
-                key: None,
-                value: self.or_anonymous(element.as_assoc_splat_node()?.value(), "**", &element),
-            }),
-        };
-        elements.iter().map(pair).collect::<Option<_>>().map(Expr::Hash)
+        let mut pairs = Vec::with_capacity(elements.len());
+        for element in elements {
+            pairs.push(match element.as_assoc_node() {
+                Some(pair) => Pair { key: Some(self.node(&pair.key())), value: self.node(&pair.value()) },
+                None => {
+                    Pair { key: None, value: self.or_anonymous(element.as_assoc_splat_node()?.value(), "**", &element) }
+                }
+            });
+        }
+        Some(Expr::Hash(pairs))
     }
 
     /// What follows a `*`, `**` or `&`. With nothing after it, that is the parameter of that sign.

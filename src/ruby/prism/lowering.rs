@@ -52,7 +52,10 @@ impl Lowering {
     }
 
     pub(super) fn nodes(&mut self, list: &NodeList) -> Vec<Node> {
-        list.iter().map(|syntax| self.node(&syntax)).collect()
+        // Prism's iterator does not tell its length, and trees are most of our memory.
+        let mut nodes = Vec::with_capacity(list.len());
+        nodes.extend(list.iter().map(|syntax| self.node(&syntax)));
+        nodes
     }
 
     fn statements(&mut self, statements: Option<StatementsNode>) -> Vec<Node> {
