@@ -133,14 +133,15 @@ impl Write for Limited<'_> {
 
 /// Validation runs beside the writing, and a destination keeps nothing unless both succeed.
 fn write_valid(document: &Document, out: &mut dyn Write) -> io::Result<()> {
-    std::thread::scope(|scope| {
-        let validation = scope.spawn(|| document.validate());
-        document.write(Limited { out, room: DOCUMENT_BYTES })?;
-        validation.join().expect("validation does not panic").map_err(|cause| {
-            io::Error::other(format!(
-                "the document would not be valid ({cause}). This is a fault of laranex; please report it"
-            ))
-        })
+    let mut validation = Ok(());
+    rayon::in_place_scope(|scope| {
+        scope.spawn(|_| validation = document.validate());
+        document.write(Limited { out, room: DOCUMENT_BYTES })
+    })?;
+    validation.map_err(|cause| {
+        io::Error::other(format!(
+            "the document would not be valid ({cause}). This is a fault of laranex; please report it"
+        ))
     })
 }
 

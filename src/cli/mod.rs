@@ -13,6 +13,7 @@ mod output;
 mod path;
 mod schema;
 mod setup;
+mod threads;
 
 use std::process::ExitCode;
 
@@ -81,7 +82,12 @@ impl Command {
 
 /// Runs the command that the process was started with, and gives its exit status.
 pub fn run() -> ExitCode {
-    let outcome = Cli::parse().command.run().unwrap_or_else(|error| {
+    let command = Cli::parse().command;
+    match command {
+        Command::Mcp(_) => threads::start_beside_this_one(),
+        _ => threads::start_with_this_one(),
+    }
+    let outcome = crate::ruby::with_stack(|| command.run()).unwrap_or_else(|error| {
         output::note(&format!("error: {error}"));
         Outcome::Failed
     });
