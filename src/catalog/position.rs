@@ -21,6 +21,11 @@ impl Position {
         Self { file: self.file.clone(), line }
     }
 
+    /// Its file, unless that is the dump.
+    pub(super) fn file_beside(&self, dump: &str) -> Option<Arc<str>> {
+        (*self.file != *dump).then(|| self.file.clone())
+    }
+
     pub(crate) fn source(&self) -> Source {
         Source::new(self.file.clone(), self.line)
     }

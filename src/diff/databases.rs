@@ -48,7 +48,7 @@ pub(super) fn compare(documents: Both<&Document>, unread_in_target: &Unread) -> 
 
 /// The primary database is the same one under any name, so it goes by none.
 fn databases_by_name(document: &Document) -> impl Iterator<Item = (Option<&str>, &Connection)> {
-    let is_read = |connection: &&Connection| connection.rails().dump.is_some() || !connection.tables.is_empty();
+    let is_read = |connection: &&Connection| connection.rails().is_read() || !connection.tables.is_empty();
     let connections = document.connections.iter().filter(is_read);
     connections.map(|connection| ((!connection.rails().primary).then_some(&*connection.name), connection))
 }

@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::bundle::Bundle;
 use super::indexes::is_plain;
+use crate::document::rails::Place;
 use crate::document::{Cardinality, Certainty, ForeignKey, Relationship, Source, TableRef, group};
 use crate::sql::Dialect;
 use crate::text::{mentions, ruby_symbol};
@@ -114,13 +115,12 @@ impl<'a> AppTable<'a> {
         }
     }
 
-    /// A line of its dump.
-    pub(super) fn at(&self, line: u32) -> Option<Source> {
-        self.connection.rails().at(line)
+    pub(super) fn at(&self, place: Place) -> Option<Source> {
+        self.connection.rails().at(place)
     }
 
     pub(super) fn at_column(&self, name: &str) -> Option<Source> {
-        self.at(self.column(name)?.rails().line)
+        self.at(self.column(name)?.rails().place())
     }
 }
 

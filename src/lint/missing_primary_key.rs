@@ -44,7 +44,7 @@ fn report(context: &Context, table: &AppTable) -> Diagnostic {
     let has_unique_key = table.unique_keys().next().is_some();
     finding(RULE, Subject::table(table), message)
         .certainty(table.dump_certainty.and(Certainty::certain_if(has_only_keyless_models && !has_unique_key)))
-        .at(table.at(table.rails().line))
+        .at(table.at(table.rails().place()))
         .fix(Some(add_primary_key::fix(table)))
 }
 

@@ -78,6 +78,6 @@ impl<'a> Relation<'a> {
             Kind::View => Subject::new(SubjectType::Connection, &self.connection.id, &label),
         };
         let fix = index.name.as_ref().map(|name| remove_index::fix(&ruby_symbol(&self.name), name, self.avoids_locks));
-        finding(rule, subject, message).at(self.connection.rails().at(index.extensions.rails.line)).fix(fix)
+        finding(rule, subject, message).at(self.connection.rails().at(index.extensions.rails.place())).fix(fix)
     }
 }

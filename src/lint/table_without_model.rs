@@ -42,7 +42,7 @@ fn knows_every_use(document: &Document) -> bool {
 fn report(table: &AppTable) -> Diagnostic {
     let message =
         format!("No model or association uses {}. If no SQL or gem does either, it is left over.", table.full_name());
-    finding(RULE, Subject::table(table), message).at(table.at(table.rails().line))
+    finding(RULE, Subject::table(table), message).at(table.at(table.rails().place()))
 }
 
 #[cfg(test)]

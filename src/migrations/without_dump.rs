@@ -21,6 +21,7 @@ pub(crate) fn read_without_dump(app: &App, database: &Database) -> Result<Conver
         diagnostics.push(failure.at(Some(risk.at.clone())));
     }
     let rails = &mut connection.extensions.rails;
+    rails.from_migrations = true;
     rails.primary = database.name == app.databases[0].name;
     rails.version = paths.last().map(|path| migration_version(path).into());
     rails.migrations = paths;

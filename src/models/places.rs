@@ -78,7 +78,7 @@ impl<'a> Places<'a> {
 
     fn of(&self, class: ClassId, app: &App, classes: &Classes, document: &'a Document) -> Place<'a> {
         let nowhere = |connection, why| Place { connection, found: Found::Nothing(why) };
-        let with_dump = |name: &str| document.connections.iter().find(|c| c.name == name && c.rails().dump.is_some());
+        let with_dump = |name: &str| document.connections.iter().find(|c| c.name == name && c.rails().is_read());
         let wanted = match classes.setting(class, DATABASE) {
             Some(setting) => setting.value.name(),
             None => Some(&*app.databases[0].name),

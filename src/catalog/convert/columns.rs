@@ -61,6 +61,7 @@ impl<'a> Enums<'a> {
 
 pub(super) struct Context<'a> {
     pub table: &'a Relation,
+    pub dump: &'a str,
     pub dialect: Dialect,
     pub enums: &'a Enums<'a>,
 }
@@ -79,6 +80,7 @@ impl Context<'_> {
         let is_own_charset = self.dialect == Dialect::MySql && column.charset != self.table.options.charset;
         let rails = rails::Column {
             charset: column.charset.clone().filter(|_| is_own_charset && column.collation.is_none()),
+            file: at.file_beside(self.dump),
             line: at.line,
             on_update: column.on_update.as_ref().map(|sql| expression(sql, self.dialect)),
             spelling: column.spelling.clone(),

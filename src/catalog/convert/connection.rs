@@ -41,6 +41,7 @@ pub(crate) fn convert(catalog: &Catalog, origin: &Origin) -> Result<Converted, R
     check_enum_copies(catalog, &listing, &enums)?;
     let builder = Builder {
         connection: origin.database,
+        dump: origin.file,
         dialect: catalog.dialect(),
         enums: &enums,
         gems: origin.gems,

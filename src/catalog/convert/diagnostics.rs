@@ -47,7 +47,8 @@ pub(super) fn resolve_foreign_keys(
         let message = format!("The foreign key on {label} refers to {missing}, which is not in the dump.");
         let subject = Subject::new(SubjectType::ForeignKey, &key.id, &label);
         let unresolved = Diagnostic::extraction(DiagnosticKind::UnresolvedForeignKey, subject, message);
-        diagnostics.push(unresolved.at(Some(Source::new(file, key.extensions.rails.line))));
+        let place = key.extensions.rails.place();
+        diagnostics.push(unresolved.at(Some(Source::new(place.file.unwrap_or(file), place.line))));
     }
     diagnostics
 }

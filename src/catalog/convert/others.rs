@@ -13,6 +13,7 @@ pub(super) fn others(catalog: &Catalog, views: &[&Relation], builder: &Builder) 
     let view = |relation: &&Relation| {
         let view = relation.view.as_ref()?;
         Some(rails::View {
+            file: relation.at.file_beside(builder.dump),
             indexes: builder.unchecked_indexes(relation),
             line: relation.at.line,
             materialized: view.materialized,
@@ -21,6 +22,7 @@ pub(super) fn others(catalog: &Catalog, views: &[&Relation], builder: &Builder) 
         })
     };
     let enum_type = |(name, Located { at, item }): (&Name, &Located<indexmap::IndexSet<String>>)| rails::EnumType {
+        file: at.file_beside(builder.dump),
         line: at.line,
         name: name.to_string(),
         values: item.iter().cloned().collect(),
@@ -36,11 +38,11 @@ pub(super) fn others(catalog: &Catalog, views: &[&Relation], builder: &Builder) 
         views: views.iter().filter_map(view).collect(),
         ..rails::Connection::default()
     };
-    add_definitions(&mut rails, catalog);
+    add_definitions(&mut rails, catalog, builder.dump);
     rails
 }
 
-fn add_definitions(rails: &mut rails::Connection, catalog: &Catalog) {
+fn add_definitions(rails: &mut rails::Connection, catalog: &Catalog, dump: &str) {
     let mut definitions: Vec<_> = catalog.definitions.values().flatten().collect();
     definitions.retain(|Located { item, .. }| !is_timescales_own(item.table.as_ref().unwrap_or(&item.name)));
     definitions.sort_by_key(|Located { item, at }| (&item.name, &item.table, at.line));
@@ -52,6 +54,12 @@ fn add_definitions(rails: &mut rails::Connection, catalog: &Catalog) {
             _ => &mut rails.others,
         };
         let table = item.table.as_ref().map(Name::to_string);
-        list.push(rails::Definition { line: at.line, name: item.name.to_string(), sql: item.sql.clone(), table });
+        list.push(rails::Definition {
+            file: at.file_beside(dump),
+            line: at.line,
+            name: item.name.to_string(),
+            sql: item.sql.clone(),
+            table,
+        });
     }
 }

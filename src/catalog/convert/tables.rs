@@ -10,6 +10,7 @@ use super::owners::owner;
 use crate::app::Gems;
 use crate::catalog::parts::{self, KeyPart, Rule};
 use crate::catalog::position::Located;
+use crate::catalog::position::Position;
 use crate::catalog::problem::{Cause, Problem};
 use crate::catalog::relation::Relation;
 use crate::document::rails::Deferral;
@@ -21,6 +22,8 @@ use crate::sql::{Dialect, Name};
 
 pub(super) struct Builder<'a> {
     pub connection: &'a str,
+    /// Its path.
+    pub dump: &'a str,
     pub dialect: Dialect,
     pub enums: &'a Enums<'a>,
     pub gems: &'a Gems,
@@ -48,14 +51,14 @@ impl Builder<'_> {
         let table = || Some(source.name.clone());
         for Located { at, item } in source.indexes.iter() {
             match with_own_columns(source, item.clone()) {
-                Ok(index) => draft.table.indexes.push(self.index(index, at.line, &mut draft.ids)),
+                Ok(index) => draft.table.indexes.push(self.index(index, at, &mut draft.ids)),
                 Err(column) => {
                     problems.push(Problem { at: at.clone(), table: table(), cause: Cause::IndexWithoutColumn(column) });
                 }
             }
         }
         for Located { at, item } in source.constraints.iter() {
-            if let Err(cause) = self.add_constraint(&mut draft, item, at.line) {
+            if let Err(cause) = self.add_constraint(&mut draft, item, at) {
                 problems.push(Problem { at: at.clone(), table: table(), cause });
             }
         }
@@ -71,7 +74,7 @@ impl Builder<'_> {
 
     fn with_columns(&self, source: &Relation, id: TableId) -> Table {
         let Relation { name, at, options, columns, .. } = source;
-        let context = Context { table: source, dialect: self.dialect, enums: self.enums };
+        let context = Context { table: source, dump: self.dump, dialect: self.dialect, enums: self.enums };
         let key_columns = source.primary_key().iter().filter_map(|name| columns.get(name));
         let primary_key: FxHashSet<&str> = key_columns.map(|column| &*column.name).collect();
         let mut converted = Vec::with_capacity(columns.len());
@@ -80,6 +83,7 @@ impl Builder<'_> {
             charset: options.charset.clone(),
             collation: options.collation.clone(),
             inherits: options.inherits.iter().map(Name::to_string).collect(),
+            file: at.file_beside(self.dump),
             line: at.line,
             options: (!options.others.is_empty()).then(|| options.others.join(" ")),
             partition_by: options.partition_by.clone(),
@@ -107,10 +111,10 @@ impl Builder<'_> {
     pub(super) fn unchecked_indexes(&self, source: &Relation) -> Vec<Index> {
         let id = self.id(&source.name);
         let mut ids = PartIds::new(&id);
-        source.indexes.iter().map(|index| self.index(index.item.clone(), index.at.line, &mut ids)).collect()
+        source.indexes.iter().map(|index| self.index(index.item.clone(), &index.at, &mut ids)).collect()
     }
 
-    fn index(&self, index: parts::Index, line: u32, ids: &mut PartIds) -> Index {
+    fn index(&self, index: parts::Index, at: &Position, ids: &mut PartIds) -> Index {
         let parts::Index { comment, invisible, nulls_not_distinct, storage, .. } = index;
         let id = match &index.name {
             Some(name) => ids.next("index", &[name]),
@@ -123,7 +127,15 @@ impl Builder<'_> {
         };
         Index {
             expression: index.parts.iter().any(|part| part.is_expression),
-            extensions: rails::Index { comment, invisible, line, nulls_not_distinct, storage }.into(),
+            extensions: rails::Index {
+                comment,
+                file: at.file_beside(self.dump),
+                invisible,
+                line: at.line,
+                nulls_not_distinct,
+                storage,
+            }
+            .into(),
             id,
             included: index.included,
             method,
@@ -136,26 +148,27 @@ impl Builder<'_> {
         }
     }
 
-    fn add_constraint(&self, draft: &mut Draft, constraint: &parts::Constraint, line: u32) -> Result<(), Cause> {
+    fn add_constraint(&self, draft: &mut Draft, constraint: &parts::Constraint, at: &Position) -> Result<(), Cause> {
         match &constraint.rule {
             Rule::PrimaryKey(columns) => {
                 draft.table.primary_key = own_names(draft.source, columns).map_err(Cause::KeyWithoutColumn)?;
             }
             Rule::Check { expression, .. } => {
                 let id = draft.ids.next("check", &[constraint.name.clone().unwrap_or_else(|| digest("", expression))]);
-                let check = plain_constraint(id, ConstraintKind::Check, constraint, line);
+                let check = plain_constraint(id, ConstraintKind::Check, constraint, at, self.dump);
                 draft.table.constraints.push(Constraint { expression: Some(expression.clone()), ..check });
             }
-            Rule::Unique(index) => self.add_unique(draft, constraint, index.clone(), line)?,
+            Rule::Unique(index) => self.add_unique(draft, constraint, index.clone(), at)?,
             Rule::Exclusion(exclusion) => draft.table.extensions.rails.exclusion_constraints.push(rails::Exclusion {
                 deferrable: constraint.deferrable,
                 expression: exclusion.elements.clone(),
-                line,
+                file: at.file_beside(self.dump),
+                line: at.line,
                 name: constraint.name.clone(),
                 predicate: exclusion.predicate.clone(),
                 using: exclusion.method.clone(),
             }),
-            Rule::ForeignKey(key) => self.add_foreign_key(draft, constraint, key, line)?,
+            Rule::ForeignKey(key) => self.add_foreign_key(draft, constraint, key, at)?,
         }
         Ok(())
     }
@@ -165,21 +178,21 @@ impl Builder<'_> {
         draft: &mut Draft,
         constraint: &parts::Constraint,
         mut index: parts::Index,
-        line: u32,
+        at: &Position,
     ) -> Result<(), Cause> {
         index.parts.iter_mut().for_each(|part| part.is_expression = false);
         let index = with_own_columns(draft.source, index).map_err(Cause::KeyWithoutColumn)?;
         let columns: Vec<String> = index.parts.iter().map(|part| part.text.clone()).collect();
         let id = draft.ids.next("unique", &columns);
         let mut unique =
-            Constraint { columns, ..plain_constraint(id.clone(), ConstraintKind::Unique, constraint, line) };
+            Constraint { columns, ..plain_constraint(id.clone(), ConstraintKind::Unique, constraint, at, self.dump) };
         unique.extensions.rails.nulls_not_distinct = index.nulls_not_distinct;
         draft.table.constraints.push(unique);
         // SQLite's index behind a constraint has no name that anyone could use.
         if constraint.name.is_some() && self.dialect != Dialect::Sqlite {
             let index = parts::Index { name: constraint.name.clone(), unique: true, ..index };
             let backs = Some(Backing { constraint: Some(id), kind: BackingKind::UniqueConstraint });
-            draft.table.indexes.push(Index { backs, ..self.index(index, line, &mut draft.ids) });
+            draft.table.indexes.push(Index { backs, ..self.index(index, at, &mut draft.ids) });
         }
         Ok(())
     }
@@ -189,7 +202,7 @@ impl Builder<'_> {
         draft: &mut Draft,
         constraint: &parts::Constraint,
         key: &parts::ForeignKey,
-        line: u32,
+        at: &Position,
     ) -> Result<(), Cause> {
         let columns = own_names(draft.source, &key.columns).map_err(Cause::ForeignKeyWithoutColumn)?;
         let references = match &key.references[..] {
@@ -214,8 +227,14 @@ impl Builder<'_> {
             columns,
             deferrable: Some(constraint.deferrable.is_some()),
             drift: Vec::new(),
-            extensions: rails::ForeignKey { line, not_enforced, not_valid, set_columns: key.set_columns.clone() }
-                .into(),
+            extensions: rails::ForeignKey {
+                file: at.file_beside(self.dump),
+                line: at.line,
+                not_enforced,
+                not_valid,
+                set_columns: key.set_columns.clone(),
+            }
+            .into(),
             foreign_columns: references.to_vec(),
             foreign_table: self.id(&key.table),
             initially: constraint.deferrable.map(initially),
@@ -241,7 +260,8 @@ impl Builder<'_> {
             // In order, the lists that start with these columns come right after them.
             if !indexed.range(columns.clone()..).next().is_some_and(|next| next.starts_with(&columns)) {
                 let index = parts::Index { name: key.name.clone(), ..parts::Index::on(&key.columns) };
-                added.push(self.index(index, key.extensions.rails.line, ids));
+                let rails::Place { file, line } = key.extensions.rails.place();
+                added.push(self.index(index, &Position::start_of(file.unwrap_or(self.dump)).on_line(line), ids));
                 indexed.insert(columns);
             }
         }
@@ -268,13 +288,26 @@ fn with_own_columns(table: &Relation, mut index: parts::Index) -> Result<parts::
     Ok(index)
 }
 
-fn plain_constraint(id: String, kind: ConstraintKind, constraint: &parts::Constraint, line: u32) -> Constraint {
+fn plain_constraint(
+    id: String,
+    kind: ConstraintKind,
+    constraint: &parts::Constraint,
+    at: &Position,
+    dump: &str,
+) -> Constraint {
     let parts::Constraint { deferrable, not_valid, .. } = *constraint;
     Constraint {
         columns: Vec::new(),
         drift: Vec::new(),
         expression: None,
-        extensions: rails::Constraint { deferrable, line, not_valid, nulls_not_distinct: false }.into(),
+        extensions: rails::Constraint {
+            deferrable,
+            file: at.file_beside(dump),
+            line: at.line,
+            not_valid,
+            nulls_not_distinct: false,
+        }
+        .into(),
         id,
         kind,
         name: constraint.name.clone(),

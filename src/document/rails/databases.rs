@@ -1,8 +1,11 @@
 //! What Rails adds to connections and tables.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use super::Exclusion;
+use super::place::Place;
 use crate::document::{Index, Source};
 use crate::text::{file_name, numeric};
 
@@ -19,6 +22,8 @@ sparse! {
         enums: Vec<EnumType>,
         extensions: Vec<String>,
         format: Option<Format>,
+        /// It has no dump, and is what its migrations make.
+        from_migrations: bool,
         functions: Vec<Definition>,
         /// The app may have tables or views that this dump leaves out.
         may_omit: bool,
@@ -42,6 +47,7 @@ sparse! {
     }
 
     struct EnumType {
+        file: Option<Arc<str>>,
         line: u32,
         name: String,
         values: Vec<String>,
@@ -49,6 +55,7 @@ sparse! {
 
     /// Something that is kept as its SQL.
     struct Definition {
+        file: Option<Arc<str>>,
         line: u32,
         name: String,
         sql: String,
@@ -56,6 +63,7 @@ sparse! {
     }
 
     struct View {
+        file: Option<Arc<str>>,
         indexes: Vec<Index>,
         line: u32,
         materialized: bool,
@@ -67,6 +75,7 @@ sparse! {
         charset: Option<String>,
         collation: Option<String>,
         exclusion_constraints: Vec<Exclusion>,
+        file: Option<Arc<str>>,
         inherits: Vec<String>,
         line: u32,
         options: Option<String>,
@@ -83,6 +92,8 @@ sparse! {
         name: String,
     }
 }
+
+placed!(EnumType, Definition, View, Table);
 
 /// The digits that a migration's file name starts with.
 pub(crate) fn migration_version(path: &str) -> &str {
@@ -114,8 +125,12 @@ impl Connection {
         self.version.as_ref().is_some_and(|version| numeric(migration_version(migration)) > numeric(version))
     }
 
-    /// A line of the dump.
-    pub(crate) fn at(&self, line: u32) -> Option<Source> {
-        self.dump.as_deref().map(|file| Source::new(file, line))
+    /// Whether its tables are known.
+    pub(crate) fn is_read(&self) -> bool {
+        self.dump.is_some() || self.from_migrations
+    }
+
+    pub(crate) fn at(&self, place: Place) -> Option<Source> {
+        place.file.or(self.dump.as_deref()).map(|file| Source::new(file, place.line))
     }
 }

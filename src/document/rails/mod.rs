@@ -12,8 +12,20 @@ macro_rules! sparse {
     )+};
 }
 
+/// Gives a struct that has a `file` and a `line` its `place`.
+macro_rules! placed {
+    ($($name:ident),+) => {$(
+        impl $name {
+            pub(crate) fn place(&self) -> Place<'_> {
+                Place { file: self.file.as_deref(), line: self.line }
+            }
+        }
+    )+};
+}
+
 mod databases;
 mod models;
+mod place;
 mod table_parts;
 
 pub(crate) use databases::{Connection, Definition, EnumType, Format, Partition, Table, View, migration_version};
@@ -21,6 +33,7 @@ pub(crate) use models::{
     Association, IgnoredColumn, Labels, Missing, Model, ModelEnum, Relationship, Stored, Uniqueness, Unmapped,
     by_value, listed_labels,
 };
+pub(crate) use place::Place;
 pub(crate) use table_parts::{Column, Constraint, Deferral, Exclusion, ForeignKey, Index, Spelling};
 
 use super::Source;

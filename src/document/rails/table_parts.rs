@@ -1,9 +1,12 @@
 //! What Rails adds to columns, indexes, foreign keys and constraints.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
 use super::Labels;
+use super::place::Place;
 
 /// The one that is checked sooner is the lesser.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Display)]
@@ -18,6 +21,7 @@ sparse! {
     struct Column {
         /// MySQL's, when the column names one that is not its table's, and no collation that would tell it.
         charset: Option<String>,
+        file: Option<Arc<str>>,
         /// A model's `enum`, when all the table's models agree on it.
         labels: Labels,
         line: u32,
@@ -44,6 +48,7 @@ sparse! {
 
     struct Index {
         comment: Option<String>,
+        file: Option<Arc<str>>,
         invisible: bool,
         line: u32,
         nulls_not_distinct: bool,
@@ -51,6 +56,7 @@ sparse! {
     }
 
     struct ForeignKey {
+        file: Option<Arc<str>>,
         line: u32,
         /// The database checks no row against it.
         not_enforced: bool,
@@ -61,6 +67,7 @@ sparse! {
 
     struct Constraint {
         deferrable: Option<Deferral>,
+        file: Option<Arc<str>>,
         line: u32,
         not_valid: bool,
         nulls_not_distinct: bool,
@@ -69,9 +76,12 @@ sparse! {
     struct Exclusion {
         deferrable: Option<Deferral>,
         expression: String,
+        file: Option<Arc<str>>,
         line: u32,
         name: Option<String>,
         predicate: Option<String>,
         using: Option<String>,
     }
 }
+
+placed!(Column, Index, ForeignKey, Constraint, Exclusion);

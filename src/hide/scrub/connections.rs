@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::shared::drop_foreign;
+use super::shared::{drop_foreign, scrub_place};
 use super::tables;
 use crate::document::rails::{self, Definition, EnumType, View};
 use crate::document::{Connection, Coverage, Coverages, Extensions, Table};
@@ -61,13 +61,15 @@ fn scrub_contents(rails: &mut rails::Connection, connection: &Connection, secret
         virtual_tables,
         dump: _,
         format: _,
+        from_migrations: _,
         may_omit: _,
         primary: _,
         rules: _,
         skipped_versions: _,
         version: _,
     } = rails;
-    enums.retain_mut(|EnumType { name, values, line: _ }| {
+    enums.retain_mut(|EnumType { name, values, file, line }| {
+        scrub_place(file, line);
         values.retain(|value| !secrets.are_in(value));
         !secrets.are_in_name(name)
     });
@@ -81,7 +83,8 @@ fn scrub_contents(rails: &mut rails::Connection, connection: &Connection, secret
             && !has_hidden_column(&table.name, &table.sql, connection, secrets)
     });
     for definitions in [functions, triggers, others, virtual_tables] {
-        definitions.retain(|Definition { name, sql, table, line: _ }| {
+        definitions.retain_mut(|Definition { name, sql, table, file, line }| {
+            scrub_place(file, line);
             !table.as_ref().is_some_and(|table| secrets.patterns.hide_table(connection, table))
                 && !secrets.are_in(&format!("{name} {} {sql}", table.as_deref().unwrap_or_default()))
         });
@@ -90,7 +93,8 @@ fn scrub_contents(rails: &mut rails::Connection, connection: &Connection, secret
 
 /// A view that uses something hidden keeps its own name.
 fn keep_view(view: &mut View, connection: &Connection, secrets: &Secrets) -> bool {
-    let View { indexes, name, sql, line: _, materialized: _ } = view;
+    let View { indexes, name, sql, file, line, materialized: _ } = view;
+    scrub_place(file, line);
     if secrets.are_in(sql) || has_hidden_column(name, sql, connection, secrets) {
         sql.clear();
         indexes.clear();

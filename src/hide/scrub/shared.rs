@@ -1,5 +1,7 @@
 //! What several kinds of entity hold alike.
 
+use std::sync::Arc;
+
 use crate::document::rails::{Labels, Stored};
 use crate::document::{Drift, Namespaces, Source, compact};
 use crate::hide::secrets::Secrets;
@@ -26,4 +28,11 @@ pub(super) fn scrub_labels(labels: &mut Labels, reveals: Reveals) {
 
 pub(super) fn scrub_source(source: &mut Option<Source>, secrets: &Secrets) {
     source.take_if(|Source { file, line: _ }| secrets.are_in_path(file));
+}
+
+/// A migration's name tells what else it does, so the place of what it makes is not shown.
+pub(super) fn scrub_place(file: &mut Option<Arc<str>>, line: &mut u32) {
+    if file.take().is_some() {
+        *line = 0;
+    }
 }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::shared::{Reveals, any_reveals, drop_foreign, scrub_drift, scrub_labels};
+use super::shared::{Reveals, any_reveals, drop_foreign, scrub_drift, scrub_labels, scrub_place};
 use crate::document::rails::{self, Exclusion, Partition, Spelling};
 use crate::document::{
     Column, Constraint, DefaultValue, Enum, Extensions, ForeignKey, Generated, Index, IndexPart, OrmDefault, Table,
@@ -88,13 +88,18 @@ fn scrub_options(rails: &mut rails::Table, judge: &Judge) {
         partitions,
         charset: _,
         collation: _,
-        line: _,
+        file,
+        line,
         partial: _,
     } = rails;
+    scrub_place(file, line);
     let in_sql = |text: &str| judge.in_sql(text);
-    exclusion_constraints.retain(|Exclusion { expression, name, predicate, deferrable: _, line: _, using: _ }| {
-        !any_reveals(name.iter().chain(predicate).chain([expression]), &in_sql)
-    });
+    exclusion_constraints.retain_mut(
+        |Exclusion { expression, file, line, name, predicate, deferrable: _, using: _ }| {
+            scrub_place(file, line);
+            !any_reveals(name.iter().chain(&*predicate).chain([&*expression]), &in_sql)
+        },
+    );
     inherits.retain(|parent| !judge.in_prose(parent));
     options.take_if(|text| judge.in_prose(text));
     partition_by.take_if(|text| in_sql(text));
@@ -111,7 +116,7 @@ fn scrub_column(column: &mut Column, judge: &Judge) {
         default,
         drift,
         r#enum,
-        extensions: Extensions { rails: rails::Column { labels, on_update, spelling, charset: _, line: _ }, others },
+        extensions: Extensions { rails: rails::Column { labels, on_update, spelling, charset: _, file, line }, others },
         generated,
         note,
         orm_default,
@@ -124,6 +129,7 @@ fn scrub_column(column: &mut Column, judge: &Judge) {
         provenance: _,
         timezone: _,
     } = column;
+    scrub_place(file, line);
     let in_prose = |text: &str| judge.in_prose(text);
     comment.take_if(|text| in_prose(text));
     note.take_if(|text| in_prose(text));
@@ -183,7 +189,7 @@ pub(super) fn keep_index(index: &mut Index, reveals: Reveals) -> bool {
         dialect_options,
         drift,
         extensions:
-            Extensions { rails: rails::Index { comment, storage, invisible: _, line: _, nulls_not_distinct: _ }, others },
+            Extensions { rails: rails::Index { comment, storage, invisible: _, file, line, nulls_not_distinct: _ }, others },
         included,
         name,
         parts,
@@ -196,6 +202,7 @@ pub(super) fn keep_index(index: &mut Index, reveals: Reveals) -> bool {
         provenance: _,
         unique: _,
     } = index;
+    scrub_place(file, line);
     comment.take_if(|text| reveals(text));
     storage.take_if(|text| reveals(text));
     scrub_drift(drift, reveals);
@@ -215,12 +222,16 @@ fn keep_constraint(constraint: &mut Constraint, judge: &Judge) -> bool {
         drift,
         expression,
         extensions:
-            Extensions { rails: rails::Constraint { deferrable: _, line: _, not_valid: _, nulls_not_distinct: _ }, others },
+            Extensions {
+                rails: rails::Constraint { deferrable: _, file, line, not_valid: _, nulls_not_distinct: _ },
+                others,
+            },
         name,
         id: _,
         kind: _,
         provenance: _,
     } = constraint;
+    scrub_place(file, line);
     let in_sql = |text: &str| judge.in_sql(text);
     scrub_drift(drift, &in_sql);
     drop_foreign(others, &in_sql);
@@ -233,7 +244,7 @@ fn keep_foreign_key(key: &mut ForeignKey, judge: &Judge) -> bool {
         drift,
         // `set_columns` are some of `columns`.
         extensions:
-            Extensions { rails: rails::ForeignKey { set_columns: _, line: _, not_enforced: _, not_valid: _ }, others },
+            Extensions { rails: rails::ForeignKey { set_columns: _, file, line, not_enforced: _, not_valid: _ }, others },
         foreign_columns,
         foreign_table,
         name,
@@ -244,6 +255,7 @@ fn keep_foreign_key(key: &mut ForeignKey, judge: &Judge) -> bool {
         on_update: _,
         provenance: _,
     } = key;
+    scrub_place(file, line);
     let (secrets, in_sql) = (judge.secrets, |text: &str| judge.in_sql(text));
     scrub_drift(drift, &in_sql);
     drop_foreign(others, &in_sql);

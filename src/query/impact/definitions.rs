@@ -23,7 +23,7 @@ fn mentions_column(target: &Target, sql: &str) -> bool {
 }
 
 fn dependent(target: &Target, definition: &Definition, functions_with_column: &Mentions<()>) -> Option<Dependent> {
-    let Definition { name, sql, table, line } = definition;
+    let Definition { name, sql, table, .. } = definition;
     let is_on_table = table.as_ref() == Some(&target.table_name);
     let uses_target = if is_on_table {
         mentions_column(target, sql) || functions_with_column.any_in(sql)
@@ -35,5 +35,5 @@ fn dependent(target: &Target, definition: &Definition, functions_with_column: &M
     }
     let how = table.as_ref().map(|table| format!("on {table}")).unwrap_or_default();
     let certainty = Certainty::certain_if(is_on_table && target.column.is_none());
-    Some(Dependent::new(name, how, target.at(*line)).with_certainty(certainty))
+    Some(Dependent::new(name, how, target.at(definition.place())).with_certainty(certainty))
 }

@@ -56,5 +56,9 @@ fn dependent(target: &Target, Reference { table, key }: Reference) -> Dependent 
     let name = format!("{}.{}", target.connection.name_of(table), key.columns.join(", "));
     let referenced = format!("{}.{}", key.foreign_table.name(), key.foreign_columns.join(", "));
     let action = key.on_delete.and_then(Action::rails_word).unwrap_or("refused");
-    Dependent::new(name, format!("refers to {referenced}; on delete: {action}"), target.at(key.extensions.rails.line))
+    Dependent::new(
+        name,
+        format!("refers to {referenced}; on delete: {action}"),
+        target.at(key.extensions.rails.place()),
+    )
 }

@@ -36,7 +36,11 @@ fn indexes(target: &Target) -> Vec<Dependent> {
         let unique = if index.unique { "unique " } else { "" };
         let parts = index.listed_parts();
         let predicate = index.predicate.as_ref().map(|sql| format!(" where {sql}")).unwrap_or_default();
-        Dependent::new(index.label(), format!("{unique}({parts}){predicate}"), target.at(index.extensions.rails.line))
+        Dependent::new(
+            index.label(),
+            format!("{unique}({parts}){predicate}"),
+            target.at(index.extensions.rails.place()),
+        )
     };
     all.filter(|index| is_indexed_by(target, index)).map(dependent).collect()
 }
@@ -44,27 +48,27 @@ fn indexes(target: &Target) -> Vec<Dependent> {
 fn constraints(target: &Target) -> Vec<Dependent> {
     let (table, rails) = (target.table, target.table.rails());
     let mut found = Vec::new();
-    let mut add = |name: Option<&str>, how: String, line| {
-        found.push(Dependent::new(name.unwrap_or("unnamed"), how, target.at(line)));
+    let mut add = |name: Option<&str>, how: String, place| {
+        found.push(Dependent::new(name.unwrap_or("unnamed"), how, target.at(place)));
     };
     if target.column.is_some() && target.is_among(&table.primary_key) {
-        add(Some("primary key"), format!("({})", table.primary_key.join(", ")), rails.line);
+        add(Some("primary key"), format!("({})", table.primary_key.join(", ")), rails.place());
     }
     for constraint in &table.constraints {
         let expression = constraint.expression.as_deref();
         if target.is_among(&constraint.columns) || expression.is_some_and(|sql| is_used_in(target, sql)) {
             let definition = expression.map_or_else(|| constraint.columns.join(", "), Into::into);
             let how = format!("{} ({definition})", constraint.kind);
-            add(constraint.name.as_deref(), how, constraint.extensions.rails.line);
+            add(constraint.name.as_deref(), how, constraint.extensions.rails.place());
         }
     }
     for exclusion in &rails.exclusion_constraints {
         if exclusion.predicate.iter().chain([&exclusion.expression]).any(|sql| is_used_in(target, sql)) {
-            add(exclusion.name.as_deref(), format!("exclude ({})", exclusion.expression), exclusion.line);
+            add(exclusion.name.as_deref(), format!("exclude ({})", exclusion.expression), exclusion.place());
         }
     }
     if let Some(key) = rails.partition_by.as_deref().filter(|key| is_used_in(target, key)) {
-        add(Some("partition key"), key.into(), rails.line);
+        add(Some("partition key"), key.into(), rails.place());
     }
     found
 }
@@ -75,7 +79,7 @@ fn generated_columns(target: &Target) -> Vec<Dependent> {
         if let Some(generated) = &column.generated
             && is_used_in(target, &generated.expression)
         {
-            found.push(Dependent::new(&column.name, &generated.expression, target.at(column.rails().line)));
+            found.push(Dependent::new(&column.name, &generated.expression, target.at(column.rails().place())));
         }
     }
     found
@@ -88,7 +92,7 @@ fn enum_types(target: &Target) -> Vec<Dependent> {
     for column in target.table.columns.iter().filter(|column| target.includes(&column.name)) {
         if let Some(enum_type) = column.enum_name().and_then(|name| by_name.get(name)) {
             let how = format!("the type of {}", column.name);
-            found.push(Dependent::new(&enum_type.name, how, target.at(enum_type.line)));
+            found.push(Dependent::new(&enum_type.name, how, target.at(enum_type.place())));
         }
     }
     found
@@ -98,6 +102,6 @@ fn enum_types(target: &Target) -> Vec<Dependent> {
 fn child_tables(target: &Target) -> impl Iterator<Item = Dependent> {
     let children = target.connection.tables.iter().filter(|table| table.rails().inherits.contains(&target.table_name));
     children.map(|child| {
-        Dependent::new(target.connection.name_of(child), "inherits its columns", target.at(child.rails().line))
+        Dependent::new(target.connection.name_of(child), "inherits its columns", target.at(child.rails().place()))
     })
 }

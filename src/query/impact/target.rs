@@ -1,5 +1,6 @@
 //! What `rails_impact` is asked about.
 
+use crate::document::rails::Place;
 use crate::document::{Column, Connection, Source, Table};
 use crate::query::Failure;
 use crate::query::lookup::{Lookup, NamedTable};
@@ -39,13 +40,12 @@ impl<'a> Target<'a> {
         self.column.is_none_or(|column| columns.contains(&column.name))
     }
 
-    /// A line of its dump.
-    pub(super) fn at(&self, line: u32) -> Option<Source> {
-        self.connection.rails().at(line)
+    pub(super) fn at(&self, place: Place) -> Option<Source> {
+        self.connection.rails().at(place)
     }
 
     pub(super) fn source(&self) -> Option<Source> {
-        self.at(self.column.map_or(self.table.rails().line, |column| column.rails().line))
+        self.at(self.column.map_or(self.table.rails().place(), |column| column.rails().place()))
     }
 }
 

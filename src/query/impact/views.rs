@@ -90,7 +90,7 @@ impl<'a> Views<'a> {
     }
 
     fn dependent(&self, view: &View, how: &str, certainty: Certainty) -> Dependent {
-        Dependent::new(&*view.name, how, self.connection.rails().at(view.line)).with_certainty(certainty)
+        Dependent::new(&*view.name, how, self.connection.rails().at(view.place())).with_certainty(certainty)
     }
 
     /// A name as the database compares it.
