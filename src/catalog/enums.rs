@@ -15,7 +15,7 @@ impl Catalog {
         self.search(name, Self::has_type)
     }
 
-    pub(super) fn has_type(&self, name: &Name) -> bool {
+    pub(crate) fn has_type(&self, name: &Name) -> bool {
         self.enums.contains_key(name)
             || self.definitions.contains_key(&DefinitionKey::new(Kind::Type, name.clone(), None))
     }

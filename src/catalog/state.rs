@@ -108,6 +108,14 @@ impl Catalog {
         candidates.find_map(|candidate| self.id(&candidate)).map(|id| self.relation(id))
     }
 
+    /// The table or view of an index that a statement names.
+    pub(crate) fn table_of_index(&self, index: &Object) -> Option<&Relation> {
+        match &index.table {
+            Some(table) => self.table(table),
+            None => self.index_owners.get(&self.place(&index.name)).map(|id| self.relation(*id)),
+        }
+    }
+
     /// The name that a table has, or would get, as the document writes it.
     pub(crate) fn full_name(&self, name: &Name) -> Name {
         self.table(name).map_or_else(|| self.place(name), |table| table.name.clone())

@@ -20,6 +20,15 @@ entities! {
 }
 
 impl Connection {
+    /// The primary database is the same one under any name, so it goes by none.
+    pub(crate) fn name_unless_primary(&self) -> Option<&str> {
+        (!self.rails().primary).then_some(&self.name)
+    }
+
+    pub(crate) fn is_same_database(&self, other: &Self) -> bool {
+        self.name_unless_primary() == other.name_unless_primary()
+    }
+
     pub(crate) fn rails(&self) -> &rails::Connection {
         &self.extensions.rails
     }

@@ -171,6 +171,11 @@ impl Diagnostic {
         self.category == Category::Extraction
     }
 
+    /// Whether it says that a dump is not whole.
+    pub(crate) fn is_damage(&self) -> bool {
+        self.is_unread() && self.severity == Severity::Error
+    }
+
     fn sort_key(&self) -> impl Ord {
         let Self { category, kind, subject, message, id, .. } = self;
         let subject_id = subject.id.as_deref().unwrap_or_default();

@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use strum::{AsRefStr, Display, EnumIter};
 
+use super::risk_kind::RiskKind;
+
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize, AsRefStr, Display)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
@@ -20,6 +22,10 @@ pub(crate) enum DiagnosticKind {
     #[serde(untagged)]
     #[strum(transparent)]
     Finding(LintRule),
+    /// What a migration risks.
+    #[serde(untagged)]
+    #[strum(transparent)]
+    Risk(RiskKind),
     /// A kind that only another producer knows.
     #[serde(untagged)]
     #[strum(transparent)]

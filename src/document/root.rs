@@ -8,7 +8,7 @@ use strum::Display;
 
 use super::{
     Comparison, Connection, DerivedLink, Diagnostic, Extensions, InferredAssociation, Link, Model, Models,
-    Relationship, Scope, Severity, Table, TableId, Track, canonical, group, rails,
+    Relationship, Scope, Table, TableId, Track, canonical, group, rails,
 };
 
 pub(super) const FORMAT: &str = "laranex-schema";
@@ -99,7 +99,7 @@ impl Document {
 
     /// The errors that say that a dump is not whole.
     pub(crate) fn damage(&self) -> impl Iterator<Item = &Diagnostic> {
-        self.diagnostics.iter().filter(|diagnostic| diagnostic.is_unread() && diagnostic.severity == Severity::Error)
+        self.diagnostics.iter().filter(|diagnostic| diagnostic.is_damage())
     }
 }
 

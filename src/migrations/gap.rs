@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-use crate::catalog::{Position, Problem, Reason};
+use crate::catalog::{Cause, Position, Problem, Reason};
+use crate::document::{Diagnostic, DiagnosticKind, Subject};
 use crate::error::Error;
 use crate::limits::{EVALUATION_DEPTH, EVALUATION_STEPS};
 
@@ -38,6 +39,17 @@ pub(crate) enum Reach {
     /// The tables, views, types and the like that have one of these names, in any schema.
     Names(BTreeSet<String>),
     Anything,
+}
+
+impl Gap {
+    /// A whole sentence.
+    pub(crate) fn message(&self) -> String {
+        format!("A part of a migration is not followed: {}.", self.cause)
+    }
+
+    pub(super) fn diagnostic(&self, subject: Subject) -> Diagnostic {
+        Diagnostic::extraction(DiagnosticKind::UnsupportedMetadata, subject, self.message()).at(Some(self.at.source()))
+    }
 }
 
 impl Default for Reach {
@@ -89,7 +101,7 @@ impl fmt::Display for Unfollowed {
             Self::MissingFile(path) => write!(f, "{path} cannot be read"),
             Self::OtherCode(name) => write!(f, "it runs {name}, which may change the schema"),
             Self::Catalog(problem) => match &problem.cause {
-                crate::catalog::Cause::Statement(reason) | crate::catalog::Cause::Line(reason) => reason.fmt(f),
+                Cause::Statement(reason) | Cause::Line(reason) => reason.fmt(f),
                 cause => f.write_str(&lower_first(&cause.to_string())),
             },
         }

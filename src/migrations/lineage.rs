@@ -18,9 +18,11 @@ pub(crate) struct TableLineage {
     pub origin: Option<Origin<Name>>,
     /// By their present names, those that are new or renamed.
     pub columns: BTreeMap<String, Origin<String>>,
+    /// The same of its indexes.
+    pub indexes: BTreeMap<String, Origin<String>>,
 }
 
-/// By their present names, the tables that are new or renamed, or have such columns.
+/// By their present names, the tables that are new or renamed or have such parts, and the renamed enums.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Lineage(pub BTreeMap<Name, TableLineage>);
 
@@ -54,15 +56,21 @@ impl Lineage {
                 self.create(catalog.full_name(&table.name), at);
             }
             Action::CreateView { name, .. } => self.create(catalog.full_name(name), at),
-            Action::Drop { object, .. } if matches!(object.kind, Kind::Table | Kind::View) => {
+            Action::Drop { object, .. } if matches!(object.kind, Kind::Table | Kind::View | Kind::Type) => {
                 self.0.remove(&catalog.full_name(&object.name));
             }
-            Action::Rename { object, to, .. } if matches!(object.kind, Kind::Table | Kind::View) => {
-                let Some(from) = catalog.table(&object.name).map(|table| table.name.clone()) else { return };
+            Action::CreateEnum { name, .. } => self.create(catalog.full_name(name), at),
+            Action::Rename { object, to, .. } if matches!(object.kind, Kind::Table | Kind::View | Kind::Type) => {
+                let from = catalog.full_name(&object.name);
                 let to = new_name(&from, to, catalog);
                 let mut table = self.0.remove(&from).unwrap_or_default();
                 table.origin = Origin::after_rename(table.origin, from, &to, at);
                 self.0.insert(to, table);
+            }
+            Action::Rename { object, to: NewName::Name(to), .. } if object.kind == Kind::Index => {
+                if let Some(table) = catalog.table_of_index(object) {
+                    rename(&mut self.0.entry(table.name.clone()).or_default().indexes, &object.name.name, to, at);
+                }
             }
             Action::AlterTable(alter) => {
                 let Some(table) = catalog.table(&alter.table) else { return };
@@ -76,7 +84,7 @@ impl Lineage {
     }
 
     fn create(&mut self, name: Name, at: &Position) {
-        self.0.insert(name, TableLineage { origin: Some(Origin::Created(at.clone())), columns: BTreeMap::new() });
+        self.0.insert(name, TableLineage { origin: Some(Origin::Created(at.clone())), ..TableLineage::default() });
     }
 }
 
@@ -87,18 +95,22 @@ impl TableLineage {
                 self.columns.insert(column.name.clone(), Origin::Created(at.clone()));
             }
             Change::DropColumn { name, .. } => _ = self.columns.remove(name),
-            Change::RenameColumn { from, to } if has(from) => self.rename(from, to, at),
+            Change::RenameColumn { from, to } if has(from) => rename(&mut self.columns, from, to, at),
             Change::ReplaceColumn { name, column, .. } if has(name) && *name != column.name => {
-                self.rename(name, &column.name, at);
+                rename(&mut self.columns, name, &column.name, at);
             }
+            Change::AddIndex(index) => {
+                self.indexes.extend(index.name.clone().map(|name| (name, Origin::Created(at.clone()))))
+            }
+            Change::RenameIndex { from, to } => rename(&mut self.indexes, from, to, at),
             _ => {}
         }
     }
+}
 
-    fn rename(&mut self, from: &str, to: &String, at: &Position) {
-        let origin = Origin::after_rename(self.columns.remove(from), from.to_owned(), to, at);
-        self.columns.extend(origin.map(|origin| (to.clone(), origin)));
-    }
+fn rename(parts: &mut BTreeMap<String, Origin<String>>, from: &str, to: &String, at: &Position) {
+    let origin = Origin::after_rename(parts.remove(from), from.to_owned(), to, at);
+    parts.extend(origin.map(|origin| (to.clone(), origin)));
 }
 
 /// The full name that a rename gives.

@@ -2,12 +2,15 @@
 
 use super::failures;
 use super::gap::{Gap, Reach, Unfollowed};
-use super::lineage::Lineage;
+use super::lineage::{Lineage, new_name};
 use super::risk::{Finding, Risk};
 use super::risks::{self, Situation};
-use super::step::{Effect, Step};
+use super::step::{Effect, Step, Trace};
 use super::subject::Subject;
-use crate::catalog::{Action, Algorithm, AlterTable, Catalog, Cause, Change, Operation, Position, Refusal, Rule};
+use super::wording::describe;
+use crate::catalog::{
+    Action, Algorithm, AlterTable, Catalog, Cause, Change, Kind, NewName, Operation, Position, Refusal, Rule,
+};
 use crate::document::RiskKind;
 use crate::dump::statements::Context;
 use crate::sql::{Dialect, Name};
@@ -28,6 +31,7 @@ pub(crate) struct Migrator {
     pub catalog: Catalog,
     /// Those that were taken, in order.
     pub steps: Vec<Step>,
+    pub traces: Vec<Trace>,
     pub lineage: Lineage,
     pub risks: Vec<Risk>,
     pub gaps: Vec<Gap>,
@@ -35,6 +39,8 @@ pub(crate) struct Migrator {
     pub undecided: Reach,
     /// The first step of the open transaction.
     pub(super) transaction: Option<usize>,
+    /// All tables are new, so only failures are looked for.
+    is_from_nothing: bool,
     /// A limit that was passed, after which nothing more is applied.
     pub(super) refusal: Option<Refusal>,
 }
@@ -42,6 +48,15 @@ pub(crate) struct Migrator {
 impl Migrator {
     pub(super) fn new(catalog: Catalog) -> Self {
         Self { catalog, ..Self::default() }
+    }
+
+    pub(super) fn without_risks(catalog: Catalog) -> Self {
+        Self { is_from_nothing: true, ..Self::new(catalog) }
+    }
+
+    /// Takes what has run so far as done long ago: its tables have rows, and its risks are past.
+    pub(super) fn into_history(self) -> Self {
+        Self { traces: self.traces, undecided: self.undecided, ..Self::new(self.catalog) }
     }
 
     /// MySQL commits at each change of the schema, so a transaction there holds nothing.
@@ -112,7 +127,7 @@ impl Migrator {
         if let Action::AlterTable(alter) = &mut action {
             alter.table = self.catalog.full_name(&alter.table);
         }
-        let (subject, names) = (Subject::of(&action), names_in(&action));
+        let (subject, names) = (Subject::in_catalog(&action, &self.catalog), names_in(&action));
         let is_raised = self.raises(&action, context);
         if let Some(finding) = &is_raised {
             self.raise(finding.clone(), at, subject.clone(), &names, manner);
@@ -129,6 +144,7 @@ impl Migrator {
         if manner.is_conditional {
             self.lose_conditional(&step, &subject);
         } else {
+            self.trace(&step, subject);
             self.apply(step, &names);
         }
         true
@@ -162,6 +178,9 @@ impl Migrator {
     }
 
     fn judge(&mut self, step: &Step, subject: &Subject, context: &Context, manner: Manner) {
+        if self.is_from_nothing {
+            return;
+        }
         let situation = Situation {
             context,
             catalog: &self.catalog,
@@ -171,6 +190,22 @@ impl Migrator {
         };
         for finding in risks::of_step(step, &situation) {
             self.report(finding, &step.at, subject.clone(), manner.is_assured);
+        }
+    }
+
+    fn trace(&mut self, step: &Step, subject: Subject) {
+        let Effect::Schema(action) = &step.effect else { return };
+        if self.is_from_nothing {
+            return;
+        }
+        let reaches_others = matches!(action, Action::Drop { .. } | Action::Rename { .. } | Action::AlterEnum { .. });
+        self.traces.push(Trace { at: step.at.clone(), subject, words: describe(action), reaches_others });
+        if let Action::Rename { object, to, .. } = action
+            && matches!(object.kind, Kind::Table | Kind::View | Kind::Type)
+        {
+            let old = self.catalog.full_name(&object.name);
+            let owners = self.traces.iter_mut().filter_map(|trace| trace.subject.owner.as_mut());
+            owners.filter(|owner| **owner == old).for_each(|owner| *owner = new_name(&old, to, &self.catalog));
         }
     }
 
@@ -223,7 +258,7 @@ fn names_in(action: &Action) -> Vec<String> {
     let alterations = match action {
         Action::CreateTable(table) => &table.elements[..],
         Action::AlterTable(alter) => &alter.alterations,
-        Action::Rename { to: crate::catalog::NewName::Name(to), .. } => {
+        Action::Rename { to: NewName::Name(to), .. } => {
             names.push(to.clone());
             &[]
         }

@@ -3,12 +3,11 @@
 use super::migrator::Migrator;
 use super::reader;
 use crate::app::App;
-use crate::catalog::Catalog;
 use crate::error::{Result, error};
 
 /// `paths` are in the order in which they run. Only a limit is an error.
-pub(crate) fn replay(app: &App, catalog: Catalog, paths: &[String]) -> Result<Migrator> {
-    let mut migrator = reader::run(app, Migrator::new(catalog), paths);
+pub(crate) fn replay(app: &App, migrator: Migrator, paths: &[String]) -> Result<Migrator> {
+    let mut migrator = reader::run(app, migrator, paths);
     match migrator.refusal.take() {
         Some(refusal) => Err(error!("{} {refusal}", refusal.at.file)),
         None => Ok(migrator),

@@ -1,6 +1,6 @@
 //! What an action is about.
 
-use crate::catalog::{Action, Change, CommentTarget, Constraint, Index, Kind, NewName, Object, Rule};
+use crate::catalog::{Action, Catalog, Change, CommentTarget, Constraint, Index, Kind, NewName, Object, Rule};
 use crate::sql::Name;
 
 /// A table, or something that is in no table, and the parts of it that an action names.
@@ -44,6 +44,21 @@ impl Subject {
             _ => Self::default(),
         }
     }
+
+    /// With full names, and with the columns of an index or a constraint that the action only names.
+    pub(super) fn in_catalog(action: &Action, catalog: &Catalog) -> Self {
+        let Self { mut owner, mut parts } = Self::of(action);
+        if let Action::Drop { object, .. } | Action::Rename { object, .. } = action
+            && object.kind == Kind::Index
+        {
+            owner = catalog.table_of_index(object).map(|table| table.name.clone());
+        }
+        if let Some((table, name)) = owner.as_ref().and_then(|owner| catalog.table(owner)).zip(parts.first().cloned()) {
+            parts.extend(table.indexes.get(&name).into_iter().flat_map(columns_of_index));
+            parts.extend(table.constraints.get(&name).into_iter().flat_map(columns_of_constraint));
+        }
+        Self { owner: owner.map(|owner| catalog.full_name(&owner)), parts }
+    }
 }
 
 fn is_in_a_table(object: &Object) -> bool {
@@ -76,11 +91,11 @@ fn parts_of(change: &Change) -> Vec<String> {
     }
 }
 
-pub(super) fn columns_of_index(index: &Index) -> Vec<String> {
+fn columns_of_index(index: &Index) -> Vec<String> {
     index.parts.iter().filter(|part| !part.is_expression).map(|part| part.text.clone()).collect()
 }
 
-pub(super) fn columns_of_constraint(constraint: &Constraint) -> Vec<String> {
+fn columns_of_constraint(constraint: &Constraint) -> Vec<String> {
     match &constraint.rule {
         Rule::PrimaryKey(columns) => columns.clone(),
         Rule::Unique(index) => columns_of_index(index),

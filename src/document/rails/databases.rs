@@ -25,12 +25,16 @@ sparse! {
         /// It has no dump, and is what its migrations make.
         from_migrations: bool,
         functions: Vec<Definition>,
+        /// Its tables are as its pending migrations leave them. Only `lint` reads a database so.
+        is_migrated: bool,
         /// The app may have tables or views that this dump leaves out.
         may_omit: bool,
         /// Paths, oldest first.
         migrations: Vec<String>,
         /// Domains, composite types, rules and policies.
         others: Vec<Definition>,
+        /// What the migrations that the dump lacks will do, in order.
+        pending: Vec<PendingChange>,
         primary: bool,
         /// The Rails, major and minor, by whose rules a `schema.rb` is read.
         rules: Option<[u32; 2]>,
@@ -44,6 +48,16 @@ sparse! {
         version: Option<String>,
         views: Vec<View>,
         virtual_tables: Vec<Definition>,
+    }
+
+    struct PendingChange {
+        /// In words.
+        change: String,
+        /// The columns, indexes and constraints that it names.
+        names: Vec<String>,
+        source: Option<Source>,
+        /// Or the view, the enum or the like, as the dump calls it.
+        table: Option<String>,
     }
 
     struct EnumType {
@@ -116,8 +130,14 @@ impl Connection {
         skipped.chain(newer)
     }
 
+    /// Whether a migration may still change what the tables show.
     pub(crate) fn has_pending_migrations(&self) -> bool {
-        self.pending_migrations().next().is_some()
+        !self.is_migrated && self.pending_migrations().next().is_some()
+    }
+
+    /// Of a table's name as the dump has it.
+    pub(crate) fn pending_on<'a>(&'a self, table: &'a str) -> impl DoubleEndedIterator<Item = &'a PendingChange> {
+        self.pending.iter().filter(move |change| change.table.as_deref() == Some(table))
     }
 
     /// Whether a migration is newer than the dump's version.

@@ -28,7 +28,9 @@ mod models;
 mod place;
 mod table_parts;
 
-pub(crate) use databases::{Connection, Definition, EnumType, Format, Partition, Table, View, migration_version};
+pub(crate) use databases::{
+    Connection, Definition, EnumType, Format, Partition, PendingChange, Table, View, migration_version,
+};
 pub(crate) use models::{
     Association, IgnoredColumn, Labels, Missing, Model, ModelEnum, Relationship, Stored, Uniqueness, Unmapped,
     by_value, listed_labels,

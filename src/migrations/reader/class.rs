@@ -7,11 +7,12 @@ use crate::app::Version;
 use crate::document::RiskKind;
 use crate::limits::{EVALUATION_STEPS, NESTING};
 use crate::migrations::gap::{Reach, Unfollowed};
+use crate::migrations::history::name_in_path;
 use crate::migrations::risk::Finding;
 use crate::migrations::subject::Subject;
 use crate::ruby::tree::{Expr, Side, Span};
 use crate::ruby::{Body, Defined, Evaluator, File, FullName, Message, Methods, Value};
-use crate::text::{file_name, words};
+use crate::text::words;
 
 pub(super) const MIGRATION: &str = "ActiveRecord::Migration";
 
@@ -23,12 +24,6 @@ enum Base {
     Versioned(Version),
     /// `ActiveRecord::Migration` itself.
     Bare,
-}
-
-/// `add_email_to_users`, of `db/migrate/20250101000000_add_email_to_users.blog.rb`.
-pub(in crate::migrations) fn name_in_path(path: &str) -> &str {
-    let name = file_name(path).split_once('_').map_or("", |(_, name)| name);
-    name.split('.').next().unwrap_or(name)
 }
 
 impl Evaluator<'_, Reader<'_>> {
