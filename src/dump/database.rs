@@ -1,30 +1,38 @@
 //! One database as the document has it: its dump's tables, and how the dump stands to the files around it.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 
 use super::choose::{self, Choice};
 use super::parse::parse;
 use crate::app::{App, Database, DumpFormat, fingerprint};
-use crate::catalog::{self, Converted};
+use crate::catalog::{self, Catalog, Converted};
 use crate::document::rails::migration_version;
 use crate::document::{Diagnostic, DiagnosticKind, Severity, Source, Subject};
 use crate::error::{Error, Result, bail, error};
 use crate::limits::DATABASES;
 use crate::text::words;
 
+pub(crate) struct Read {
+    pub converted: Converted,
+    /// What migrations are replayed on. Nothing if the tables are not known.
+    pub catalog: Option<Arc<Catalog>>,
+}
+
 pub(crate) fn exists(app: &App, database: &Database) -> bool {
     choose::candidates(app, database).next().is_some()
 }
 
 /// A database's name and dump, for the answers that need no more of it.
-pub(crate) fn outline(app: &App, database: &Database) -> Converted {
+pub(crate) fn outline(app: &App, database: &Database) -> Read {
     let mut connection = catalog::without_tables(&database.name, database.adapter.engine());
     connection.extensions.rails.primary = is_primary(app, database);
     connection.extensions.rails.dump = choose::candidates(app, database).next().map(|dump| dump.path.clone());
-    Converted { connection, diagnostics: Vec::new() }
+    Read { converted: Converted { connection, diagnostics: Vec::new() }, catalog: None }
 }
 
-pub(crate) fn read(app: &App, database: &Database) -> Result<Converted> {
+pub(crate) fn read(app: &App, database: &Database) -> Result<Read> {
     if app.databases.len() > DATABASES {
         bail!("the app is over the limit of 1,000 databases");
     }
@@ -54,7 +62,7 @@ pub(crate) fn read(app: &App, database: &Database) -> Result<Converted> {
     let versions = migrations.iter().filter(|_| is_whole).map(|path| migration_version(path));
     rails.skipped_versions = versions.filter(|version| parsed.catalog.has_skipped(version)).map(Into::into).collect();
     rails.migrations = migrations;
-    Ok(Converted { connection, diagnostics })
+    Ok(Read { converted: Converted { connection, diagnostics }, catalog: Some(parsed.catalog.clone()) })
 }
 
 /// Only a migration that is named after views is opened. One that cannot be read may make one.
@@ -74,7 +82,7 @@ fn is_primary(app: &App, database: &Database) -> bool {
     database.name == app.databases[0].name
 }
 
-fn without_dump(app: &App, database: &Database) -> Converted {
+fn without_dump(app: &App, database: &Database) -> Read {
     let mut outline = outline(app, database);
     if !database.is_dumped {
         return outline;
@@ -85,10 +93,13 @@ fn without_dump(app: &App, database: &Database) -> Converted {
         Some(twin) => format!("The database {name} is the same as {}, where its tables are listed.", twin.name),
         None => format!("The database {name} has no dump, so its tables are not known."),
     };
-    let missing =
-        Diagnostic::extraction(DiagnosticKind::MissingDump, Subject::connection(&outline.connection), message);
+    let missing = Diagnostic::extraction(
+        DiagnosticKind::MissingDump,
+        Subject::connection(&outline.converted.connection),
+        message,
+    );
     let severity = if is_primary(app, database) { Severity::Warning } else { Severity::Info };
-    outline.diagnostics.push(missing.severity(severity));
+    outline.converted.diagnostics.push(missing.severity(severity));
     outline
 }
 
@@ -97,9 +108,12 @@ pub(crate) fn none_found(app: &App) -> Error {
     let database = &app.databases[0];
     let places: Vec<&str> =
         database.named_dump.iter().chain(&database.usual_dumps[..2]).map(|dump| &*dump.path).collect();
+    let has_migrations = app.databases.iter().any(|database| !database.migrations(app.files).is_empty());
+    let other_way =
+        if has_migrations { ". If the app keeps no dump, read its migrations with --from-migrations" } else { "" };
     error!(
         "no schema dump was found: looked for {} in the app's folder. Run `bin/rails db:schema:dump` there, or give \
-         another folder with --root",
+         another folder with --root{other_way}",
         places.join(" and ")
     )
 }

@@ -1,5 +1,7 @@
 //! One dump's text, through its reader and a catalog, to a connection.
 
+use std::sync::Arc;
+
 use super::{adapter, conflicts, schema_rb, structure_sql};
 use crate::app::{App, Database, Dump, DumpFormat};
 use crate::catalog::{self, Action, Catalog, Cause, Converted, Damage, Origin, Position, Refusal};
@@ -10,7 +12,7 @@ use crate::sql::Dialect;
 /// What is kept of a dump for as long as its text stays the same.
 pub(super) struct Parsed {
     /// More operations can be applied to a clone of it.
-    pub catalog: Catalog,
+    pub catalog: Arc<Catalog>,
     pub converted: Converted,
 }
 
@@ -41,7 +43,7 @@ pub(super) fn parse(app: &App, database: &Database, dump: &Dump, text: &str) -> 
     rails.dump = Some(dump.path.clone());
     rails.format = Some(if dump.format == DumpFormat::Ruby { Format::Ruby } else { Format::Sql });
     rails.rules = rules.map(|version| [version.0, version.1]);
-    Ok(Parsed { catalog, converted })
+    Ok(Parsed { catalog: Arc::new(catalog), converted })
 }
 
 impl From<Refusal> for Error {
