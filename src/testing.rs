@@ -130,6 +130,7 @@ fn diff_with_text(base: &App, target: &App) -> (Diff, String) {
         Labelled { document: &base, label: "base" },
         Labelled { document: &target, label: "target" },
         &[],
+        &[],
     );
     let text = without_styles(&diff_text::render(&diff));
     let (_, after_first_line) = text.split_once('\n').expect("a diff has a summary");

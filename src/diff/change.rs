@@ -3,8 +3,8 @@
 use serde::Serialize;
 use strum::Display;
 
-use super::field::FieldChange;
-use crate::document::is_default;
+use super::field::{Field, FieldChange};
+use crate::document::{RiskKind, is_default};
 
 /// A kind of thing that can change, in the order in which changes are listed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Display)]
@@ -39,6 +39,7 @@ pub(crate) enum Action {
     Added,
     Removed,
     Changed,
+    Renamed,
 }
 
 #[derive(Debug, Clone, Default, Serialize)]
@@ -54,8 +55,29 @@ pub(crate) struct Diff {
     pub undecided: bool,
     /// The breaking ones first.
     pub changes: Vec<Change>,
+    /// In the order in which the migrations run.
+    #[serde(skip_serializing_if = "is_default")]
+    pub risks: Vec<Risk>,
     pub migrations: Vec<String>,
     pub notes: Vec<String>,
+    /// Migrations were added, and could not be replayed.
+    #[serde(skip)]
+    pub is_unreplayed: bool,
+    /// An app that has no migrations need not be told of each change that none explains it.
+    #[serde(skip)]
+    pub expects_migrations: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub(crate) struct Risk {
+    pub kind: RiskKind,
+    pub message: String,
+    /// `file:line`.
+    pub at: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub fix: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub accepted: bool,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -64,6 +86,12 @@ pub(crate) struct Change {
     pub object: Object,
     /// What `diff.accept` matches: `users`, `users.email`, `users.index_users_on_email`.
     pub name: String,
+    /// The name that it had before it was renamed.
+    #[serde(skip_serializing_if = "is_default")]
+    pub from: Option<String>,
+    /// The table that it is in, with which its name starts.
+    #[serde(skip)]
+    pub table: Option<String>,
     /// Set outside the primary database.
     #[serde(skip_serializing_if = "is_default")]
     pub database: Option<String>,
@@ -83,9 +111,26 @@ pub(crate) struct Change {
     /// The models and associations that still use what was removed.
     #[serde(skip_serializing_if = "is_default")]
     pub used_by: Vec<String>,
+    /// The path of the migration that makes it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub migration: Option<String>,
+    /// The dump does not show it yet.
+    #[serde(skip_serializing_if = "is_default")]
+    pub pending: bool,
+    /// The dump shows it, and no added migration can have made it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub unexplained: bool,
 }
 
 impl Diff {
+    pub(crate) fn open_risks(&self) -> impl Iterator<Item = &Risk> {
+        self.risks.iter().filter(|risk| !risk.accepted)
+    }
+
+    pub(crate) fn unexplained_changes(&self) -> impl Iterator<Item = &Change> {
+        self.changes.iter().filter(|change| change.unexplained && !change.accepted)
+    }
+
     pub(crate) fn breaking_changes(&self) -> impl Iterator<Item = &Change> {
         self.changes.iter().filter(|change| change.breaks())
     }
@@ -103,6 +148,58 @@ impl Object {
 }
 
 impl Change {
+    /// Before anything is said of it.
+    pub(super) fn new(action: Action, object: Object, table: Option<&str>, label: &str) -> Self {
+        let name = match (table, label) {
+            (None, label) => label.into(),
+            (Some(table), "") => table.into(),
+            (Some(table), label) => format!("{table}.{label}"),
+        };
+        Self {
+            action,
+            object,
+            name,
+            from: None,
+            table: table.map(Into::into),
+            database: None,
+            definition: String::new(),
+            contents: Vec::new(),
+            fields: Vec::new(),
+            breaking: None,
+            accepted: false,
+            used_by: Vec::new(),
+            migration: None,
+            pending: false,
+            unexplained: false,
+        }
+    }
+
+    /// Its table's name, or its own if it is in none. A trigger's name starts with its table's.
+    pub(super) fn owner(&self) -> &str {
+        let of_trigger =
+            || self.name.rsplit_once('.').filter(|_| self.object == Object::Trigger).map(|(table, _)| table);
+        self.table.as_deref().or_else(of_trigger).unwrap_or(&self.name)
+    }
+
+    /// Its name within its owner.
+    pub(super) fn own_name(&self) -> &str {
+        self.name.get(self.owner().len() + 1..).unwrap_or(&self.name)
+    }
+
+    /// What is added or removed, is so with all its fields.
+    pub(super) fn concerns(&self, field: Field) -> bool {
+        self.action != Action::Changed || self.fields.iter().any(|change| change.field == field)
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.action == Action::Changed && self.fields.is_empty()
+    }
+
+    /// A model's enum labels are the one thing about a table that its dump does not hold.
+    pub(super) fn is_in_dump(&self) -> bool {
+        self.action != Action::Changed || self.fields.iter().any(|change| change.field != Field::ModelEnum)
+    }
+
     pub(crate) fn breaks(&self) -> bool {
         self.breaking.is_some() && !self.accepted
     }

@@ -1,56 +1,38 @@
-//! Compares two documents database by database, and each database table by table.
+//! Compares two documents database by database, with the migrations that each has gained.
 
-use std::cell::LazyCell;
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use super::breaking::{self, ChangedDatabase, ChangedTable};
-use super::change::{Action, Change, Object};
-use super::difference::Difference;
-use super::field::Field;
-use super::item::Item;
+use super::change::Change;
+use super::context::Context;
+use super::database::Database;
+use super::explained::{self, Comparisons};
+use super::items;
+use super::renamed::Renames;
 use super::report::Report;
-use super::side::Side;
 use super::unread::Unread;
-use super::users::Users;
-use super::{items, matching};
-use crate::document::{Both, Connection, Document, Extensions, Model, Table, TableId, group};
-use crate::sql::Dialect;
-use crate::text::one_line;
+use crate::document::{Both, Connection, Document, Extensions};
+use crate::migrations::Replay;
 
 const FORMATS_DIFFER: &str = "One side is a schema.rb and the other a structure.sql. What schema.rb cannot say is not \
                               compared: views, functions and triggers that no gem writes into it, other schemas, \
                               sequences, and a few type details.";
 
-/// What the comparisons of all databases share.
-struct Context<'a> {
-    unread_in_target: &'a Unread<'a>,
-    base_models: FxHashMap<&'a TableId, Vec<&'a Model>>,
-    base_view_models: FxHashMap<&'a str, Vec<&'a Model>>,
-    users: Users<'a>,
-}
-
-pub(super) fn compare(documents: Both<&Document>, unread_in_target: &Unread) -> Report {
-    let on_views = documents.base.models.iter().filter_map(|model| Some((model.rails().view.as_deref()?, model)));
-    let context = Context {
-        unread_in_target,
-        base_models: documents.base.models_by_table(),
-        base_view_models: group(on_views),
-        users: Users::new(documents.target),
-    };
+pub(super) fn compare(documents: Both<&Document>, unread_in_target: &Unread, replays: &[Replay]) -> Report {
+    let context = Context::new(documents, unread_in_target);
     let mut report = Report::default();
     for (name, connections) in documents.map(databases_by_name).by_key() {
-        compare_database(&context, name, connections, &mut report);
+        let is_its = |replay: &&Replay| connections.target.is_some_and(|target| target.name == replay.database);
+        compare_database(&context, name, connections, replays.iter().find(is_its), &mut report);
     }
     report
 }
 
-/// The primary database is the same one under any name, so it goes by none.
 fn databases_by_name(document: &Document) -> impl Iterator<Item = (Option<&str>, &Connection)> {
     let is_read = |connection: &&Connection| connection.rails().is_read() || !connection.tables.is_empty();
     let connections = document.connections.iter().filter(is_read);
-    connections.map(|connection| ((!connection.rails().primary).then_some(&*connection.name), connection))
+    connections.map(|connection| (connection.name_unless_primary(), connection))
 }
 
 /// Stands in for a database on the side that does not have it.
@@ -66,155 +48,68 @@ fn emptied(connection: &Connection) -> Connection {
     }
 }
 
-fn compare_database(context: &Context, name: Option<&str>, found: Both<Option<&Connection>>, report: &mut Report) {
+fn compare_database(
+    context: &Context,
+    name: Option<&str>,
+    found: Both<Option<&Connection>>,
+    replay: Option<&Replay>,
+    report: &mut Report,
+) {
     let Some(latest) = found.target.or(found.base) else { return };
     let empty = emptied(latest);
     let connections = found.map(|connection| connection.unwrap_or(&empty));
-    let sides = Side::each_of(connections);
-    let dialect = Dialect::of_driver(latest.driver_name());
-    let database = Database { context, sides, dialect };
+    let database = Database::new(context, connections);
 
     let itself = found.map(|side| side.iter().map(|connection| items::database(connection, &latest.name)).collect());
     let own_changes = database.compare_objects(itself);
-    let mut changes = database.compare_objects(sides.map(items::outside_tables));
-    changes.extend(database.compare_tables(report));
+    let mut changes = match replay {
+        Some(replay) => compare_with_migrations(context, connections, replay, report),
+        None => database.compare(report),
+    };
     for change in &mut changes {
         change.database = name.map(Into::into);
     }
-    if sides.target.formats_differ() {
+    if database.formats_differ() {
         report.note(FORMATS_DIFFER);
     }
-    let dump_has_changed = found.present().is_some() && own_changes.iter().chain(&changes).any(is_in_dump);
-    report.add_migrations(connections, dump_has_changed);
+    report.add_migrations(connections);
+    match (replay, found.present()) {
+        (Some(replay), _) => report.add_replay(replay, connections.target),
+        (None, Some(both)) => report.explain_without_replay(both, &mut changes),
+        (None, None) => {}
+    }
     report.changes.extend(own_changes.into_iter().chain(changes));
 }
 
-/// A model's enum labels are the one thing about a table that its dump does not hold.
-fn is_in_dump(change: &Change) -> bool {
-    change.action != Action::Changed || change.fields.iter().any(|change| change.field != Field::ModelEnum)
+fn compare_with_migrations(
+    context: &Context,
+    sides: Both<&Connection>,
+    replay: &Replay,
+    report: &mut Report,
+) -> Vec<Change> {
+    let Both { base, target } =
+        sides.zip_with(replay.renamed.as_ref(), |side, renamed| renamed.as_ref().unwrap_or(side));
+    let after = &replay.foretold;
+    let mut touched = changed_tables(Both { base: sides.base, target: after });
+    touched.extend(replay.as_run.iter().flat_map(|run| changed_tables(Both { base: sides.base, target: run })));
+    let of_touched =
+        |base, target| Database::new(context, Both { base, target }).only(&touched).compare(&mut Report::default());
+    let comparisons = Comparisons {
+        shown: Database::new(context, Both { base, target }).compare(report),
+        foretold: of_touched(base, after),
+        lacking: of_touched(target, after),
+        beyond: of_touched(after, target),
+        beyond_those_run: replay.as_run.as_ref().map(|run| of_touched(run, target)),
+    };
+    let renames = Renames { context, replay, base: sides.base };
+    let mut changes: Vec<Change> = renames.changes().chain(explained::changes(comparisons, replay, &touched)).collect();
+    renames.add_recreated(&mut changes);
+    changes
 }
 
-/// One database on both sides.
-struct Database<'a, 'c> {
-    context: &'a Context<'c>,
-    sides: Both<Side<'a>>,
-    dialect: Dialect,
-}
-
-impl Database<'_, '_> {
-    /// For what is not inside a table, and for tables that only one side has.
-    fn compare_objects(&self, items: Both<Vec<Item>>) -> Vec<Change> {
-        let database = ChangedDatabase { dialect: self.dialect, view_models: &self.context.base_view_models };
-        let judge = |difference: &Difference| Change {
-            breaking: breaking::of_object(difference, &database),
-            used_by: self.context.users.of_object(difference),
-            ..difference.to_change(None)
-        };
-        matching::differences(items, self.dialect).iter().map(judge).collect()
-    }
-
-    fn compare_tables(&self, report: &mut Report) -> Vec<Change> {
-        let connections = self.sides.map(|side| side.connection);
-        let named = connections.map(|side| side.tables.iter().map(|table| (side.name_of(table), table)));
-        let mut by_name = named.by_key();
-        for name in connections.iter().flat_map(|connection| &connection.rails().unread) {
-            report.undecided |= matches!(by_name.remove(&**name), Some(Both { base: Some(_), target: None }));
-            report.has_gaps = true;
-            report.note(format!("The table {name} could not be read, so it is not compared."));
-        }
-        let unlisted = Unlisted::new(self.sides.target);
-        let may_hide_tables = self.context.unread_in_target.may_hide_something_in(&connections.target.id);
-        let mut changes = Vec::new();
-        for (name, tables) in by_name {
-            match (tables.base, tables.target) {
-                // A dump that has not changed is parsed once, for both sides.
-                (Some(base), Some(target)) if Arc::ptr_eq(base, target) => {}
-                (Some(base), Some(target)) => changes.extend(self.compare_table(&name, Both { base, target }, report)),
-                (Some(_), None) if may_hide_tables => report.leave_undecided(Object::Table, &name),
-                (Some(only), None) | (None, Some(only)) if unlisted.includes(&name, only) => {}
-                (Some(removed), None) => changes.extend(self.removed_table(removed)),
-                (None, Some(added)) => changes.extend(self.added_table(added)),
-                (None, None) => {}
-            }
-        }
-        changes
-    }
-
-    fn removed_table(&self, table: &Table) -> Vec<Change> {
-        self.compare_objects(Both { base: vec![items::table(self.sides.base, table, None)], target: Vec::new() })
-    }
-
-    fn added_table(&self, table: &Table) -> Vec<Change> {
-        let side = self.sides.target;
-        let mut added = self.compare_objects(Both { base: Vec::new(), target: vec![items::table(side, table, None)] });
-        for change in &mut added {
-            change.contents = items::table_contents(side, table).iter().map(line_of_contents).collect();
-        }
-        added
-    }
-
-    fn compare_table(&self, name: &str, tables: Both<&Table>, report: &mut Report) -> Vec<Change> {
-        let itself = Both {
-            base: vec![items::table(self.sides.base, tables.base, Some(tables.target))],
-            target: vec![items::table(self.sides.target, tables.target, Some(tables.base))],
-        };
-        let mut differences = matching::differences(itself, self.dialect);
-        differences.extend(matching::differences(self.sides.zip_with(tables, items::table_contents), self.dialect));
-        let mut changes = Vec::new();
-        if differences.is_empty() {
-            return changes;
-        }
-        let base_models = self.context.base_models.get(&tables.base.id).map_or(&[][..], Vec::as_slice);
-        let table = ChangedTable::new(self.sides.map(|side| side.connection), tables, base_models);
-        let column_users = LazyCell::new(|| self.context.users.of_columns(&table.target));
-        let may_hide_parts =
-            tables.target.rails().partial && self.context.unread_in_target.may_hide_something_in(&tables.target.id);
-        for difference in differences {
-            if may_hide_parts && difference.action() == Action::Removed {
-                report.leave_undecided(difference.object(), &format!("{name}.{}", difference.item().label()));
-                continue;
-            }
-            changes.push(Change {
-                breaking: breaking::in_table(&difference, &table),
-                used_by: difference.removed_column().map(|column| column_users.of(&column.name)).unwrap_or_default(),
-                ..difference.to_change((difference.object() != Object::Table).then_some(name))
-            });
-        }
-        changes
-    }
-}
-
-/// The tables that one side would not list even if it had them.
-struct Unlisted<'a> {
-    /// Before Rails 8, `schema.rb` shows a partition as a table.
-    partitions: FxHashSet<&'a str>,
-    /// The schemas in which a `schema.rb` has tables, when it is compared with a `structure.sql`.
-    ruby_schemas: Option<FxHashSet<&'a String>>,
-}
-
-impl<'a> Unlisted<'a> {
-    fn new(side: Side<'a>) -> Self {
-        let tables = side.both.iter().flat_map(|connection| &connection.tables);
-        let partitions = tables.flat_map(|table| &table.rails().partitions).map(|partition| &*partition.name);
-        let schemas_of = |ruby: &'a Connection| ruby.tables.iter().filter_map(|table| table.schema.as_ref()).collect();
-        Self { partitions: partitions.collect(), ruby_schemas: side.ruby_against_sql().map(schemas_of) }
-    }
-
-    fn includes(&self, name: &str, table: &Table) -> bool {
-        let is_in_undumped_schema = match (&table.schema, &self.ruby_schemas) {
-            (Some(schema), Some(dumped)) => !dumped.contains(schema),
-            _ => false,
-        };
-        is_in_undumped_schema || self.partitions.contains(name)
-    }
-}
-
-/// One line of what an added table holds.
-fn line_of_contents(item: &Item) -> String {
-    let definition = item.definition();
-    match item.object {
-        Object::Column => format!("{} {definition}", item.label()),
-        Object::ForeignKey => format!("foreign key {} to {definition}", item.label()),
-        object => one_line(&format!("{} {} {definition}", object.noun(), item.name.as_deref().unwrap_or_default())),
-    }
+/// The names of the tables that the two do not share.
+fn changed_tables(sides: Both<&Connection>) -> FxHashSet<String> {
+    let by_name = sides.map(|side| side.tables.iter().map(|table| (side.name_of(table), table))).by_key();
+    let is_shared = |tables: Both<Option<_>>| tables.present().is_some_and(|both| Arc::ptr_eq(both.base, both.target));
+    by_name.into_iter().filter(|(_, tables)| !is_shared(*tables)).map(|(name, _)| name.into_owned()).collect()
 }

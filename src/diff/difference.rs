@@ -69,22 +69,10 @@ impl<'a> Difference<'a> {
     /// The change, before it is judged. `table` is the name of the table that the item is in.
     pub(super) fn to_change(&self, table: Option<&str>) -> Change {
         let (item, action) = (self.item(), self.action());
-        let name = match (table, item.label()) {
-            (None, label) => label.into(),
-            (Some(table), "") => table.into(),
-            (Some(table), label) => format!("{table}.{label}"),
-        };
         Change {
-            action,
-            object: item.object,
-            name,
-            database: None,
             definition: if action == Action::Changed { String::new() } else { item.definition() },
-            contents: Vec::new(),
             fields: self.fields.clone(),
-            breaking: None,
-            accepted: false,
-            used_by: Vec::new(),
+            ..Change::new(action, item.object, table, item.label())
         }
     }
 }

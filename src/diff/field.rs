@@ -77,6 +77,9 @@ pub(crate) struct FieldChange {
     pub field: Field,
     pub from: Option<String>,
     pub to: Option<String>,
+    /// Both are SQL, which may be one thing in other words.
+    #[serde(skip)]
+    pub is_sql: bool,
 }
 
 /// A value up to this long is shown whole.
@@ -94,7 +97,7 @@ impl FieldChange {
             }
             _ => values.map(|value| value.map(|text| clip(text, SHORT))),
         };
-        Self { field: self.field, from: shown.base, to: shown.target }
+        Self { from: shown.base, to: shown.target, ..*self }
     }
 }
 
@@ -119,7 +122,7 @@ mod tests {
     #[test]
     fn long_values_are_cut_to_where_they_differ() {
         let sql = |word: &str| Some(format!("{}a b c d {word} e f g h{}", "start ".repeat(30), " end".repeat(30)));
-        let excerpt = FieldChange { field: Field::Sql, from: sql("old"), to: sql("new") }.excerpt();
+        let excerpt = FieldChange { field: Field::Sql, from: sql("old"), to: sql("new"), is_sql: true }.excerpt();
         assert_eq!(excerpt.from.unwrap(), "…a b c d old e f g h…");
         assert_eq!(excerpt.to.unwrap(), "…a b c d new e f g h…");
     }

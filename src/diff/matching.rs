@@ -57,7 +57,10 @@ fn changed_fields(items: Both<&Item>, dialect: Dialect) -> Vec<FieldChange> {
         let Some(to) = items.target.get(*field) else { continue };
         let is_only_implied = || *field == Field::Type && differ_by_implied_precision(items);
         if !is_same(from, to, dialect) && !is_only_implied() {
-            changes.push(FieldChange { field: *field, from: from.shown(), to: to.shown() });
+            // A default that is a literal to us may be an expression to the server, as `'1 day'::interval` is.
+            let is_sql =
+                matches!((from, to), (Value::Sql(_), Value::Sql(_) | Value::Text(_)) | (Value::Text(_), Value::Sql(_)));
+            changes.push(FieldChange { field: *field, from: from.shown(), to: to.shown(), is_sql });
         }
     }
     changes

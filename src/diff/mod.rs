@@ -2,29 +2,35 @@
 //!
 //! Each side becomes a list of `items`. `matching` pairs them and finds the fields that differ, and each rule in
 //! `breaking` is asked about each difference. The rules ask `types` what a column can hold, and `rows` what is already
-//! true of a table's rows.
+//! true of a table's rows. Where migrations were added, `explained` holds the changes against what those foretell.
 
 mod breaking;
 mod change;
+mod context;
+mod database;
 mod databases;
 mod difference;
+mod explained;
 mod field;
 mod item;
 mod items;
 mod matching;
 #[cfg(test)]
 mod matrix;
+mod renamed;
 mod report;
 mod rows;
 mod side;
+mod traces;
 mod types;
 mod unique_key;
 mod unread;
 mod users;
 
-pub(crate) use change::{Action, Change, Diff};
+pub(crate) use change::{Action, Change, Diff, Risk};
 
 use crate::document::{Both, Diagnostic, Document};
+use crate::migrations::{self, Replay};
 use crate::sql::Dialect;
 use crate::text::{Patterns, count};
 use report::Report;
@@ -38,16 +44,16 @@ pub(crate) struct Labelled<'a> {
 }
 
 /// What changed in the schema. `accepted` are the patterns of `diff.accept`.
-pub(crate) fn between(base: Labelled, target: Labelled, accepted: &[String]) -> Diff {
+pub(crate) fn between(base: Labelled, target: Labelled, replays: &[Replay], accepted: &[String]) -> Diff {
     let sides = Both { base, target };
-    refusal_of_damage(sides).unwrap_or_else(|| finish(sides, compare_schemas(sides), accepted))
+    refusal_of_damage(sides).unwrap_or_else(|| finish(sides, compare_schemas(sides, replays), accepted))
 }
 
 /// What changed in the schema, the models and the associations.
 pub(crate) fn including_models(base: Labelled, target: Labelled) -> Diff {
     let sides = Both { base, target };
     refusal_of_damage(sides).unwrap_or_else(|| {
-        let mut report = compare_schemas(sides);
+        let mut report = compare_schemas(sides, &[]);
         let models = sides.map(|side| items::models_and_associations(side.document));
         // No field of a model is SQL.
         let differences = matching::differences(models, Dialect::Unknown);
@@ -69,10 +75,10 @@ fn refusal_of_damage(sides: Both<Labelled>) -> Option<Diff> {
     })
 }
 
-fn compare_schemas(sides: Both<Labelled>) -> Report {
+fn compare_schemas(sides: Both<Labelled>, replays: &[Replay]) -> Report {
     let documents = sides.map(|side| side.document);
     let unread = Unread::in_each(documents);
-    let mut report = databases::compare(documents, &unread.target);
+    let mut report = databases::compare(documents, &unread.target, replays);
     for (side, unread) in sides.iter().zip(unread.iter()) {
         report.has_gaps |= unread.may_hide_anything();
         report.notes.extend(unread.problems.iter().map(|problem| side.locate(problem)));
@@ -81,27 +87,50 @@ fn compare_schemas(sides: Both<Labelled>) -> Report {
 }
 
 fn finish(sides: Both<Labelled>, report: Report, accepted: &[String]) -> Diff {
-    let Report { mut changes, migrations, notes, undecided, has_gaps } = report;
+    let Report { mut changes, risks, migrations, notes, undecided, has_gaps, is_unreplayed, expects_migrations } =
+        report;
     let accepted = Patterns::new(accepted);
     for change in &mut changes {
-        change.accepted = accepted.match_name(&change.name) || accepted.match_name(&change.full_name());
+        let names = [Some(change.name.clone()), Some(change.full_name()), change.from.clone()];
+        change.accepted = names.iter().flatten().any(|name| accepted.match_name(name));
     }
     changes.sort_by_key(|change| !change.breaks());
-    let summary = match (changes.len(), changes.iter().filter(|change| change.breaks()).count()) {
-        (0, _) if has_gaps => "No changes in what could be read.".into(),
-        (0, _) => "No schema changes.".into(),
-        (all, 0) => format!("{}, none breaking.", count(all, "change")),
-        (all, breaking) => format!("{}, {breaking} breaking.", count(all, "change")),
+    let risk = |(risk, database): (migrations::Risk, Option<String>)| Risk {
+        accepted: risk.is_accepted(&accepted, database.as_deref()),
+        at: risk.at.to_string(),
+        kind: risk.finding.kind,
+        message: risk.finding.message,
+        fix: risk.finding.fix,
     };
-    Diff {
+    let diff = Diff {
         base: sides.base.label.into(),
         target: sides.target.label.into(),
-        summary,
-        damage: Vec::new(),
         undecided,
         changes,
+        risks: risks.into_iter().map(risk).collect(),
         migrations: migrations.into_iter().collect(),
         notes: notes.into_iter().collect(),
+        is_unreplayed,
+        expects_migrations,
+        ..Diff::default()
+    };
+    Diff { summary: summary(&diff, has_gaps), ..diff }
+}
+
+fn summary(diff: &Diff, has_gaps: bool) -> String {
+    let mut parts = match (diff.changes.len(), diff.breaking_changes().count()) {
+        (0, _) if has_gaps => vec!["No changes in what could be read".into()],
+        (0, _) => vec!["No schema changes".into()],
+        (all, 0) => vec![count(all, "change"), "none breaking".into()],
+        (all, breaking) => vec![count(all, "change"), format!("{breaking} breaking")],
+    };
+    let pending = diff.changes.iter().filter(|change| change.pending).count();
+    let unexplained = if diff.expects_migrations { diff.unexplained_changes().count() } else { 0 };
+    let counts = [(pending, "pending"), (unexplained, "unexplained")].into_iter().filter(|(number, _)| *number > 0);
+    parts.extend(counts.map(|(number, word)| format!("{number} {word}")));
+    match diff.open_risks().count() {
+        0 => format!("{}.", parts.join(", ")),
+        risks => format!("{}. {}.", parts.join(", "), count(risks, "risk")),
     }
 }
 

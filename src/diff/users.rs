@@ -38,7 +38,7 @@ impl<'a> Users<'a> {
     pub(super) fn of_object(&self, difference: &Difference) -> Vec<String> {
         let name = difference.item().label();
         match (difference.object(), difference.action()) {
-            (Object::Table | Object::View, Action::Removed) => in_order(of_whole_table(self.uses().of_name(name))),
+            (Object::Table | Object::View, Action::Removed) => self.of_table(name),
             (Object::Enum, Action::Changed) => {
                 let by_value = self.by_enum_value.get_or_init(|| self.by_enum_value());
                 let values = difference.removed_enum_values().into_iter();
@@ -46,6 +46,13 @@ impl<'a> Users<'a> {
             }
             _ => Vec::new(),
         }
+    }
+
+    /// The target's dump still has a table whose drop is pending.
+    pub(super) fn of_table(&self, name: &str) -> Vec<String> {
+        let in_dump = self.target.tables().find(|(connection, table)| connection.name_of(table) == name);
+        let uses = in_dump.map(|(_, table)| self.uses().of_table(&table.id)).into_iter();
+        in_order(uses.chain([self.uses().of_name(name)]).flat_map(of_whole_table))
     }
 
     pub(super) fn of_columns(&self, table: &TableRef) -> ColumnUsers<'a> {
@@ -96,9 +103,9 @@ fn failing_without_column<'a>(uses: &TableUses<'a>) -> Vec<(&'a str, String)> {
         Some((found.column?, format!("{} ({how})", found.model.class_name)))
     });
     let by_associations = uses.by_associations.iter().filter_map(|found| match found.role {
-        AssociationRole::MissingKey => Some((found.column?, found.association.id().into())),
+        AssociationRole::Key | AssociationRole::MissingKey => Some((found.column?, found.association.id().into())),
         AssociationRole::Writes(option) => Some((found.column?, format!("{} ({option})", found.association.id()))),
-        AssociationRole::Table | AssociationRole::Key => None,
+        AssociationRole::Table => None,
     });
     by_models.chain(by_associations).collect()
 }

@@ -7,7 +7,7 @@ use crate::document::Model;
 
 /// Those in the `ignored_columns` of every one of its models. A subclass ignores what its parent does, unless it has
 /// assigned a list of its own.
-pub(super) fn ignored_by_all<'a>(models: &[&'a Model]) -> FxHashSet<&'a str> {
+pub(in crate::diff) fn ignored_by_all<'a>(models: &[&'a Model]) -> FxHashSet<&'a str> {
     let ids: FxHashSet<_> = models.iter().map(|model| &model.id).collect();
     let is_topmost = |model: &&&Model| model.rails().parent.as_ref().is_none_or(|parent| !ids.contains(parent));
     let topmost = models.iter().filter(is_topmost).collect_vec();

@@ -23,6 +23,7 @@ mod required_column;
 
 pub(super) use changed_database::ChangedDatabase;
 pub(super) use changed_table::ChangedTable;
+pub(super) use ignored::ignored_by_all;
 
 use super::difference::Difference;
 
