@@ -12,6 +12,7 @@ mod unmatched;
 
 use crate::app::HideSettings;
 use crate::document::Document;
+use crate::migrations::Replay;
 use classes::Untied;
 use patterns::Patterns;
 use secrets::Secrets;
@@ -22,16 +23,26 @@ pub(crate) struct Hiding(Secrets);
 
 impl Hiding {
     /// A name that is hidden in either document is hidden in both.
-    pub(crate) fn new(settings: &HideSettings, current: &Document, older: Option<&Document>) -> Result<Self, Untied> {
+    pub(crate) fn new(
+        settings: &HideSettings,
+        current: &Document,
+        older: Option<&Document>,
+        replays: &[Replay],
+    ) -> Result<Self, Untied> {
         let patterns = Patterns::new(&classes::with_their_tables(settings, current, older)?);
         let documents: Vec<&Document> = std::iter::once(current).chain(older).collect();
-        Ok(Self(Secrets::new(patterns, &documents)))
+        Ok(Self(Secrets::new(patterns, &documents, replays)))
     }
 
     /// The document comes out finished, with links and comparisons for what is left.
     pub(crate) fn apply(&self, document: &mut Document) {
         scrub::document(document, &self.0);
         document.finish();
+    }
+
+    pub(crate) fn apply_to_replays(&self, replays: &mut Vec<Replay>) {
+        replays.retain(|replay| !self.0.patterns.hide_database(&replay.database));
+        replays.iter_mut().for_each(|replay| scrub::replays::scrub(replay, &self.0));
     }
 
     pub(crate) fn may_show(&self, message: &str) -> bool {
@@ -44,7 +55,7 @@ impl Hiding {
 pub(crate) fn may_show_failure(settings: &HideSettings, message: &str) -> bool {
     settings.databases.is_empty()
         && classes::named_in(settings).next().is_none()
-        && !Secrets::new(Patterns::new(settings), &[]).are_in(message)
+        && !Secrets::new(Patterns::new(settings), &[], &[]).are_in(message)
 }
 
 /// What is wrong with the settings, for someone who may see everything.

@@ -5,6 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::names::{Names, singular, underscored};
 use super::patterns::{Patterns, bare_name, has_letters, other_relations};
 use crate::document::{Connection, Document, Model, ModelId, Table, TableId};
+use crate::migrations::Replay;
 use crate::text::casefold;
 
 /// The parts of a path that are the same in every app, and so tell nothing.
@@ -69,7 +70,7 @@ fn class_spellings(class: &str) -> impl Iterator<Item = String> {
 }
 
 impl Secrets {
-    pub(super) fn new(patterns: Patterns, documents: &[&Document]) -> Self {
+    pub(super) fn new(patterns: Patterns, documents: &[&Document], replays: &[Replay]) -> Self {
         let mut secrets = Self {
             patterns,
             tables: FxHashSet::default(),
@@ -84,7 +85,8 @@ impl Secrets {
         };
         let mut found = Found::default();
         secrets.gather_patterns(&mut found);
-        for connection in documents.iter().flat_map(|document| &document.connections) {
+        let replayed = replays.iter().flat_map(Replay::connections);
+        for connection in documents.iter().flat_map(|document| &document.connections).chain(replayed) {
             secrets.gather_database(connection, &mut found);
         }
         for document in documents {
@@ -279,6 +281,22 @@ impl Secrets {
         self.are_in_name(text)
             || self.are_among(&self.relations, text)
             || (self.are_among(&self.any_column, text) && self.with_their_table.iter().any(names_both))
+    }
+
+    /// Whether a step of a migration does, whose table and columns need not be in any dump.
+    pub(super) fn are_in_step(
+        &self,
+        connection: &Connection,
+        table: Option<&str>,
+        names: &[String],
+        text: &str,
+    ) -> bool {
+        let all = [table.unwrap_or_default(), &names.join(" "), text].join(" ");
+        let is_in_table = |table: &str| {
+            self.patterns.hide_table(connection, table)
+                || self.are_among(&self.column_patterns(connection, table), &all)
+        };
+        self.are_in(&all) || table.is_some_and(is_in_table)
     }
 
     pub(super) fn are_in_path(&self, path: &str) -> bool {

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::shared::{drop_foreign, scrub_place};
 use super::tables;
-use crate::document::rails::{self, Definition, EnumType, View};
+use crate::document::rails::{self, Definition, EnumType, PendingChange, View};
 use crate::document::{Connection, Coverage, Coverages, Extensions, Table};
 use crate::hide::secrets::Secrets;
 use crate::text::words;
@@ -53,6 +53,7 @@ fn scrub_contents(rails: &mut rails::Connection, connection: &Connection, secret
         functions,
         migrations,
         others,
+        pending,
         schemas,
         search_path,
         triggers,
@@ -62,6 +63,7 @@ fn scrub_contents(rails: &mut rails::Connection, connection: &Connection, secret
         dump: _,
         format: _,
         from_migrations: _,
+        is_migrated: _,
         may_omit: _,
         primary: _,
         rules: _,
@@ -77,6 +79,10 @@ fn scrub_contents(rails: &mut rails::Connection, connection: &Connection, secret
         names.retain(|name| !secrets.are_in_name(name));
     }
     migrations.retain(|path| !secrets.are_in_path(path));
+    pending.retain_mut(|PendingChange { change, names, source, table }| {
+        source.take_if(|source| secrets.are_in_path(&source.file));
+        !secrets.are_in_step(connection, table.as_deref(), names, change)
+    });
     views.retain_mut(|view| keep_view(view, connection, secrets));
     virtual_tables.retain(|table| {
         !secrets.patterns.hide_table(connection, &table.name)

@@ -6,6 +6,7 @@
 mod connections;
 mod diagnostics;
 mod models;
+pub(super) mod replays;
 mod shared;
 mod tables;
 
