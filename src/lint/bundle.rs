@@ -9,7 +9,7 @@ const MIGRATION_CHECKERS: [&str; 5] =
 
 #[derive(Clone, Copy)]
 pub(super) struct Bundle {
-    checks_migrations: bool,
+    pub checks_migrations: bool,
     /// Whether `add_foreign_key` takes several columns. An app that locks no Rails is taken to have the newest.
     pub has_composite_keys: bool,
 }

@@ -21,11 +21,14 @@ mod missing_index;
 mod missing_primary_key;
 mod missing_unique_index;
 mod model_without_table;
+mod pending;
 mod problem;
 mod redundant_index;
 mod relation;
 mod relationship_without_column;
 mod relationship_without_foreign_key;
+mod renames;
+mod risks;
 mod since;
 mod stale_dump;
 mod stale_ignored_column;
@@ -35,10 +38,11 @@ use rayon::prelude::*;
 use strum::IntoEnumIterator;
 
 pub(crate) use exemptions::Exemptions;
+pub(crate) use risks::of_risks;
 pub(crate) use since::since;
 
 use crate::app::Gems;
-use crate::document::{Diagnostic, DiagnosticKind, Document, LintRule, Tables};
+use crate::document::{Diagnostic, DiagnosticKind, Document, LintRule, RiskKind, Tables};
 use bundle::Bundle;
 use context::Context;
 
@@ -68,15 +72,25 @@ pub(crate) fn names() -> impl Iterator<Item = String> {
         DiagnosticKind::UnresolvedRelationship,
         DiagnosticKind::UnsupportedMetadata,
     ];
-    LintRule::iter().map(DiagnosticKind::Finding).chain(extraction).map(|kind| kind.to_string())
+    let risks = RiskKind::iter().map(DiagnosticKind::Risk);
+    LintRule::iter().map(DiagnosticKind::Finding).chain(risks).chain(extraction).map(|kind| kind.to_string())
 }
 
 /// A finding for each problem that a rule which is on sees, less the ignored ones; and the ignores that match nothing.
-pub(crate) fn run(document: &Document, gems: &Gems, exemptions: &Exemptions) -> Vec<Diagnostic> {
+/// `risks` are those of the pending migrations.
+pub(crate) fn run(
+    document: &Document,
+    gems: &Gems,
+    mut risks: Vec<Diagnostic>,
+    exemptions: &Exemptions,
+) -> Vec<Diagnostic> {
     let tables = Tables::of(document);
     let context = Context::new(document, &tables, Bundle::of(gems));
     let rules: Vec<LintRule> =
         LintRule::iter().filter(|rule| !exemptions.disable(&DiagnosticKind::Finding(*rule))).collect();
-    let findings = rules.into_par_iter().flat_map_iter(|rule| check(rule, &context)).collect();
+    let mut findings: Vec<Diagnostic> = rules.into_par_iter().flat_map_iter(|rule| check(rule, &context)).collect();
+    pending::point_at_migrations(&mut findings, document);
+    risks.retain(|risk| !exemptions.disable(&risk.kind));
+    findings.extend(risks);
     problem::merge(exemptions.apply_ignores(findings, document), document)
 }
