@@ -35,6 +35,7 @@ fn cut_lists(DiffAnswer { diff, omitted, .. }: &mut DiffAnswer, budget: usize) {
         omitted.cut("used_by", &mut change.used_by, budget / 20);
     }
     omitted.cut("changes", &mut diff.changes, budget);
+    omitted.cut("risks", &mut diff.risks, budget / 2);
     omitted.cut("migrations", &mut diff.migrations, budget / 10);
     omitted.cut("notes", &mut diff.notes, budget / 10);
     omitted.cut("damage", &mut diff.damage, budget / 10);

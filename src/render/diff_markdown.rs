@@ -2,8 +2,9 @@
 
 use itertools::Itertools;
 
+use super::diff_text::UNEXPLAINED;
 use super::markdown::{code, prose};
-use crate::diff::{Change, Diff};
+use crate::diff::{Change, Diff, Risk};
 use crate::text::{clip, count};
 
 /// GitHub takes 65,536 characters. This counts bytes, and leaves room for what a workflow adds.
@@ -22,9 +23,11 @@ pub(crate) fn render(diff: &Diff) -> String {
     let mut text = format!("### Schema: {}\n\n{base} → {target}\n", diff.summary);
     let sentences = |lines: &[String]| lines.iter().map(|line| prose(line)).collect();
     let migrations = diff.migrations.iter().map(|path| code(path)).collect();
+    let describe = |change| describe(change, diff);
     let sections = [
         Section { heading: "Damage", items: sentences(&diff.damage), kept_free: 1_000 },
-        Section { heading: "Breaking", items: diff.breaking_changes().map(describe).collect(), kept_free: 5_000 },
+        Section { heading: "Breaking", items: diff.breaking_changes().map(describe).collect(), kept_free: 15_000 },
+        Section { heading: "Risks", items: diff.risks.iter().map(describe_risk).collect(), kept_free: 5_000 },
         Section { heading: "Changes", items: diff.other_changes().map(describe).collect(), kept_free: 4_000 },
         Section { heading: "Notes", items: sentences(&diff.notes), kept_free: 2_000 },
         Section { heading: "Migrations added", items: migrations, kept_free: 0 },
@@ -52,13 +55,31 @@ fn add_section(text: &mut String, section: &Section) {
 }
 
 /// What changed, and under it a nested list of the details.
-fn describe(change: &Change) -> String {
+fn describe(change: &Change, diff: &Diff) -> String {
     let mut text = format!("{} {} **{}**", change.object.noun(), code(&change.full_name()), change.action);
     if !change.definition.is_empty() {
         text += &format!(": {}", code(&change.definition));
     }
-    for detail in details(change) {
+    if let Some(from) = &change.from {
+        text += &format!(" from {}", code(from));
+    }
+    let cause = match &change.migration {
+        Some(migration) if change.pending => Some(format!("**Pending** in {}", code(migration))),
+        Some(migration) => Some(format!("By {}", code(migration))),
+        None => (change.unexplained && diff.expects_migrations).then(|| UNEXPLAINED.into()),
+    };
+    for detail in details(change).into_iter().chain(cause) {
         text += &format!("\n  - {detail}");
+    }
+    text
+}
+
+fn describe_risk(risk: &Risk) -> String {
+    let accepted = if risk.accepted { " (accepted)" } else { "" };
+    let mut text =
+        format!("{} at {}{accepted}\n  - {}", code(risk.kind.as_ref()), code(&risk.at), prose(&risk.message));
+    if let Some(fix) = risk.fix.as_ref().filter(|_| !risk.accepted) {
+        text += &format!("\n  - Fix: {}", prose(fix));
     }
     text
 }

@@ -1,7 +1,9 @@
 //! A diff for a terminal.
 
 use super::terminal::{BOLD, DIM, GREEN, PLAIN, RED, Screen, YELLOW};
-use crate::diff::{Action, Change, Diff};
+use crate::diff::{Action, Change, Diff, Risk};
+
+pub(super) const UNEXPLAINED: &str = "Unexplained: no added migration makes this change.";
 
 pub(crate) fn render(diff: &Diff) -> String {
     let mut screen = Screen::default();
@@ -9,8 +11,12 @@ pub(crate) fn render(diff: &Diff) -> String {
     for damage in &diff.damage {
         screen.line(RED, damage);
     }
-    section(&mut screen, "Breaking", diff.breaking_changes());
-    section(&mut screen, "Changes", diff.other_changes());
+    section(&mut screen, "Breaking", diff.breaking_changes(), diff);
+    if !diff.risks.is_empty() {
+        screen.heading("Risks");
+        diff.risks.iter().for_each(|risk| describe_risk(&mut screen, risk));
+    }
+    section(&mut screen, "Changes", diff.other_changes(), diff);
     screen.list("Migrations added", &diff.migrations);
     screen.list("Notes", &diff.notes);
     screen.line(PLAIN, "");
@@ -18,25 +24,28 @@ pub(crate) fn render(diff: &Diff) -> String {
     screen.into_text()
 }
 
-fn section<'a>(screen: &mut Screen, heading: &str, changes: impl Iterator<Item = &'a Change>) {
+fn section<'a>(screen: &mut Screen, heading: &str, changes: impl Iterator<Item = &'a Change>, diff: &Diff) {
     let mut changes = changes.peekable();
     if changes.peek().is_some() {
         screen.heading(heading);
     }
     for change in changes {
-        describe(screen, change);
+        describe(screen, change, diff);
     }
 }
 
-fn describe(screen: &mut Screen, change: &Change) {
+fn describe(screen: &mut Screen, change: &Change, diff: &Diff) {
     let (sign, style) = match change.action {
         Action::Added => ('+', GREEN),
         Action::Removed => ('-', RED),
-        Action::Changed => ('~', YELLOW),
+        Action::Changed | Action::Renamed => ('~', YELLOW),
     };
     let definition = if change.definition.is_empty() { String::new() } else { format!(": {}", change.definition) };
     screen.line(style, &format!("  {sign} {} {}{definition}", change.object.noun(), change.full_name()));
     let mut detail = |style, text: &str| screen.line(style, &format!("      {text}"));
+    if let Some(from) = &change.from {
+        detail(PLAIN, &format!("renamed from {from}"));
+    }
     for line in &change.contents {
         detail(DIM, line);
     }
@@ -51,5 +60,21 @@ fn describe(screen: &mut Screen, change: &Change) {
     }
     if !change.used_by.is_empty() {
         detail(PLAIN, &format!("Still used by {}", change.used_by.join(", ")));
+    }
+    match &change.migration {
+        Some(migration) if change.pending => detail(YELLOW, &format!("Pending in {migration}")),
+        Some(migration) => detail(DIM, &format!("By {migration}")),
+        None if change.unexplained && diff.expects_migrations => detail(YELLOW, UNEXPLAINED),
+        None => {}
+    }
+}
+
+fn describe_risk(screen: &mut Screen, risk: &Risk) {
+    let (style, accepted) = if risk.accepted { (DIM, " (accepted)") } else { (RED, "") };
+    screen.line(style, &format!("  ! {} at {}{accepted}", risk.kind, risk.at));
+    screen.line(PLAIN, &format!("      {}", risk.message));
+    let fix = risk.fix.iter().filter(|_| !risk.accepted).flat_map(|fix| fix.lines());
+    for (line, label) in fix.zip(std::iter::once("Fix: ").chain(std::iter::repeat("     "))) {
+        screen.line(PLAIN, &format!("      {label}{line}"));
     }
 }

@@ -81,6 +81,8 @@ fn show_table(screen: &mut Screen, table: &Table) {
         .chain(constraint_rows("exclude", &table.exclusion_constraints));
     screen.table(&format!("Constraints of {name}"), constraints);
     screen.list(&format!("Partitions of {name}"), &table.partitions);
+    let pending = table.pending.iter().map(|pending| [pending.change.clone(), pending.at.clone().unwrap_or_default()]);
+    screen.table(&format!("Pending changes of {name}"), pending);
     screen.table(&format!("Models of {name}"), table.models.iter().map(model_row));
     screen.table(&format!("Associations of {name}"), table.associations.iter().map(association_row));
 }

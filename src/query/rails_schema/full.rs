@@ -57,8 +57,16 @@ answers! {
         database: Option<String>,
         partition_by: Option<String>,
         partitions: Vec<String>,
+        pending: Vec<Pending>,
         models: Vec<Model>,
         associations: Vec<Association>,
+    }
+
+    /// What a migration that the dump lacks will do.
+    struct Pending {
+        change: String,
+        ?
+        at: Option<String>,
     }
 
     struct Enum {
@@ -194,6 +202,7 @@ impl Table {
             database: selection.database_to_name(table.connection),
             partition_by: rails.partition_by.clone(),
             partitions: rails.partitions.iter().map(|partition| partition.name.clone()).collect(),
+            pending: table.connection.rails().pending_on(&name).map(Pending::of).collect(),
             models: Vec::new(),
             associations: Vec::new(),
         };
@@ -229,6 +238,12 @@ impl View {
             self.associations = models.associations(associations, &self.name, connection, &self.models);
         }
         self
+    }
+}
+
+impl Pending {
+    fn of(pending: &rails::PendingChange) -> Self {
+        Self { change: pending.change.clone(), at: pending.source.as_ref().map(ToString::to_string) }
     }
 }
 

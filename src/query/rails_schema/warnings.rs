@@ -27,6 +27,7 @@ pub(super) fn bounded(selection: &Selection) -> Warnings {
 pub(super) fn all(selection: &Selection) -> Vec<Warning> {
     let rails = selection.connection.rails();
     let mut warnings = Vec::from_iter(of_pending_migrations(rails));
+    warnings.extend(selection.missing.iter().filter_map(|name| of_pending_table(rails, name)));
     let mut problems: Vec<&Diagnostic> =
         selection.document.diagnostics.iter().filter(|diagnostic| is_worth_warning(diagnostic)).collect();
     if !problems.is_empty() {
@@ -50,6 +51,17 @@ fn of_pending_migrations(rails: &rails::Connection) -> Option<Warning> {
     let which = if rails.skipped_versions.is_empty() { " newer than it" } else { "" };
     let message = format!("The dump lacks {}{which}: {}", count(names.len(), "migration"), names.join(", "));
     Some(Warning { message: clip(&message, 1_500), ..Warning::default() })
+}
+
+/// For a table that is asked for and that the dump does not have yet.
+fn of_pending_table(rails: &rails::Connection, name: &str) -> Option<Warning> {
+    let first = rails.pending_on(name).next()?;
+    Some(Warning {
+        message: format!("A pending migration will {}.", first.change),
+        file: first.source.as_ref().map(|source| source.file.to_string()),
+        line: first.source.as_ref().and_then(|source| source.line).map(Into::into),
+        statement: None,
+    })
 }
 
 fn of_problem(problem: &Diagnostic, rails: &rails::Connection) -> Warning {
