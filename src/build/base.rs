@@ -6,7 +6,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::stages::{self, Extent, Inputs};
+use super::replays::WithCatalogs;
+use super::stages::{self, Built, Catalogs, Extent, Inputs};
 use crate::app::git::{self, Beside, Revision};
 use crate::app::{Files, Settings, repository_prefix};
 use crate::document::{Connection, Document};
@@ -14,6 +15,8 @@ use crate::error::{Result, bail, error};
 
 pub(crate) struct AtRevision {
     pub document: Document,
+    catalogs: Catalogs,
+    files: Files,
     name: String,
     root: PathBuf,
     revision: Arc<Revision>,
@@ -32,11 +35,6 @@ fn dumps(document: &Document) -> impl Iterator<Item = (&Connection, &str)> {
     document.connections.iter().filter_map(|connection| Some((connection, connection.rails().dump.as_deref()?)))
 }
 
-/// The primary database is the same one under any name.
-fn is_same_database(one: &Connection, other: &Connection) -> bool {
-    one.rails().primary == other.rails().primary && (one.rails().primary || one.name == other.name)
-}
-
 impl AtRevision {
     /// `files` are the work tree's. The app need not have a dump at the revision.
     pub(crate) fn read(
@@ -48,9 +46,21 @@ impl AtRevision {
         extent: &Extent,
     ) -> Result<Self> {
         let revision = Arc::new(Revision::open(root, name, beside)?);
-        let document = stages::read(Inputs::read(&files.at(revision.clone()), extent), settings, extent);
-        let document = revision.confirm().and(document).map_err(|problem| error!("at {name}, {problem}"))?;
-        Ok(Self { document, name: name.into(), root: root.into(), revision })
+        let files = files.at(revision.clone());
+        let built = stages::read(Inputs::read(&files, extent), settings, extent);
+        let Built { document, catalogs } =
+            revision.confirm().and(built).map_err(|problem| error!("at {name}, {problem}"))?;
+        Ok(Self { document, catalogs, files, name: name.into(), root: root.into(), revision })
+    }
+
+    pub(crate) fn with_catalogs(&self) -> WithCatalogs<'_> {
+        WithCatalogs { document: &self.document, catalogs: &self.catalogs }
+    }
+
+    /// Reads more of its files, and fails if git does meanwhile.
+    pub(crate) fn reading<T>(&self, read: impl FnOnce(&Files) -> Result<T>) -> Result<T> {
+        let result = read(&self.files);
+        self.revision.confirm().and(result).map_err(|problem| error!("at {}, {problem}", self.name))
     }
 
     pub(crate) fn short_commit(&self) -> &str {
@@ -71,12 +81,15 @@ impl AtRevision {
                 "git ignores {dump}, so what it held at {name} is not known. Commit the dump, or compare two documents"
             );
         }
-        let is_new = |connection| !dumps(&self.document).any(|(known, _)| is_same_database(known, connection));
+        let is_new = |connection| !dumps(&self.document).any(|(known, _)| known.is_same_database(connection));
         let new: Vec<&str> = dumps(later).filter(|(connection, _)| is_new(connection)).map(|(_, dump)| dump).collect();
-        let has_none = dumps(&self.document).next().is_none();
+        let has_none = !self.document.connections.iter().any(|connection| connection.rails().is_read());
         let later_commit = match target {
             Target::WorkTree if !new.is_empty() => None,
             Target::Commit(commit) if !new.is_empty() => Some(commit),
+            _ if has_none && later.connections.iter().any(|connection| connection.rails().from_migrations) => {
+                bail!("at {name}, no migration is in the app's folder")
+            }
             _ if has_none => bail!("at {name}, no schema dump is in the app's folder"),
             _ => return Ok(Vec::new()),
         };

@@ -4,12 +4,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::base::{AtRevision, Target};
-use super::stages::{self, Comparisons, Extent, Overrides};
+use super::replays::{WithCatalogs, replays};
+use super::stages::{self, Built, Catalogs, Comparisons, Extent, Overrides};
 use crate::app::git::{self, Beside};
 use crate::app::{Files, SETTINGS_FILE, Settings};
-use crate::document::{Document, Snapshot};
+use crate::document::{Both, Snapshot};
 use crate::error::{Error, Result, error};
 use crate::hide::{self, Hiding};
+use crate::migrations::Replay;
 
 /// A wrong database name must not fill the memory.
 const MOST_DOCUMENTS: usize = 16;
@@ -25,16 +27,25 @@ pub(crate) struct Session {
     comparisons: Comparisons,
     overrides: Overrides,
     /// What has been built since a file last changed.
-    built: Vec<(Extent, Arc<Snapshot>)>,
+    built: Vec<(Extent, Kept)>,
     warn: Warn,
     /// What `warn` was last given, which is not repeated.
     warnings: Vec<String>,
+}
+
+#[derive(Clone)]
+struct Kept {
+    snapshot: Arc<Snapshot>,
+    /// Nothing in them is hidden.
+    catalogs: Arc<Catalogs>,
 }
 
 /// A revision and the work tree, with the same names hidden in both.
 pub(crate) struct Sides {
     pub base: AtRevision,
     pub current: Arc<Snapshot>,
+    /// Of the migrations that are new since the base.
+    pub replays: Vec<Replay>,
     /// On the dumps that are new since the base.
     pub notes: Vec<String>,
 }
@@ -100,9 +111,15 @@ impl Session {
     }
 
     pub(crate) fn document(&mut self, extent: Extent) -> Result<Arc<Snapshot>> {
+        self.kept(extent).map(|kept| kept.snapshot)
+    }
+
+    fn kept(&mut self, extent: Extent) -> Result<Kept> {
         let settings = self.settings()?;
         let hides = !settings.hide.is_empty();
         let extent = match extent {
+            Extent::Migrated if !self.is_pinned() && self.has_pending_migrations()? => extent,
+            Extent::Migrated => Extent::Everything,
             // What counts as giving a name away depends on all other names, the models' too.
             _ if self.is_pinned() || hides => Extent::Everything,
             // Linting is cheap beside reading the models, and one document then serves every tool.
@@ -113,19 +130,19 @@ impl Session {
             return Ok(built.clone());
         }
         if let Some(pinned) = self.pinned.clone().filter(|_| !hides && !self.has_comparisons()) {
-            return Ok(pinned);
+            return Ok(Kept { snapshot: pinned, catalogs: Arc::default() });
         }
-        let mut document = self.unhidden(&settings, &extent)?;
+        let Built { mut document, catalogs } = self.unhidden(&settings, &extent)?;
         if hides {
             self.report(hide::warnings(&settings.hide, &document));
-            Hiding::new(&settings.hide, &document, None).map_err(|_| nothing_is_served())?.apply(&mut document);
+            Hiding::new(&settings.hide, &document, None, &[]).map_err(|_| nothing_is_served())?.apply(&mut document);
         } else {
             document.finish();
         }
         if extent == Extent::Everything {
             self.comparisons.store(&mut document)?;
         }
-        let built = Arc::new(Snapshot::from(document));
+        let built = Kept { snapshot: Arc::new(document.into()), catalogs: Arc::new(catalogs) };
         if self.built.len() > MOST_DOCUMENTS {
             self.built.retain(|(known, _)| !matches!(known, Extent::Dump(_)));
         }
@@ -133,9 +150,16 @@ impl Session {
         Ok(built)
     }
 
-    fn unhidden(&self, settings: &Settings, extent: &Extent) -> Result<Document> {
+    fn has_pending_migrations(&mut self) -> Result<bool> {
+        // Hiding may take every pending migration off the list.
+        let hides = !self.settings()?.hide.is_empty();
+        let snapshot = self.document(Extent::Everything)?;
+        Ok(hides || snapshot.document.connections.iter().any(|connection| connection.rails().has_pending_migrations()))
+    }
+
+    fn unhidden(&self, settings: &Settings, extent: &Extent) -> Result<Built> {
         if let Some(pinned) = &self.pinned {
-            return Ok(pinned.document.clone());
+            return Ok(Built { document: pinned.document.clone(), catalogs: Catalogs::default() });
         }
         stages::with_dump(&self.files, settings, extent)
             .map_err(|cause| if hide::may_show_failure(&settings.hide, &cause.0) { cause } else { nothing_is_served() })
@@ -152,18 +176,24 @@ impl Session {
         let (name, settings) = (base.map_or_else(branched, Into::into), self.settings()?);
         let base = AtRevision::read(&self.root, &self.files, &name, Beside::WorkTree, &settings, extent);
         if settings.hide.is_empty() {
-            let (base, current) = (base?, self.document(extent.clone())?);
-            let notes = base.vouch_as_base_of(&current.document, Target::WorkTree)?;
-            return Ok(Sides { base, current, notes });
+            let (base, Kept { snapshot, catalogs }) = (base?, self.kept(extent.clone())?);
+            let notes = base.vouch_as_base_of(&snapshot.document, Target::WorkTree)?;
+            let target = WithCatalogs { document: &snapshot.document, catalogs: &catalogs };
+            let replays = replays(&self.files, Both { base: base.with_catalogs(), target })?;
+            return Ok(Sides { base, current: snapshot, replays, notes });
         }
-        let mut current = self.unhidden(&settings, extent)?;
+        let Built { document: mut current, catalogs } = self.unhidden(&settings, extent)?;
+        let target = WithCatalogs { document: &current, catalogs: &catalogs };
+        let replayed = base.as_ref().map(|base| replays(&self.files, Both { base: base.with_catalogs(), target }));
+        let mut replays = replayed.unwrap_or(Ok(Vec::new())).map_err(|_| base_cannot_be_read())?;
         let older = base.as_ref().ok().map(|base| &base.document);
-        let hiding = Hiding::new(&settings.hide, &current, older).map_err(|_| base_cannot_be_read())?;
+        let hiding = Hiding::new(&settings.hide, &current, older, &replays).map_err(|_| base_cannot_be_read())?;
         let screened = |cause: Error| if hiding.may_show(&cause.0) { cause } else { base_cannot_be_read() };
         let mut base = base.map_err(screened)?;
         hiding.apply(&mut base.document);
         hiding.apply(&mut current);
+        hiding.apply_to_replays(&mut replays);
         let notes = base.vouch_as_base_of(&current, Target::WorkTree).map_err(screened)?;
-        Ok(Sides { base, current: Arc::new(current.into()), notes })
+        Ok(Sides { base, current: Arc::new(current.into()), replays, notes })
     }
 }

@@ -3,10 +3,13 @@
 use std::sync::Arc;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use crate::app::{App, Database, Files, Gems, SETTINGS_FILE, Settings, Unread};
+use crate::catalog::{Catalog, Converted};
 use crate::document::{Certainty, Diagnostic, DiagnosticKind, Document, Request, Severity, Source, Subject, rails};
 use crate::error::{Result, bail};
+use crate::migrations::{Pending, Risk, Side};
 use crate::{dump, lint, migrations, models};
 
 /// How much of an app an answer needs.
@@ -19,6 +22,30 @@ pub(crate) enum Extent {
     Facts,
     /// With the linter's findings.
     Everything,
+    /// The same, of the schema as its pending migrations will leave it.
+    Migrated,
+}
+
+/// By the name of the database, what its dump holds, for migrations to be replayed on.
+pub(crate) type Catalogs = FxHashMap<String, Arc<Catalog>>;
+
+pub(crate) struct Built {
+    pub document: Document,
+    pub catalogs: Catalogs,
+}
+
+impl Built {
+    /// In order and linked.
+    pub(crate) fn finished(mut self) -> Self {
+        self.document.finish();
+        self
+    }
+}
+
+impl Extent {
+    fn has_findings(&self) -> bool {
+        matches!(self, Self::Everything | Self::Migrated)
+    }
 }
 
 /// What `--compare` asks for.
@@ -65,16 +92,19 @@ pub(crate) fn exemptions(settings: &Settings) -> lint::Exemptions<'_> {
 
 /// The whole, finished document of an app, with nothing hidden.
 pub(crate) fn document(files: &Files, settings: &Settings, comparisons: &Comparisons) -> Result<Document> {
-    let mut document = with_dump(files, settings, &Extent::Everything)?;
-    document.finish();
+    let mut document = with_dump(files, settings, &Extent::Everything)?.finished().document;
     comparisons.store(&mut document).map(|()| document)
 }
 
 /// What the stages give, before it is put in order and linked.
-pub(crate) fn with_dump(files: &Files, settings: &Settings, extent: &Extent) -> Result<Document> {
+pub(crate) fn with_dump(files: &Files, settings: &Settings, extent: &Extent) -> Result<Built> {
     let inputs = Inputs::read(files, extent);
     let app = &inputs.app;
-    if !app.databases.iter().any(|database| dump::exists(app, database) || is_migrated(app, database, settings)) {
+    if !app
+        .databases
+        .iter()
+        .any(|database| dump::exists(app, database) || is_read_from_migrations(app, database, settings))
+    {
         return Err(dump::none_found(app));
     }
     read(inputs, settings, extent)
@@ -92,7 +122,7 @@ impl<'a> Inputs<'a> {
     pub(super) fn read(files: &'a Files, extent: &Extent) -> Self {
         match extent {
             Extent::Dump(_) | Extent::Dumps => Self { app: App::read(files), sources: None },
-            Extent::Facts | Extent::Everything => {
+            Extent::Facts | Extent::Everything | Extent::Migrated => {
                 let (sources, app) = rayon::join(|| models::gather(files, &Gems::read(files)), || App::read(files));
                 Self { app, sources: Some(sources) }
             }
@@ -100,29 +130,39 @@ impl<'a> Inputs<'a> {
     }
 }
 
-pub(super) fn read(inputs: Inputs, settings: &Settings, extent: &Extent) -> Result<Document> {
-    let app = &inputs.app;
+/// What reading the databases gives beside the document.
+#[derive(Default)]
+struct Beside {
+    catalogs: Catalogs,
+    /// For each of the document's databases, the risks of its pending migrations.
+    risks: Vec<Vec<Risk>>,
+}
+
+pub(super) fn read(inputs: Inputs, settings: &Settings, extent: &Extent) -> Result<Built> {
+    let (app, mut beside) = (&inputs.app, Beside::default());
     let mut document = match inputs.sources {
-        None => read_dumps(app, settings, extent)?,
-        Some(sources) => models::read(app, &sources?, || read_dumps(app, settings, extent))?,
+        None => read_databases(app, settings, extent, &mut beside)?,
+        Some(sources) => models::read(app, &sources?, || read_databases(app, settings, extent, &mut beside))?,
     };
     document.diagnostics.extend(app.unread.iter().map(diagnostic_of));
-    if *extent == Extent::Everything {
-        let findings = lint::run(&document, &app.gems, &exemptions(settings));
+    if extent.has_findings() {
+        let of_databases = document.connections.iter().zip(&beside.risks);
+        let risks = of_databases.flat_map(|(own, risks)| lint::of_risks(risks, own, &app.gems, &settings.diff.accept));
+        let findings = lint::run(&document, &app.gems, risks.collect(), &exemptions(settings));
         document.diagnostics.extend(findings);
     }
-    Ok(document)
+    Ok(Built { document, catalogs: beside.catalogs })
 }
 
 /// Whether a database is read from its migrations. One that has none, such as Solid Queue's, keeps its dump.
-fn is_migrated(app: &App, database: &Database, settings: &Settings) -> bool {
+fn is_read_from_migrations(app: &App, database: &Database, settings: &Settings) -> bool {
     settings.from_migrations && !database.migrations(app.files).is_empty()
 }
 
 /// A document that has only its databases.
-fn read_dumps(app: &App, settings: &Settings, extent: &Extent) -> Result<Document> {
+fn read_databases(app: &App, settings: &Settings, extent: &Extent, beside: &mut Beside) -> Result<Document> {
     let read_one = |database: &Database| {
-        if is_migrated(app, database, settings) {
+        if is_read_from_migrations(app, database, settings) {
             migrations::read_without_dump(app, database)
         } else {
             dump::read(app, database)
@@ -141,11 +181,40 @@ fn read_dumps(app: &App, settings: &Settings, extent: &Extent) -> Result<Documen
     };
     let mut document = Document::new(rails::App { rails_version: app.gems.rails().map(Into::into) });
     for read in dumps {
-        let read = read?;
-        document.connections.push(read.connection);
-        document.diagnostics.extend(read.diagnostics);
+        let dump::Read { mut converted, catalog } = read?;
+        let risks = match catalog.as_ref().filter(|_| extent.has_findings()) {
+            Some(catalog) => add_pending(app, &mut converted, catalog, extent)?,
+            None => Vec::new(),
+        };
+        beside.risks.push(risks);
+        beside.catalogs.extend(catalog.map(|catalog| (converted.connection.name.clone(), catalog)));
+        document.connections.push(converted.connection);
+        document.diagnostics.extend(converted.diagnostics);
     }
     Ok(document)
+}
+
+/// Adds what a database's pending migrations will do, and gives their risks.
+fn add_pending(app: &App, converted: &mut Converted, catalog: &Catalog, extent: &Extent) -> Result<Vec<Risk>> {
+    let side = Side { connection: &converted.connection, catalog };
+    // What a damaged dump has lost would make every migration seem to fail.
+    let is_whole = converted.diagnostics.iter().all(|problem| problem.severity != Severity::Error);
+    let pending = if is_whole { Pending::replay(app, side)? } else { None };
+    let risks = Pending::risks(pending.as_ref(), side);
+    let Some(pending) = pending else { return Ok(risks) };
+    let gaps: Vec<Diagnostic> = pending.diagnostics(side).collect();
+    if *extent == Extent::Migrated {
+        let mut outcome = pending.outcome(app, side)?;
+        // A key may have lost or found its target. All else that was wrong with the dump still is.
+        let is_of_key = |problem: &Diagnostic| problem.kind == DiagnosticKind::UnresolvedForeignKey;
+        outcome.diagnostics.retain(is_of_key);
+        converted.diagnostics.retain(|problem| !is_of_key(problem));
+        converted.diagnostics.extend(outcome.diagnostics);
+        converted.connection = outcome.connection;
+    }
+    converted.diagnostics.extend(gaps);
+    converted.connection.extensions.rails.pending = pending.changes();
+    Ok(risks)
 }
 
 fn diagnostic_of(unread: &Unread) -> Diagnostic {

@@ -9,16 +9,17 @@ use super::outcome::Outcome;
 use super::output;
 use crate::app::git::{self, Beside};
 use crate::app::{Files, Settings};
-use crate::build::{self, AtRevision, Extent, Target};
-use crate::document::{Document, Snapshot};
+use crate::build::{self, AtRevision, Built, Catalogs, Extent, Target, WithCatalogs};
+use crate::document::{Both, Document, Snapshot};
 use crate::error::{Result, bail, error};
+use crate::migrations::Replay;
 use crate::query::changes::{self, Labelled};
 use crate::render::{diff_markdown, diff_text};
 
-/// Show what changed in the schema, and what of that breaks running code
+/// Show what changed in the schema, what of that breaks running code, and what its migrations risk
 #[derive(Args)]
 #[command(
-    after_help = "Examples:\n  laranex diff\n  laranex diff main... --format markdown --fail-on breaking\n  laranex diff v1.2 v1.3"
+    after_help = "Examples:\n  laranex diff\n  laranex diff main... --format markdown --fail-on breaking,risky,unexplained\n  laranex diff v1.2 v1.3"
 )]
 pub(super) struct Diff {
     /// A git revision (main... is the merge base), an app's folder or a document
@@ -29,9 +30,9 @@ pub(super) struct Diff {
     /// How to print it
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
-    /// Exit 1 on such a change, unless .laranex.yml accepts it
-    #[arg(long, value_enum, value_name = "KIND")]
-    fail_on: Option<FailOn>,
+    /// Exit 1 on any of these, unless it is accepted
+    #[arg(long, value_enum, value_name = "KINDS", value_delimiter = ',')]
+    fail_on: Vec<FailOn>,
     #[command(flatten)]
     root: Root,
 }
@@ -43,17 +44,37 @@ enum Format {
     Json,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum FailOn {
     Breaking,
+    Risky,
+    Unexplained,
     Any,
+}
+
+impl FailOn {
+    fn is_met_by(self, diff: &crate::diff::Diff) -> bool {
+        match self {
+            Self::Breaking => diff.breaking_changes().next().is_some(),
+            Self::Risky => diff.open_risks().next().is_some(),
+            Self::Unexplained => diff.unexplained_changes().next().is_some(),
+            Self::Any => diff.changes.iter().any(|change| !change.accepted) || Self::Risky.is_met_by(diff),
+        }
+    }
+
+    /// A gate does not pass for want of input.
+    fn cannot_judge(self, diff: &crate::diff::Diff) -> bool {
+        diff.undecided || (diff.is_unreplayed && matches!(self, Self::Risky | Self::Unexplained))
+    }
 }
 
 enum Side {
     Revision(AtRevision),
     /// An app's folder or a stored document.
     Files {
-        document: Document,
+        built: Built,
+        /// Of a folder other than the work tree.
+        files: Option<Files>,
         label: String,
         /// The folder's path, or the hash of the document.
         identity: String,
@@ -62,9 +83,23 @@ enum Side {
 }
 
 impl Side {
-    fn document(&self) -> &Document {
+    fn with_catalogs(&self) -> WithCatalogs<'_> {
         match self {
-            Self::Revision(AtRevision { document, .. }) | Self::Files { document, .. } => document,
+            Self::Revision(revision) => revision.with_catalogs(),
+            Self::Files { built: Built { document, catalogs }, .. } => WithCatalogs { document, catalogs },
+        }
+    }
+
+    fn document(&self) -> &Document {
+        self.with_catalogs().document
+    }
+
+    /// Replays on `base` the migrations that this side has added.
+    fn replays_on(&self, base: &Self, work_tree: &Files) -> Result<Vec<Replay>> {
+        let replay = |files: &Files| build::replays(files, Both { base, target: self }.map(Self::with_catalogs));
+        match self {
+            Self::Revision(revision) => revision.reading(replay),
+            Self::Files { files, .. } => replay(files.as_ref().unwrap_or(work_tree)),
         }
     }
 
@@ -108,9 +143,15 @@ impl Sides<'_> {
         let folder = crate::app::find_root(Some(folder))?;
         let is_work_tree = self.root.as_ref() == Ok(&folder);
         let other = (!is_work_tree).then(|| Files::work_tree(&folder));
-        let document = build::with_dump(other.as_ref().unwrap_or(self.files), self.settings, &Extent::Facts);
-        let document = document.map_err(|problem| error!("in {label}, {problem}"))?;
-        Ok(Side::Files { document, label: label.into(), identity: folder.display().to_string(), is_work_tree })
+        let built = build::with_dump(other.as_ref().unwrap_or(self.files), self.settings, &Extent::Facts);
+        let built = built.map_err(|problem| error!("in {label}, {problem}"))?;
+        Ok(Side::Files {
+            built,
+            files: other,
+            label: label.into(),
+            identity: folder.display().to_string(),
+            is_work_tree,
+        })
     }
 
     /// A name is a path if it is a file or an app's folder, so that a branch may be called `docs`.
@@ -127,7 +168,8 @@ impl Sides<'_> {
         if path.is_file() || path.extension().is_some_and(|extension| extension == "json") {
             let snapshot = Snapshot::open(path)?;
             let identity = snapshot.revision().into();
-            return Ok(Side::Files { identity, document: snapshot.document, label: name.into(), is_work_tree: false });
+            let built = Built { document: snapshot.document, catalogs: Catalogs::default() };
+            return Ok(Side::Files { identity, built, files: None, label: name.into(), is_work_tree: false });
         }
         AtRevision::read(&self.root.clone()?, self.files, name, beside, self.settings, &Extent::Facts)
             .map(Side::Revision)
@@ -168,8 +210,10 @@ impl Diff {
         let mut diff = changes::between(
             Labelled { document: base.document(), label: &base.label() },
             Labelled { document: target.document(), label: &target.label() },
+            output::keep(target.replays_on(base, files)?),
             &settings.diff.accept,
         );
+        diff.expects_migrations |= self.fail_on.contains(&FailOn::Unexplained);
         diff.notes.extend(new_dumps);
         let root = sides.root.as_deref().ok();
         let is_checked_out =
@@ -182,12 +226,9 @@ impl Diff {
             Format::Markdown => output::raw(diff_markdown::render(&diff).as_bytes()),
             Format::Json => output::json(&diff),
         }?;
-        Ok(match self.fail_on {
-            _ if !diff.damage.is_empty() => Outcome::Failed,
-            Some(_) if diff.undecided => Outcome::Failed,
-            Some(FailOn::Breaking) => Outcome::findings_if(diff.changes.iter().any(crate::diff::Change::breaks)),
-            Some(FailOn::Any) => Outcome::findings_if(diff.changes.iter().any(|change| !change.accepted)),
-            None => Outcome::Clean,
-        })
+        if !diff.damage.is_empty() || self.fail_on.iter().any(|kind| kind.cannot_judge(&diff)) {
+            return Ok(Outcome::Failed);
+        }
+        Ok(Outcome::findings_if(self.fail_on.iter().any(|kind| kind.is_met_by(&diff))))
     }
 }

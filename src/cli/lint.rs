@@ -11,8 +11,8 @@ use super::outcome::Outcome;
 use super::output;
 use crate::app::git::Beside;
 use crate::app::{Files, Settings, find_root, repository_prefix};
-use crate::build::{self, AtRevision, Comparisons, Extent, Target};
-use crate::document::{Certainty, Diagnostic, DiagnosticKind, Document, Severity, Snapshot};
+use crate::build::{self, AtRevision, Built, Catalogs, Extent, Target, WithCatalogs};
+use crate::document::{Both, Certainty, Diagnostic, DiagnosticKind, Document, Severity, Snapshot};
 use crate::error::{Result, error};
 use crate::query::TableFilter;
 use crate::query::diagnostics::count_kinds;
@@ -70,26 +70,30 @@ impl Lint {
         let files = output::keep(Files::work_tree(&root));
         let settings = build::settings(files, self.input.root.overrides())?;
         crate::query::offered(settings.tools.as_ref())?;
-        let document = output::keep(match &self.input.snapshot {
-            Some(path) => Snapshot::open(path)?.document,
-            None => build::document(files, &settings, &Comparisons::default())?,
+        let Built { document, catalogs } = output::keep(match &self.input.snapshot {
+            Some(path) => Built { document: Snapshot::open(path)?.document, catalogs: Catalogs::default() },
+            None => build::with_dump(files, &settings, &Extent::Migrated)?.finished(),
         });
         let (exemptions, subjects) = (build::exemptions(&settings), document.subject_tables());
         let not_excused = document.diagnostics.iter().filter(|found| !exemptions.excuse(found, &subjects));
         let selected = self.selected(document, not_excused.collect())?;
-        let new = self.new_among(&selected, document, &root, files, &settings)?;
+        let (new, risks) = self.new_among(&selected, WithCatalogs { document, catalogs }, &root, files, &settings)?;
         // A fault in `hide` may show what should be hidden, however long it has been there.
         let in_hide: Vec<Diagnostic> =
             hide::faults(&settings.hide, document).into_iter().map(|message| exemptions.unused(message)).collect();
 
-        let all = new.iter().map(AsRef::as_ref).chain(self.selected(document, in_hide.iter().collect())?);
+        let all = new.iter().map(AsRef::as_ref).chain(self.selected(document, in_hide.iter().chain(&risks).collect())?);
         let (mut shown, below): (Vec<&Diagnostic>, Vec<&Diagnostic>) =
             all.partition(|found| found.severity <= self.severity && found.certainty <= self.certainty);
         shown.sort_by_key(|found| (found.severity, found.rails().locations.first()));
         let summary = Summary {
             by_rule: count_kinds(shown.iter().copied()),
             below_thresholds: below.len(),
-            older: selected.len() - new.len(),
+            older: selected
+                .iter()
+                .filter(|found| !matches!(found.kind, DiagnosticKind::Risk(_)))
+                .count()
+                .saturating_sub(new.len()),
             since: self.since.as_deref(),
         };
         self.print(&shown, &summary, &root, files)?;
@@ -106,32 +110,33 @@ impl Lint {
 
     /// What `--rule` and `--table` leave. A damaged dump may hide just those findings, so its error stays.
     fn selected<'a>(&self, document: &Document, mut diagnostics: Vec<&'a Diagnostic>) -> Result<Vec<&'a Diagnostic>> {
-        let is_error = |found: &Diagnostic| found.severity == Severity::Error;
         if !self.rules.is_empty() {
-            diagnostics.retain(|found| is_error(found) || self.rules.iter().any(|rule| rule == found.kind.as_ref()));
+            diagnostics.retain(|found| found.is_damage() || self.rules.iter().any(|rule| rule == found.kind.as_ref()));
         }
         if !self.tables.is_empty() {
             let filter = TableFilter::new(document, &self.tables).map_err(|failure| error!("{}", failure.error))?;
-            diagnostics.retain(|found| is_error(found) || filter.keeps(found));
+            diagnostics.retain(|found| found.is_damage() || filter.keeps(found));
         }
         Ok(diagnostics)
     }
 
-    /// All of them, without `--since`.
+    /// All of them, without `--since`. With it, also the risks of the migrations that are new.
     fn new_among<'a>(
         &self,
         diagnostics: &[&'a Diagnostic],
-        document: &'a Document,
+        target: WithCatalogs<'a>,
         root: &Path,
         files: &Files,
         settings: &Settings,
-    ) -> Result<Vec<Cow<'a, Diagnostic>>> {
-        let diagnostics = diagnostics.iter().copied();
-        let Some(revision) = &self.since else { return Ok(diagnostics.map(Cow::Borrowed).collect()) };
+    ) -> Result<(Vec<Cow<'a, Diagnostic>>, Vec<Diagnostic>)> {
+        let (diagnostics, document) = (diagnostics.iter().copied(), target.document);
+        let Some(revision) = &self.since else { return Ok((diagnostics.map(Cow::Borrowed).collect(), Vec::new())) };
         let base =
-            output::keep(AtRevision::read(root, files, revision, Beside::WorkTree, settings, &Extent::Everything)?);
+            output::keep(AtRevision::read(root, files, revision, Beside::WorkTree, settings, &Extent::Migrated)?);
         base.vouch_as_base_of(document, Target::WorkTree)?.iter().for_each(|note| output::note(note));
-        Ok(lint::since(&base.document, document, diagnostics))
+        let replays = build::replays(files, Both { base: base.with_catalogs(), target })?;
+        let risks = build::findings_of(&replays, document, files, settings);
+        Ok((lint::since(&base.document, document, diagnostics, &replays), risks))
     }
 
     fn print(&self, shown: &[&Diagnostic], summary: &Summary, root: &Path, files: &Files) -> Result<()> {

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use crate::app::Settings;
-use crate::build::{Extent, Session, Sides};
+use crate::build::{self, Extent, Session, Sides};
 use crate::lint;
 use crate::query::{
     self, Answer, Arguments, Failure, Tool, changes, diagnostics, impact, join_path, laranex, rails_schema, status,
@@ -55,6 +55,9 @@ fn answer(
         let request = rails_schema::Request::new(&arguments)?;
         return rails_schema::answer(&session.document(extent_of(&request))?.document, &request);
     }
+    if tool == Tool::RailsDiagnostics {
+        return findings(session, settings, &arguments);
+    }
     let snapshot = session.document(Extent::Everything);
     if tool == Tool::RailsStatus {
         return Ok(status::answer(snapshot.as_ref().map(|snapshot| &snapshot.document), session.is_pinned(), offered));
@@ -68,16 +71,12 @@ fn answer(
         Tool::RailsImpact => {
             impact::answer(impact::impact(document, arguments.required("table")?, arguments.filled("column")?)?)
         }
-        Tool::RailsDiagnostics => match arguments.filled("since")? {
-            Some(revision) => new_diagnostics(session, revision, &arguments)?,
-            None => diagnostics::answer(document, document.diagnostics.iter().collect(), Vec::new(), &arguments)?,
-        },
         Tool::RailsDiff => {
-            let Sides { base, current, notes } = session.sides(arguments.filled("base")?, &Extent::Facts)?;
+            let Sides { base, current, replays, notes } = session.sides(arguments.filled("base")?, &Extent::Facts)?;
             let base = changes::Labelled { document: &base.document, label: &base.label() };
             let label = if session.is_pinned() { "the snapshot" } else { "the work tree" };
             let current = changes::Labelled { document: &current.document, label };
-            let mut diff = changes::between(base, current, &settings.diff.accept);
+            let mut diff = changes::between(base, current, &replays, &settings.diff.accept);
             diff.notes.extend(notes);
             changes::answer(diff)
         }
@@ -85,9 +84,15 @@ fn answer(
     })
 }
 
-fn new_diagnostics(session: &mut Session, revision: &str, arguments: &Arguments) -> Result<Answer, Failure> {
-    let Sides { base, current, notes } = session.sides(Some(revision), &Extent::Everything)?;
+/// As `laranex lint` does, it judges the schema that the pending migrations will leave.
+fn findings(session: &mut Session, settings: &Settings, arguments: &Arguments) -> Result<Answer, Failure> {
+    let Some(revision) = arguments.filled("since")? else {
+        let document = &session.document(Extent::Migrated)?.document;
+        return diagnostics::answer(document, document.diagnostics.iter().collect(), Vec::new(), arguments);
+    };
+    let Sides { base, current, replays, notes } = session.sides(Some(revision), &Extent::Migrated)?;
     let document = &current.document;
-    let new = lint::since(&base.document, document, &document.diagnostics);
-    diagnostics::answer(document, new.iter().map(AsRef::as_ref).collect(), notes, arguments)
+    let new = lint::since(&base.document, document, &document.diagnostics, &replays);
+    let risks = build::findings_of(&replays, document, session.files(), settings);
+    diagnostics::answer(document, new.iter().map(AsRef::as_ref).chain(&risks).collect(), notes, arguments)
 }
