@@ -25,6 +25,7 @@ fn inherited_change(change: &Change) -> Option<Change> {
         | Change::RenameColumn { .. }
         | Change::SetType { .. }
         | Change::SetDefault { .. }
+        | Change::DropExpression(_)
         | Change::SetNotNull { .. }
         | Change::DropConstraint { .. }
         | Change::RenameConstraint { .. }
@@ -40,7 +41,13 @@ impl Catalog {
         relation.options = options;
         match self.add_table(relation, existing) {
             Ok(Some(id)) => elements.into_iter().try_for_each(|element| self.alter(id, element, true, at)),
-            Ok(None) => Ok(()),
+            Ok(None) if self.dialect() == Dialect::MySql => Ok(()),
+            // Elsewhere, Rails adds each index by a statement of its own, which the table that is kept gets too.
+            Ok(None) => {
+                let indexes = elements.into_iter().filter(|element| matches!(element.change, Change::AddIndex(_)));
+                let alterations = indexes.map(|index| Alteration { if_needed: true, ..index }).collect();
+                self.alter_table(AlterTable { table: name, if_exists: true, only: true, alterations }, at)
+            }
             Err(cause) => self.report(at.clone(), Some(self.place(&name)), cause),
         }
     }
@@ -97,7 +104,7 @@ impl Catalog {
                 }
                 // `pg_dump --clean` starts with these, before it creates any table.
                 (None, Change::DropConstraint { .. } | Change::SetDefault { sql: None, .. }) if self.is_new() => {}
-                (None, _) if alter.if_exists || self.unread.contains(&name) => {}
+                (None, _) if alter.if_exists || self.unread.contains(&name) || self.temporary.contains(&name) => {}
                 (None, _) => {
                     self.report(at.on_line(alteration.line), Some(name.clone()), Cause::NoTable(name.clone()))?;
                 }
@@ -120,7 +127,13 @@ impl Catalog {
         let concerns_us = self.relation(id).view.is_none()
             || matches!(change, Change::AddIndex(_) | Change::DropIndex(_) | Change::RenameIndex { .. })
             || matches!(&change, Change::Unread(cause) if cause.limit().is_some());
-        if !concerns_us || (if_needed && self.is_done(id, &change)) {
+        if if_needed
+            && matches!(change, Change::AddConstraint(_))
+            && let Err(limit) = self.budget.work(self.relation(id).constraints_work())
+        {
+            return self.report(at, None, limit.into());
+        }
+        if !concerns_us || (if_needed && self.relation(id).has_done(&change)) {
             return Ok(());
         }
         // A check reaches the tables that inherit it, whatever the statement says.
@@ -136,19 +149,6 @@ impl Catalog {
                 Ok(())
             }
             Err(cause) => self.report(at, Some(self.relation(id).name.clone()), cause),
-        }
-    }
-
-    /// Whether `IF NOT EXISTS` or `IF EXISTS` leaves a change with nothing to do.
-    fn is_done(&self, id: RelationId, change: &Change) -> bool {
-        let Relation { columns, indexes, constraints, .. } = self.relation(id);
-        match change {
-            Change::AddColumn { column, .. } => columns.find(&column.name).is_some(),
-            Change::AddIndex(index) => index.name.as_ref().is_some_and(|name| indexes.find(name).is_some()),
-            Change::AddConstraint(new) => new.name.as_ref().is_some_and(|name| constraints.find(name).is_some()),
-            Change::DropColumn { name, .. } => columns.find(name).is_none(),
-            Change::DropIndex(name) => indexes.find(name).is_none(),
-            _ => false,
         }
     }
 
@@ -212,16 +212,21 @@ impl Catalog {
             }
             Change::SetNotNull { column, not_null } => self.relation_mut(id).column_mut(&column)?.not_null = not_null,
             Change::SetIdentity { column, sql } => self.relation_mut(id).column_mut(&column)?.identity = sql,
-            Change::AddIndex(index) => {
-                if let Some(name) = &index.name {
-                    self.register_index(id, name.clone());
-                }
-                self.relation_mut(id).indexes.push(Located { at: at.clone(), item: *index });
+            Change::DropExpression(column) => self.relation_mut(id).column_mut(&column)?.generated = None,
+            Change::AddIndex(index) => self.add_index(id, *index, at)?,
+            Change::SetIndexVisible { index, visible } => {
+                let found = self.relation_mut(id).indexes.get_mut(&index);
+                found.ok_or_else(|| Cause::missing(Kind::Index, &index))?.item.invisible = !visible;
             }
             Change::DropIndex(name) if self.drop_index(id, &name) => {}
             Change::DropIndex(name) => return Err(Cause::missing(Kind::Index, &name)),
             Change::RenameIndex { from, to } => self.rename_index(id, &from, &to)?,
             Change::AddConstraint(constraint) => self.add_constraint(id, *constraint, at)?,
+            Change::AdoptIndex { index, constraint } => self.adopt_index(id, &index, *constraint, at)?,
+            Change::SetDeferrable { constraint, deferrable } => {
+                let slot = self.constraint_slot(id, &constraint)?;
+                self.relation_mut(id).constraints.edit(slot, |constraint| constraint.deferrable = deferrable);
+            }
             Change::DropConstraint { name, cascade } => self.drop_constraint(id, &name, cascade)?,
             Change::DropPrimaryKey => self.drop_primary_key(id)?,
             Change::RenameConstraint { from, to } => self.rename_constraint(id, &from, &to)?,
@@ -237,6 +242,12 @@ impl Catalog {
                 }
                 self.relation_mut(id).options.inherits.push(parent);
             }
+            Change::DetachPartition(partition) => self.detach(id, &partition)?,
+            Change::Disinherit(parent) => self.disinherit(id, &parent)?,
+            Change::SetCharset { charset, collation, convert } => self.set_charset(id, charset, collation, convert)?,
+            Change::SetOption { key, text } => self.relation_mut(id).options.set_other(&key, text),
+            Change::Like { table, including } => self.copy_like(id, &table, including, at)?,
+            Change::Recreate => self.recreate(id)?,
             Change::Unread(cause) => return Err(*cause),
         }
         Ok(())
@@ -266,6 +277,9 @@ impl Catalog {
         if column.name != name {
             self.rename_column(id, name, &column.name, at)?;
         }
+        if let Some(check) = self.own_check(id, &column.name) {
+            self.relation_mut(id).constraints.remove(check);
+        }
         let table = self.relation_mut(id);
         let slot = table.column_slot(&column.name)?;
         if let Some(Place::After(other)) = place {
@@ -279,25 +293,40 @@ impl Catalog {
         Ok(())
     }
 
-    fn add_constraint(&mut self, id: RelationId, mut constraint: Constraint, at: &Position) -> Result<(), Cause> {
-        match (&mut constraint.rule, &constraint.name) {
-            (Rule::ForeignKey(key), _) => {
-                // The search path may be another by the end of the file, and the target need not exist yet.
-                key.table = self.resolve(&key.table)?;
-                self.referrers.entry(self.key(&key.table).into_owned()).or_default().insert(id);
-            }
-            (Rule::PrimaryKey(_) | Rule::Unique(_), Some(name)) => self.register_index(id, name.clone()),
-            _ => {}
-        }
-        self.relation_mut(id).add_constraint(Located { at: at.clone(), item: constraint });
-        Ok(())
-    }
-
     fn attach(&mut self, parent: RelationId, partition: &Name, bound: String) -> Result<(), Cause> {
         if let Some(id) = self.find(partition)? {
             self.children.entry(parent).or_default().insert(id);
             let parent = self.relation(parent).name.clone();
             self.relation_mut(id).options.partition = Some(Partition { parent, bound });
+        }
+        Ok(())
+    }
+
+    /// The partition becomes a table, with the columns that it had from its parent.
+    fn detach(&mut self, parent: RelationId, partition: &Name) -> Result<(), Cause> {
+        let id = self.find(partition)?.ok_or_else(|| Cause::missing(Kind::Table, partition))?;
+        self.children.entry(parent).or_default().remove(&id);
+        self.budget.spend(self.relation(parent).columns.items().map(Column::cost).sum())?;
+        let columns = self.relation(parent).columns.clone();
+        let table = self.relation_mut(id);
+        table.options.partition = None;
+        table.spell_out_sequences();
+        if table.columns.len() == 0 {
+            table.columns = columns;
+        }
+        Ok(())
+    }
+
+    fn disinherit(&mut self, id: RelationId, parent: &Name) -> Result<(), Cause> {
+        let parent = self.resolve(parent)?;
+        if let Some(parent) = self.id(&parent) {
+            self.children.entry(parent).or_default().remove(&id);
+        }
+        self.budget.visit(self.relation(id).columns.extent() + self.relation(id).options.inherits.len())?;
+        let table = self.relation_mut(id);
+        table.options.inherits.retain(|known| *known != parent);
+        if table.options.inherits.is_empty() {
+            table.columns.items_mut().for_each(|column| column.inherited = false);
         }
         Ok(())
     }

@@ -36,6 +36,14 @@ impl Catalog {
                 Err(Cause::Missing { .. }) if if_exists => Ok(()),
                 renamed => renamed,
             },
+            Action::CreateTemporaryTable(name) => {
+                self.temporary.insert(self.place(&name));
+                Ok(())
+            }
+            Action::CheckForeignKeys(checks) => {
+                self.check_foreign_keys(checks);
+                Ok(())
+            }
             Action::CreateExtension(name) => {
                 self.extensions.insert(name);
                 Ok(())
@@ -69,6 +77,11 @@ impl Catalog {
         let known = self.problems.len();
         self.apply(operation)?;
         Ok(self.problems.split_off(known))
+    }
+
+    /// Tells whether they were checked until now.
+    pub(crate) fn check_foreign_keys(&mut self, checks: bool) -> bool {
+        !std::mem::replace(&mut self.ignores_foreign_keys, !checks)
     }
 
     fn raise_version(&mut self, version: String) {

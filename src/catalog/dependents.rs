@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::budget::Limit;
-use super::parts::{Definition, Kind};
+use super::parts::{Definition, ForeignKey, Kind};
 use super::position::{Located, Position};
 use super::problem::Cause;
+use super::relation::Relation;
 use super::state::{Catalog, DefinitionKey, RelationId};
 use crate::sql::{self, Name};
 use crate::text::mentions;
@@ -84,6 +85,25 @@ impl Catalog {
             self.note(at, Cause::OutdatedView(self.relation(view.id).name.clone()))?;
         }
         Ok(())
+    }
+
+    /// The views that surely use a table, or one of its columns.
+    pub(crate) fn views_needing(&self, table: &Relation, column: Option<&str>) -> impl Iterator<Item = &Name> {
+        let used = self.id(&table.name);
+        let views = self
+            .views
+            .iter()
+            .filter(move |view| Some(**view) != used && mentions(self.query_of(**view), &table.name.name));
+        let dependents = views.filter_map(move |view| self.dependence(*view, used?, column));
+        dependents.filter(|view| view.is_sure).map(|view| &self.relation(view.id).name)
+    }
+
+    /// The foreign keys to a table, each with its own table.
+    pub(crate) fn keys_to<'a>(&'a self, table: &'a Name) -> impl Iterator<Item = (&'a Relation, &'a ForeignKey)> {
+        let referrers = self.referrers.get(&self.key(table)).into_iter().flatten().filter(|id| self.exists(**id));
+        referrers.map(|id| self.relation(*id)).flat_map(move |referrer| {
+            referrer.foreign_keys().filter(move |(_, key)| key.table == *table).map(move |(_, key)| (referrer, key))
+        })
     }
 
     fn query_of(&self, view: RelationId) -> &str {

@@ -8,7 +8,9 @@ use super::operation::{DropOptions, Object};
 use super::parts::{ForeignKey, Kind, Rule};
 use super::position::Position;
 use super::problem::Cause;
+use super::relation::Relation;
 use super::state::{Catalog, RelationId};
+use crate::app::Version;
 use crate::sql::{Dialect, Name, Type};
 
 impl Catalog {
@@ -56,6 +58,9 @@ impl Catalog {
 
     fn drop_named_relation(&mut self, object: &Object, cascade: bool, at: &Position) -> Result<bool, Cause> {
         let name = self.resolve(&object.name)?;
+        if self.temporary.remove(&name) {
+            return Ok(true);
+        }
         if let Some(id) = self.id(&name).filter(|id| self.relation(*id).kind() == object.kind) {
             self.drop_relation(id, cascade, at)?;
             return Ok(true);
@@ -128,14 +133,15 @@ impl Catalog {
 
     /// Tells whether it was there.
     pub(super) fn drop_index(&mut self, id: RelationId, name: &str) -> bool {
-        let indexes = &mut self.relation_mut(id).indexes;
+        let Relation { indexes, implicit_indexes, .. } = self.relation_mut(id);
+        implicit_indexes.retain(|implicit| implicit != name);
         indexes.find(name).and_then(|slot| indexes.remove(slot)).is_some()
     }
 
     pub(super) fn drop_constraint(&mut self, id: RelationId, name: &str, cascade: bool) -> Result<(), Cause> {
         let table = self.relation(id);
-        // MySQL has no unique constraints apart from its unique indexes.
-        let is_unique_index = self.dialect() == Dialect::MySql
+        // MySQL has no unique constraints apart from its unique indexes, and neither has an older `schema.rb`.
+        let is_unique_index = (self.dialect() == Dialect::MySql || !self.shows_what_came_with(Version(7, 1)))
             && table.constraints.find(name).is_none()
             && table.indexes.get(name).is_some_and(|index| index.unique);
         if is_unique_index {

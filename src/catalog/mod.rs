@@ -7,11 +7,16 @@
 mod alter;
 mod apply;
 mod budget;
+mod charsets;
 mod convert;
+mod copies;
 mod default_names;
 mod dependents;
 mod drop;
 mod enums;
+mod keys;
+mod lookup;
+mod mistake;
 mod named_list;
 mod operation;
 mod parts;
@@ -23,9 +28,11 @@ mod state;
 
 pub(crate) use budget::{Budget, Cost, Limit};
 pub(crate) use convert::{Converted, Origin, convert, without_tables};
+pub(crate) use default_names::{is_rails_name, rails_name};
+pub(crate) use mistake::Mistake;
 pub(crate) use operation::{
-    Action, Algorithm, AlterTable, Alteration, Change, CommentTarget, DropOptions, EnumChange, Existing, NewName,
-    NewTable, Object, Operation, Operations, Place,
+    Action, Algorithm, AlterTable, Alteration, Change, CommentTarget, DropOptions, EnumChange, Existing, Including,
+    NewName, NewTable, Object, Operation, Operations, Place,
 };
 pub(crate) use parts::{
     Column, Constraint, Definition, Exclusion, ForeignKey, Generated, Index, KeyPart, Kind, Partition, Rule,
@@ -33,4 +40,5 @@ pub(crate) use parts::{
 };
 pub(crate) use position::Position;
 pub(crate) use problem::{Cause, Damage, Problem, Reason, Refusal};
-pub(crate) use state::Catalog;
+pub(crate) use relation::Relation;
+pub(crate) use state::{Basis, Catalog};

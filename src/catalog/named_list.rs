@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::default_names::postgres_identifier;
 use super::parts::{Column, Constraint, Index};
 use super::position::Located;
 
@@ -73,6 +74,13 @@ impl<T: Named> NamedList<T> {
 
     /// The last of that name. One in the same case comes before one in another.
     pub(super) fn find(&self, name: &str) -> Option<Slot> {
+        let found = self.find_whole(name);
+        // Only PostgreSQL heeds case, and it looks a long name up by its start.
+        let start = postgres_identifier(name);
+        if found.is_none() && !self.ignores_case && start != name { self.find_whole(start) } else { found }
+    }
+
+    fn find_whole(&self, name: &str) -> Option<Slot> {
         if self.slots.len() <= SHORT {
             self.find_among(0..self.slots.len(), name)
         } else {

@@ -1,9 +1,10 @@
 //! What a reader gives: the things that its source does to a database, in order, each with its place.
 
 use super::budget::{Budget, Cost};
-use super::parts::{Column, Constraint, Definition, Index, Kind, TableOptions, View};
+use super::parts::{Column, Constraint, Definition, Index, Kind, Rule, TableOptions, View};
 use super::position::Position;
 use super::problem::Cause;
+use crate::document::rails::Deferral;
 use crate::sql::{Name, Type};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -15,6 +16,8 @@ pub(crate) struct Operation {
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Action {
     CreateTable(Box<NewTable>),
+    /// Of which we keep only that it is there.
+    CreateTemporaryTable(Name),
     /// Also adds an index to a materialized view.
     AlterTable(AlterTable),
     CreateView {
@@ -49,6 +52,8 @@ pub(crate) enum Action {
         text: Option<String>,
     },
     SetSearchPath(Vec<String>),
+    /// MySQL's `FOREIGN_KEY_CHECKS`.
+    CheckForeignKeys(bool),
     /// Rows of `schema_migrations`.
     RecordVersions(Vec<String>),
     /// Says that every migration up to this one has run.
@@ -172,8 +177,58 @@ pub(crate) enum Change {
         bound: String,
     },
     Inherit(Name),
+    /// `DETACH PARTITION`.
+    DetachPartition(Name),
+    /// `NO INHERIT`.
+    Disinherit(Name),
+    /// `ADD CONSTRAINT … USING INDEX`: a unique index becomes a key, which gets its columns.
+    AdoptIndex {
+        index: String,
+        constraint: Box<Constraint>,
+    },
+    /// `ALTER CONSTRAINT`.
+    SetDeferrable {
+        constraint: String,
+        deferrable: Option<Deferral>,
+    },
+    SetIndexVisible {
+        index: String,
+        visible: bool,
+    },
+    /// A generated column becomes a plain one.
+    DropExpression(String),
+    /// MySQL's default for new columns. With `convert`, the columns that are there take it too.
+    SetCharset {
+        charset: Option<String>,
+        collation: Option<String>,
+        convert: bool,
+    },
+    /// Such as `ENGINE=MyISAM` or `UNLOGGED`. Without a text, the option goes back to its default.
+    SetOption {
+        key: String,
+        text: Option<String>,
+    },
+    /// `LIKE`, in `CREATE TABLE`.
+    Like {
+        table: Name,
+        including: Including,
+    },
+    /// Rails changes an SQLite table by making a new one, which lacks what Rails does not know of.
+    Recreate,
     /// A part of the statement that could not be read, or not in full.
     Unread(Box<Cause>),
+}
+
+/// What `LIKE` copies beside the columns' names and types, and `NOT NULL`.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(crate) struct Including {
+    pub defaults: bool,
+    pub generated: bool,
+    pub identity: bool,
+    pub comments: bool,
+    pub checks: bool,
+    /// Also the primary key, and unique and exclusion constraints.
+    pub indexes: bool,
 }
 
 /// Where a column or an enum's value goes, when not last.
@@ -195,7 +250,7 @@ pub(crate) enum EnumChange {
 pub(crate) struct Object {
     pub kind: Kind,
     pub name: Name,
-    /// Of an index, a trigger, a policy or a rule, if the statement says.
+    /// Of an index, a trigger, a policy, a rule or a sequence, if the statement says.
     pub table: Option<Name>,
     /// The types of a function's arguments, if the statement says.
     pub arguments: Option<Vec<String>>,
@@ -206,6 +261,8 @@ pub(crate) struct DropOptions {
     pub if_exists: bool,
     pub cascade: bool,
     pub algorithm: Option<Algorithm>,
+    /// The statement drops several things, which may depend on each other.
+    pub among_others: bool,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -246,6 +303,11 @@ impl Action {
     }
 }
 
+impl Including {
+    pub(crate) const ALL: Self =
+        Self { defaults: true, generated: true, identity: true, comments: true, checks: true, indexes: true };
+}
+
 impl Alteration {
     pub(crate) fn new(line: u32, change: Change) -> Self {
         Self { line, change, if_needed: false, algorithm: None }
@@ -253,11 +315,15 @@ impl Alteration {
 }
 
 impl Change {
+    pub(crate) fn adds_foreign_key(&self) -> bool {
+        matches!(self, Self::AddConstraint(constraint) if matches!(constraint.rule, Rule::ForeignKey(_)))
+    }
+
     pub(crate) fn cost(&self) -> Cost {
         match self {
             Self::AddColumn { column, .. } | Self::ReplaceColumn { column, .. } => column.cost(),
             Self::AddIndex(index) => index.cost(),
-            Self::AddConstraint(constraint) => constraint.cost(),
+            Self::AddConstraint(constraint) | Self::AdoptIndex { constraint, .. } => constraint.cost(),
             Self::SetDefault { sql, .. } => Cost::of_object(sql),
             Self::SetType { r#type, .. } => Cost::of_object(r#type.arguments.iter().chain([&r#type.base])),
             _ => Cost::of_object([]),

@@ -4,6 +4,7 @@ use super::budget::Cost;
 use crate::document::Action;
 use crate::document::rails::{Deferral, Spelling};
 use crate::sql::{Name, Type};
+use crate::text::words;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
 #[strum(serialize_all = "lowercase")]
@@ -28,6 +29,8 @@ pub(crate) enum Kind {
     Event,
     Extension,
     Schema,
+    /// Known only by the defaults that use it.
+    Sequence,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -173,6 +176,12 @@ impl TableOptions {
         self.inherits.iter_mut().chain(self.partition.as_mut().map(|partition| &mut partition.parent))
     }
 
+    /// Replaces the one of `others` that starts with a key.
+    pub(super) fn set_other(&mut self, key: &str, text: Option<String>) {
+        self.others.retain(|known| !words(known).next().is_some_and(|first| first.eq_ignore_ascii_case(key)));
+        self.others.extend(text);
+    }
+
     pub(super) fn cost(&self) -> Cost {
         Cost::of_object(&self.comment) + Cost::of_list(self.inherits.iter().map(|name| &name.name).chain(&self.others))
     }
@@ -208,6 +217,24 @@ impl Index {
         Self { parts: columns.iter().map(|column| KeyPart::column(column)).collect(), ..Self::default() }
     }
 
+    /// Its parts as they are written.
+    pub(crate) fn columns(&self) -> Vec<String> {
+        self.parts.iter().map(|part| part.text.clone()).collect()
+    }
+
+    pub(crate) fn has_expression(&self) -> bool {
+        self.parts.iter().any(|part| part.is_expression)
+    }
+
+    /// Whether MySQL can check a foreign key on these columns with it.
+    pub(crate) fn serves_key(&self, columns: &[String]) -> bool {
+        let is_whole =
+            |(part, column): (&KeyPart, &String)| part.length.is_none() && part.text.eq_ignore_ascii_case(column);
+        self.parts.len() >= columns.len()
+            && self.parts.iter().zip(columns).all(is_whole)
+            && !matches!(self.method.as_deref(), Some("fulltext" | "spatial"))
+    }
+
     pub(super) fn column_uses(&mut self) -> ColumnUses<'_> {
         let mut uses = ColumnUses::default();
         for part in &mut self.parts {
@@ -226,9 +253,29 @@ impl Index {
     }
 }
 
+impl ForeignKey {
+    pub(crate) fn nullifies(&self) -> bool {
+        [self.on_delete, self.on_update].contains(&Some(Action::SetNull))
+    }
+}
+
 impl Constraint {
     pub(crate) fn new(name: Option<String>, rule: Rule) -> Self {
         Self { name, rule, deferrable: None, not_valid: false, not_enforced: false }
+    }
+
+    /// Whether PostgreSQL makes an index of its name.
+    pub(crate) fn has_index(&self) -> bool {
+        matches!(self.rule, Rule::PrimaryKey(_) | Rule::Unique(_) | Rule::Exclusion(_))
+    }
+
+    /// Of a primary key or a unique constraint.
+    pub(crate) fn unique_columns(&self) -> Option<Vec<String>> {
+        match &self.rule {
+            Rule::PrimaryKey(columns) => Some(columns.clone()),
+            Rule::Unique(index) => Some(index.columns()),
+            _ => None,
+        }
     }
 
     /// Whether the tables that inherit from its own get it too.

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::budget::Limit;
+use super::mistake::Mistake;
 use super::parts::Kind;
 use super::position::Position;
 use crate::document::Feature;
@@ -33,6 +34,11 @@ pub(crate) enum Cause {
     NotDumped {
         table: Name,
         why: Option<String>,
+    },
+    /// A call in a migration, on which Rails raises.
+    Mistake {
+        column: Option<String>,
+        mistake: Box<Mistake>,
     },
 
     // What the catalog finds.
@@ -102,6 +108,8 @@ pub(crate) enum Reason {
     RunTimeSql,
     NoSql,
     OpenQuote,
+    /// The statement finds its subject in the database, by something that a dump does not show.
+    NotInTheDump(Kind),
     OverLimit(Limit),
 }
 
@@ -181,7 +189,7 @@ impl Cause {
             Self::IndexWithoutColumn(_) => Loss::Index,
             Self::KeyWithoutColumn(_) => Loss::Constraint,
             Self::ForeignKeyWithoutColumn(_) | Self::ForeignKeyWithoutTarget { .. } => Loss::ForeignKey,
-            Self::OutdatedView(_) => Loss::Nothing,
+            Self::OutdatedView(_) | Self::Mistake { .. } => Loss::Nothing,
             _ => Loss::Anything,
         }
     }
@@ -196,6 +204,19 @@ impl Cause {
                 | Self::KeyWithoutColumn(_)
                 | Self::ForeignKeyWithoutColumn(_)
                 | Self::ForeignKeyWithoutTarget { .. }
+        )
+    }
+
+    /// Whether the database may hold more than the catalog for it.
+    pub(crate) fn hides_something(&self) -> bool {
+        matches!(
+            self,
+            Self::Damage(_)
+                | Self::Statement(_)
+                | Self::Line(_)
+                | Self::Part(_)
+                | Self::UnknownOption(_)
+                | Self::NotDumped { .. }
         )
     }
 
@@ -255,6 +276,7 @@ impl fmt::Display for Cause {
                 let why = why.as_ref().map(|why| format!(" ({why})")).unwrap_or_default();
                 write!(f, "Rails could not dump the table {table}{why}. A structure.sql can hold it")
             }
+            Self::Mistake { mistake, .. } => write!(f, "A call raises, since {mistake}"),
             Self::Missing { kind, name } => write!(f, "The {kind} {name} is not in the dump"),
             Self::Duplicate { kind, name } => write!(f, "The {kind} {name} is defined twice; the first is kept"),
             Self::Ambiguous { kind, name } => write!(f, "More than one {kind} is named {name}; all are kept"),
@@ -297,6 +319,7 @@ impl fmt::Display for Reason {
             Self::RunTimeValues => f.write_str("its values are not plain strings"),
             Self::RunTimeSql => f.write_str("its SQL is only known at run time"),
             Self::NoSql => f.write_str("its SQL is not in the dump"),
+            Self::NotInTheDump(kind) => write!(f, "the dump does not show which {kind} it means"),
             Self::OpenQuote => f.write_str("its SQL has a quote that is not closed"),
             Self::OverLimit(limit) => write!(f, "it is over the limit of {limit}"),
         }

@@ -1,9 +1,9 @@
 //! One table or view, and the changes that reach no further than it.
 
 use super::budget::{Cost, Limit};
-use super::default_names::{is_default_name, serial_default};
+use super::default_names::{is_default_name, primary_key_name, serial_default, usual_name};
 use super::named_list::{NamedList, Slot};
-use super::operation::Place;
+use super::operation::{Change, Place};
 use super::parts::{Column, ColumnUses, Constraint, ForeignKey, Index, Kind, Rule, TableOptions, View};
 use super::position::{Located, Position};
 use super::problem::Cause;
@@ -21,6 +21,8 @@ pub(crate) struct Relation {
     pub columns: NamedList<Column>,
     pub indexes: NamedList<Index>,
     pub constraints: NamedList<Constraint>,
+    /// The indexes that MySQL made for foreign keys, and drops when another can serve.
+    pub(super) implicit_indexes: Vec<String>,
     dialect: Dialect,
 }
 
@@ -35,11 +37,12 @@ impl Relation {
             columns: NamedList::new(ignores_case),
             indexes: NamedList::new(ignores_case),
             constraints: NamedList::new(ignores_case),
+            implicit_indexes: Vec::new(),
             dialect,
         }
     }
 
-    pub(super) fn kind(&self) -> Kind {
+    pub(crate) fn kind(&self) -> Kind {
         if self.view.is_some() { Kind::View } else { Kind::Table }
     }
 
@@ -84,6 +87,68 @@ impl Relation {
         self.constraints.find_by(|constraint| is_default_name(name, &self.name, constraint))
     }
 
+    /// Not those of a view, or of a partition that has only its parent's.
+    pub(crate) fn lists_columns(&self) -> bool {
+        self.view.is_none() && (self.options.partition.is_none() || self.columns.len() > 0)
+    }
+
+    /// By its own name, or by the one that it gets for want of one.
+    pub(crate) fn constraint(&self, name: &str) -> Option<&Constraint> {
+        let unnamed = || self.constraints.items().find(|constraint| is_default_name(name, &self.name, constraint));
+        self.constraints.get(name).or_else(unnamed)
+    }
+
+    /// A name that finds one of its constraints.
+    pub(crate) fn name_of(&self, constraint: &Constraint) -> String {
+        constraint.name.clone().unwrap_or_else(|| usual_name(&self.name, &constraint.rule))
+    }
+
+    /// Takes what a change adds as it is, with none of what a database adds to that.
+    pub(crate) fn sketch(&mut self, change: &Change) {
+        let at = self.at.clone();
+        match change {
+            Change::AddColumn { column, .. } => self.columns.push(Located { at, item: (**column).clone() }),
+            Change::AddIndex(index) => self.indexes.push(Located { at, item: (**index).clone() }),
+            Change::AddConstraint(constraint) => self.constraints.push(Located { at, item: (**constraint).clone() }),
+            _ => {}
+        }
+    }
+
+    pub(crate) fn foreign_keys(&self) -> impl Iterator<Item = (&Constraint, &ForeignKey)> {
+        self.constraints.items().filter_map(|constraint| match &constraint.rule {
+            Rule::ForeignKey(key) => Some((constraint, key)),
+            _ => None,
+        })
+    }
+
+    pub(super) fn has_key_named(&self, name: &str) -> bool {
+        self.indexes.find(name).is_some() || self.constraints.find(name).is_some()
+    }
+
+    /// With how many of its indexes, the primary key among them, MySQL can check a foreign key on some columns.
+    pub(crate) fn indexes_serving(&self, columns: &[String]) -> usize {
+        let primary_key = Index::on(self.primary_key());
+        self.indexes.items().chain([&primary_key]).filter(|index| index.serves_key(columns)).count()
+    }
+
+    /// Whether `IF NOT EXISTS` or `IF EXISTS` leaves a change with nothing to do.
+    pub(crate) fn has_done(&self, change: &Change) -> bool {
+        match change {
+            Change::AddColumn { column, .. } => self.columns.find(&column.name).is_some(),
+            Change::AddIndex(index) => index.name.as_ref().is_some_and(|name| self.indexes.find(name).is_some()),
+            Change::AddConstraint(new) => match &new.rule {
+                // Rails knows a foreign key by what it joins.
+                Rule::ForeignKey(new) => {
+                    self.foreign_keys().any(|(_, key)| key.columns == new.columns && key.table.name == new.table.name)
+                }
+                _ => new.name.as_ref().is_some_and(|name| self.constraint(name).is_some()),
+            },
+            Change::DropColumn { name, .. } => self.columns.find(name).is_none(),
+            Change::DropIndex(name) => self.indexes.find(name).is_none(),
+            _ => false,
+        }
+    }
+
     pub(super) fn add_column(&mut self, mut new: Located<Column>, place: Option<&Place>) -> Result<(), Cause> {
         if let Some(known) = self.columns.get_mut(&new.item.name).filter(|known| known.item.name == new.item.name) {
             // A column that a table both inherits and defines is one column.
@@ -125,6 +190,15 @@ impl Relation {
                 column.default = Some(serial_default(&self.name, &column.name));
             }
         }
+    }
+
+    /// A primary key keeps its name when its table gets another.
+    pub(super) fn spell_out_primary_key(&mut self) -> Option<String> {
+        let is_unnamed_key = |key: &Constraint| key.name.is_none() && matches!(key.rule, Rule::PrimaryKey(_));
+        let slot = self.constraints.find_by(is_unnamed_key).filter(|_| self.dialect == Dialect::Postgres)?;
+        let name = primary_key_name(&self.name);
+        self.constraints.edit(slot, |key| key.name = Some(name.clone()));
+        Some(name)
     }
 
     /// Puts the new name into its indexes, constraints and expressions.
@@ -175,5 +249,12 @@ impl Relation {
             column.generated.as_ref().is_some_and(|how| sql::names_column(&how.expression, name, self.dialect))
         };
         self.columns.items().filter(uses_it).map(|column| column.name.clone()).collect()
+    }
+}
+
+impl ForeignKey {
+    /// The columns that it refers to in its table.
+    pub(crate) fn targets<'a>(&'a self, target: &'a Relation) -> &'a [String] {
+        if self.references.is_empty() { target.primary_key() } else { &self.references }
     }
 }

@@ -1,12 +1,13 @@
 //! Renaming, with all that names the thing and follows it in the database.
 
+use super::default_names::{next_value, serial_default};
 use super::named_list::Named;
 use super::operation::{NewName, Object};
-use super::parts::{Definition, Kind};
+use super::parts::{Column, Definition, Kind};
 use super::position::{Located, Position};
 use super::problem::Cause;
 use super::state::{Catalog, RelationId};
-use crate::sql::{self, Name, Type};
+use crate::sql::{self, Dialect, Name, Type};
 
 /// The words after which a definition's SQL gives its own name.
 const BEFORE_NAME: &[&str] =
@@ -20,15 +21,30 @@ impl Catalog {
                 if let Some(id) = self.find(&object.name)? {
                     return self.rename_relation(id, &self.renamed(&self.relation(id).name, to), at);
                 }
-                let as_virtual_table = Object { kind: Kind::VirtualTable, ..object.clone() };
-                let definition = self.take_definition(&as_virtual_table)?.ok_or_else(missing)?;
-                self.rename_definition(definition, to)
+                let (old, new) = (self.place(&object.name), self.renamed(&self.place(&object.name), to));
+                for names in [&mut self.unread, &mut self.temporary] {
+                    if names.remove(&old) {
+                        names.insert(new);
+                        return Ok(());
+                    }
+                }
+                // PostgreSQL's `ALTER TABLE` renames these too.
+                let kind = match self.dialect() {
+                    Dialect::Postgres if self.index_owner(&object.name, None)?.is_some() => Kind::Index,
+                    Dialect::Postgres if object.name.name.ends_with("_seq") => Kind::Sequence,
+                    _ => Kind::VirtualTable,
+                };
+                self.rename_object(&Object { kind, ..object.clone() }, to, at).map_err(|cause| match cause {
+                    Cause::Missing { .. } => missing(),
+                    other => other,
+                })
             }
             (Kind::Index, NewName::Name(to)) => {
                 let id = self.index_owner(&object.name, object.table.as_ref())?.ok_or_else(missing)?;
                 self.rename_index(id, &object.name.name, to)
             }
             (Kind::Schema, NewName::Name(to)) => self.rename_schema(&object.name.name, to, at),
+            (Kind::Sequence, _) => self.rename_sequence(object, to),
             (Kind::Type, _) => {
                 let name = self.resolve_type(&object.name)?;
                 self.rename_type(&name, to)
@@ -56,8 +72,14 @@ impl Catalog {
         self.budget.work(self.relation(id).column_uses_work())?;
         if new.schema == old.schema {
             self.relation_mut(id).spell_out_sequences();
+            if let Some(name) = self.relation_mut(id).spell_out_primary_key() {
+                self.register_index(id, name);
+            }
         }
         self.set_name(id, new.clone());
+        if self.dialect() == Dialect::MySql {
+            self.rename_numbered_keys(id, &old);
+        }
         if new.schema != old.schema {
             self.register_indexes_anew(id, &old);
         }
@@ -74,6 +96,44 @@ impl Catalog {
             *sql = sql::with_name_after(sql, &[before_table], new, self.dialect());
             *table = Some(new.clone());
             self.add_definition(definition);
+        }
+        Ok(())
+    }
+
+    /// MySQL renames the foreign keys that it named after their table.
+    fn rename_numbered_keys(&mut self, id: RelationId, old: &Name) {
+        let table = self.relation_mut(id);
+        let prefix = format!("{}_ibfk_", old.name);
+        let names = table.constraints.items().filter_map(|key| key.name.clone());
+        for name in names.filter(|name| name.starts_with(&prefix)).collect::<Vec<_>>() {
+            let new = format!("{}_ibfk_{}", table.name.name, &name[prefix.len()..]);
+            if let Some(slot) = table.constraints.find(&name) {
+                table.constraints.edit(slot, |key| key.name = Some(new));
+            }
+        }
+    }
+
+    /// It is no problem if no column uses the sequence.
+    fn rename_sequence(&mut self, sequence: &Object, to: &NewName) -> Result<(), Cause> {
+        let old = self.place(&sequence.name);
+        let (old_default, new_default) = (next_value(&old), next_value(&self.renamed(&old, to)));
+        let tables = match &sequence.table {
+            Some(table) => self.find(table)?.into_iter().collect(),
+            None => self.visit_relations()?,
+        };
+        for id in tables {
+            let table = self.relation(id);
+            let uses_it = |column: &&Column| match &column.default {
+                Some(default) => {
+                    default.starts_with("nextval(") && default.replacen("('public.", "('", 1) == old_default
+                }
+                None => column.auto_increment && serial_default(&table.name, &column.name) == old_default,
+            };
+            let users: Vec<String> = table.columns.items().filter(uses_it).map(|column| column.name.clone()).collect();
+            self.budget.visit(table.columns.extent())?;
+            for name in users {
+                self.relation_mut(id).column_mut(&name)?.default = Some(new_default.clone());
+            }
         }
         Ok(())
     }
@@ -114,7 +174,11 @@ impl Catalog {
         // A long name in many places makes much text.
         self.budget.work(self.relation(id).column_uses_work())?;
         let slot = slot.ok_or_else(|| Cause::missing(Kind::Column, from))?;
+        let own_check = self.own_check(id, from);
         let relation = self.relation_mut(id);
+        if let Some(check) = own_check {
+            relation.constraints.edit(check, |check| check.name = Some(to.into()));
+        }
         relation.spell_out_sequences();
         relation.columns.edit(slot, |column| column.name = to.into());
         let (table, dialect) = (relation.name.clone(), self.dialect());
@@ -128,6 +192,8 @@ impl Catalog {
     }
 
     pub(super) fn rename_index(&mut self, id: RelationId, from: &str, to: &str) -> Result<(), Cause> {
+        let to = self.identifier(to);
+        self.relation_mut(id).implicit_indexes.retain(|name| name != from);
         let indexes = &mut self.relation_mut(id).indexes;
         match indexes.find(from) {
             Some(slot) => indexes.edit(slot, |index| index.name = Some(to.into())),
@@ -142,7 +208,7 @@ impl Catalog {
     }
 
     pub(super) fn rename_constraint(&mut self, id: RelationId, from: &str, to: &str) -> Result<(), Cause> {
-        let slot = self.constraint_slot(id, from)?;
+        let (slot, to) = (self.constraint_slot(id, from)?, self.identifier(to));
         self.relation_mut(id).constraints.edit(slot, |constraint| constraint.name = Some(to.into()));
         Ok(())
     }

@@ -14,6 +14,7 @@ use super::parts::{Definition, Kind};
 use super::position::{Located, Position};
 use super::problem::{Cause, Problem, Refusal};
 use super::relation::Relation;
+use crate::app::Version;
 use crate::limits::{PROBLEMS, TABLES};
 use crate::sql::{Dialect, Engine, Name};
 use crate::text::numeric;
@@ -79,13 +80,38 @@ pub(crate) struct Catalog {
 
     /// Tables that exist, and of which nothing could be read.
     pub(super) unread: BTreeSet<Name>,
+    pub(super) temporary: BTreeSet<Name>,
+    /// MySQL has been told not to check them.
+    pub(super) ignores_foreign_keys: bool,
     pub(super) problems: Vec<Problem>,
     pub(super) budget: Budget,
+    /// Nothing while a dump is being read. Migrations that come after it get the names that the database makes up.
+    pub(super) basis: Option<Basis>,
+}
+
+/// What migrations are applied to, which decides what the catalog can be trusted to hold.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Basis {
+    EmptyDatabase,
+    StructureSql,
+    /// With the Rails that wrote it.
+    SchemaRb(Version),
 }
 
 impl Catalog {
     pub(crate) fn new(engine: Option<Engine>) -> Self {
         Self { engine, ..Self::default() }
+    }
+
+    /// For migrations to be applied to.
+    pub(crate) fn empty_database(engine: Option<Engine>) -> Self {
+        Self { basis: Some(Basis::EmptyDatabase), ..Self::new(engine) }
+    }
+
+    /// Says that what is applied from now on comes from migrations.
+    pub(crate) fn set_basis(&mut self, basis: Basis) {
+        self.basis = Some(basis);
+        self.ignores_foreign_keys = false;
     }
 
     /// Whether a migration is older than the newest that has run, and has not run itself.

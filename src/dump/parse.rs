@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{adapter, conflicts, schema_rb, structure_sql};
 use crate::app::{App, Database, Dump, DumpFormat};
-use crate::catalog::{self, Action, Catalog, Cause, Converted, Damage, Origin, Position, Refusal};
+use crate::catalog::{self, Action, Basis, Catalog, Cause, Converted, Damage, Origin, Position, Refusal};
 use crate::document::rails::Format;
 use crate::error::{Error, Result, error};
 use crate::sql::Dialect;
@@ -35,6 +35,7 @@ pub(super) fn parse(app: &App, database: &Database, dump: &Dump, text: &str) -> 
     }
     let mut catalog = Catalog::new(engine);
     operations.into_iter().try_for_each(|operation| catalog.apply(operation))?;
+    catalog.set_basis(rules.map_or(Basis::StructureSql, Basis::SchemaRb));
 
     let origin =
         Origin { database: &database.name, config: &app.config, gems: &app.gems, file: &dump.path, text: &text };

@@ -150,6 +150,11 @@ impl Type {
         true
     }
 
+    /// On MySQL.
+    pub(crate) fn has_charset(&self) -> bool {
+        self.base.ends_with("text") || matches!(&*self.base, "char" | "varchar" | "enum" | "set")
+    }
+
     pub(crate) fn is_number(&self) -> bool {
         let base = &*self.base;
         let integer = matches!(base, "tinyint" | "smallint" | "mediumint" | "int" | "integer" | "bigint");

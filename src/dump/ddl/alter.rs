@@ -1,10 +1,12 @@
 //! `ALTER TABLE`.
 
 use super::objects::{mysql_algorithm, new_name};
-use super::{columns, tables};
-use crate::catalog::{Action, AlterTable, Alteration, Cause, Change, Kind, Object};
+use super::{columns, keys, tables};
+use crate::catalog::{
+    Action, AlterTable, Alteration, Cause, Change, CommentTarget, Kind, NewName, Object, TableOptions,
+};
 use crate::sql::{Cursor, Dialect, Parsed, Token, Type};
-use crate::text::one_line;
+use crate::text::{mentions, one_line, words};
 
 /// Actions that change nothing that we keep.
 const SILENT: &[&str] = &[
@@ -22,6 +24,19 @@ const SILENT: &[&str] = &[
     "AUTO_INCREMENT",
 ];
 
+/// The words that start a MySQL table's options.
+const MYSQL_OPTIONS: &[&str] = &[
+    "CONVERT TO",
+    "DEFAULT",
+    "CHARACTER SET",
+    "CHARSET",
+    "COLLATE",
+    "COMMENT",
+    "ENGINE",
+    "ROW_FORMAT",
+    "KEY_BLOCK_SIZE",
+];
+
 /// The changes to the table, and then its new name if it gets one.
 pub(super) fn alter_table(cursor: &mut Cursor) -> Parsed<Vec<Action>> {
     let if_exists = cursor.eat("IF EXISTS");
@@ -30,12 +45,18 @@ pub(super) fn alter_table(cursor: &mut Cursor) -> Parsed<Vec<Action>> {
     let mut alterations = Vec::new();
     let mut algorithm = None;
     let mut renamed = None;
+    let mut comment = None;
     for mut item in cursor.rest().items() {
         if item.at_any(&["ALGORITHM", "LOCK"]) {
             algorithm = mysql_algorithm(&mut item).or(algorithm);
-        } else if let Some(to) = new_name(&mut item)? {
+        } else if let Some(to) = new_name(&mut item)?.or_else(|| bare_new_name(&mut item)) {
             item.finish()?;
             renamed = Some(Action::Rename { object: Object::new(Kind::Table, table.clone()).into(), to, if_exists });
+        } else if item.dialect == Dialect::MySql && item.at_any(MYSQL_OPTIONS) {
+            let text = set_options(&mut item, &mut alterations)?;
+            comment = text
+                .map(|text| Action::Comment { target: CommentTarget::Table(table.clone()), text: Some(text) })
+                .or(comment);
         } else {
             tables::read_item(item, &mut alterations, action);
         }
@@ -49,13 +70,80 @@ pub(super) fn alter_table(cursor: &mut Cursor) -> Parsed<Vec<Action>> {
     for alteration in &mut alterations {
         alteration.algorithm = algorithm;
     }
+    alterations.sort_by_key(|alteration| Pass::of(&alteration.change, cursor.dialect));
     let altered = Action::AlterTable(AlterTable { table, if_exists, only, alterations });
-    Ok([altered].into_iter().chain(renamed).collect())
+    Ok([altered].into_iter().chain(comment).chain(renamed).collect())
+}
+
+/// A database makes the changes of one statement in this order, however they are written.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Pass {
+    Drops,
+    Types,
+    Columns,
+    Keys,
+}
+
+impl Pass {
+    fn of(change: &Change, dialect: Dialect) -> Self {
+        match change {
+            Change::DropColumn { .. }
+            | Change::DropIndex(_)
+            | Change::DropConstraint { .. }
+            | Change::DropPrimaryKey => Self::Drops,
+            Change::SetDefault { sql: None, .. } if dialect == Dialect::Postgres => Self::Drops,
+            Change::SetType { .. } => Self::Types,
+            Change::AddIndex(_) | Change::AddConstraint(_) | Change::ValidateConstraint(_) => Self::Keys,
+            _ => Self::Columns,
+        }
+    }
+}
+
+/// Takes MySQL's table options, and gives the comment among them.
+fn set_options(cursor: &mut Cursor, found: &mut Vec<Alteration>) -> Parsed<Option<String>> {
+    let line = cursor.line();
+    let convert = cursor.eat("CONVERT TO");
+    let sets_engine = mentions(cursor.text(), "ENGINE");
+    let TableOptions { comment, charset, collation, others, .. } = tables::options(cursor)?;
+    let mut changes = Vec::new();
+    if charset.is_some() || collation.is_some() {
+        changes.push(Change::SetCharset { charset, collation, convert });
+    }
+    // The usual engine is not among the others.
+    if sets_engine && !others.iter().any(|option| mentions(option, "ENGINE")) {
+        changes.push(Change::SetOption { key: "ENGINE".into(), text: None });
+    }
+    for text in others {
+        let key = words(&text).next().unwrap_or_default().into();
+        changes.push(Change::SetOption { key, text: Some(text) });
+    }
+    found.extend(changes.into_iter().map(|change| Alteration::new(line, change)));
+    Ok(comment)
+}
+
+/// Takes MySQL's `RENAME name`, if that is all of an action.
+fn bare_new_name(cursor: &mut Cursor) -> Option<NewName> {
+    let is_next = cursor.dialect == Dialect::MySql && cursor.len() == 2 && cursor.eat("RENAME");
+    is_next.then(|| cursor.identifier().ok()).flatten().map(NewName::Name)
 }
 
 fn action(cursor: &mut Cursor, found: &mut Vec<Alteration>) -> Parsed<()> {
-    const VERBS: &[&str] =
-        &["ADD", "ALTER", "ATTACH PARTITION", "DROP", "RENAME", "VALIDATE CONSTRAINT", "INHERIT", "MODIFY", "CHANGE"];
+    const VERBS: &[&str] = &[
+        "ADD",
+        "ALTER CONSTRAINT",
+        "ALTER",
+        "ATTACH PARTITION",
+        "DETACH PARTITION",
+        "DROP",
+        "RENAME",
+        "VALIDATE CONSTRAINT",
+        "INHERIT",
+        "NO INHERIT",
+        "MODIFY",
+        "CHANGE",
+        "SET LOGGED",
+        "SET UNLOGGED",
+    ];
     let line = cursor.line();
     let change = match cursor.eat_any(VERBS) {
         Some("ADD") => return add(cursor, found),
@@ -64,21 +152,46 @@ fn action(cursor: &mut Cursor, found: &mut Vec<Alteration>) -> Parsed<()> {
             return Ok(());
         }
         Some(verb @ ("MODIFY" | "CHANGE")) => return replace_column(cursor, verb == "CHANGE", found),
+        Some("ALTER CONSTRAINT") => {
+            let constraint = cursor.identifier()?;
+            Some(Change::SetDeferrable { constraint, deferrable: keys::deferral(cursor) })
+        }
+        Some("ALTER") if cursor.dialect == Dialect::MySql && cursor.eat_any(&["INDEX", "KEY"]).is_some() => {
+            Some(set_visibility(cursor)?)
+        }
         Some("ALTER") => alter_column(cursor)?,
         Some("RENAME") => Some(rename(cursor)?),
         Some("ATTACH PARTITION") => {
             Some(Change::AttachPartition { partition: cursor.name()?, bound: one_line(cursor.rest().text()) })
         }
+        Some("DETACH PARTITION") => {
+            let partition = cursor.name()?;
+            cursor.eat_any(&["CONCURRENTLY", "FINALIZE"]);
+            Some(Change::DetachPartition(partition))
+        }
+        Some(verb @ ("SET LOGGED" | "SET UNLOGGED")) => Some(Change::SetOption {
+            key: "UNLOGGED".into(),
+            text: (verb == "SET UNLOGGED").then(|| "UNLOGGED".into()),
+        }),
+        Some("NO INHERIT") => Some(Change::Disinherit(cursor.name()?)),
         Some("INHERIT") => Some(Change::Inherit(cursor.name()?)),
         Some(_) => Some(Change::ValidateConstraint(cursor.identifier()?)),
         None if cursor.at_any(SILENT) || eat_storage_settings(cursor) => {
             cursor.until(|ahead| ahead.at_any(&["CREATE", "ALTER"]));
             None
         }
-        None => return cursor.expected("an action that a dump takes"),
+        None => return cursor.expected("an action that laranex knows"),
     };
     found.extend(change.map(|change| Alteration::new(line, change)));
     Ok(())
+}
+
+fn set_visibility(cursor: &mut Cursor) -> Parsed<Change> {
+    let index = cursor.identifier()?;
+    match cursor.eat_any(&["VISIBLE", "NOT IGNORED", "INVISIBLE", "IGNORED"]) {
+        Some(word) => Ok(Change::SetIndexVisible { index, visible: matches!(word, "VISIBLE" | "NOT IGNORED") }),
+        None => cursor.expected("VISIBLE or INVISIBLE"),
+    }
 }
 
 /// Takes `SET (…)` or `RESET (…)`, if one is next.
@@ -95,8 +208,20 @@ fn add(cursor: &mut Cursor, found: &mut Vec<Alteration>) -> Parsed<()> {
     let is_column = cursor.eat("COLUMN");
     let if_not_exists = cursor.eat("IF NOT EXISTS");
     let first = found.len();
-    if is_column { columns::column(cursor, found) } else { tables::element(cursor, found) }?;
-    found[first..].iter_mut().for_each(|alteration| alteration.if_needed = if_not_exists);
+    if cursor.at(&Token::LParen) {
+        // MySQL's list of columns.
+        cursor
+            .group()?
+            .items()
+            .try_for_each(|mut item| tables::element(&mut item, found).and_then(|()| item.finish()))?;
+    } else if is_column {
+        columns::column(cursor, found)?;
+    } else if cursor.dialect == Dialect::MySql && cursor.at_any(&["PARTITION"]) {
+        return cursor.expected("a column");
+    } else {
+        tables::element(cursor, found)?;
+    }
+    found[first..].iter_mut().for_each(|alteration| alteration.if_needed |= if_not_exists);
     Ok(())
 }
 
@@ -161,6 +286,10 @@ fn alter_column(cursor: &mut Cursor) -> Parsed<Option<Change>> {
         "DROP NOT NULL",
         "ADD GENERATED",
         "DROP IDENTITY",
+        "DROP EXPRESSION",
+        "SET GENERATED ALWAYS",
+        "SET GENERATED BY DEFAULT",
+        "RESTART",
         "TYPE",
         "SET DATA TYPE",
         "SET STATISTICS",
@@ -183,6 +312,17 @@ fn alter_column(cursor: &mut Cursor) -> Parsed<Option<Change>> {
             cursor.eat("IF EXISTS");
             Change::SetIdentity { column, sql: None }
         }
+        Some("DROP EXPRESSION") => {
+            cursor.eat("IF EXISTS");
+            Change::DropExpression(column)
+        }
+        Some(words @ ("SET GENERATED ALWAYS" | "SET GENERATED BY DEFAULT")) => {
+            Change::SetIdentity { column, sql: Some(format!("{} AS IDENTITY", words.trim_start_matches("SET "))) }
+        }
+        Some("RESTART") => {
+            cursor.rest();
+            return Ok(None);
+        }
         Some("TYPE" | "SET DATA TYPE") => set_type(cursor, column)?,
         Some(_) => {
             cursor.eat_token(&Token::Minus);
@@ -190,7 +330,7 @@ fn alter_column(cursor: &mut Cursor) -> Parsed<Option<Change>> {
             return Ok(None);
         }
         None if eat_storage_settings(cursor) => return Ok(None),
-        None => return cursor.expected("a change that a dump makes to a column"),
+        None => return cursor.expected("a change to a column that laranex knows"),
     }))
 }
 

@@ -79,8 +79,12 @@ pub(super) fn is_function(mut cursor: Cursor) -> bool {
 pub(super) fn create(cursor: &mut Cursor) -> Parsed<Option<Action>> {
     let modifiers = Modifiers::read(cursor);
     let from_kind = *cursor;
-    let Some(kind) = cursor.eat_any(KINDS) else { return cursor.expected("something that a dump creates") };
-    if modifiers.has("TEMPORARY") || modifiers.has("TEMP") || kind == "SEQUENCE" {
+    let Some(kind) = cursor.eat_any(KINDS) else { return cursor.expected("a kind of object that laranex knows") };
+    let is_temporary = modifiers.has("TEMPORARY") || modifiers.has("TEMP");
+    if is_temporary && matches!(kind, "TABLE" | "VIEW") {
+        cursor.eat("IF NOT EXISTS");
+        return Ok(Some(Action::CreateTemporaryTable(cursor.name()?)));
+    } else if is_temporary || kind == "SEQUENCE" {
         return Ok(None);
     }
     if kind == "INDEX" {

@@ -162,6 +162,7 @@ pub(super) fn table_key(cursor: &mut Cursor) -> Parsed<Option<Change>> {
     }
     if is_mysql && matches!(kind, Some("KEY" | "UNIQUE" | "FOREIGN KEY")) {
         cursor.eat_any(&["KEY", "INDEX"]);
+        cursor.eat("IF NOT EXISTS");
         if !cursor.at(&Token::LParen) && !cursor.at_any(&["USING"]) {
             name = name.or(Some(cursor.identifier()?));
         }
@@ -182,6 +183,12 @@ pub(super) fn table_key(cursor: &mut Cursor) -> Parsed<Option<Change>> {
             let elements = cursor.group()?.text().into();
             index_clauses(cursor, &mut index, INDEX_CLAUSES)?;
             Rule::Exclusion(Exclusion { elements, method: index.method, predicate: index.predicate })
+        }
+        Some(kind @ ("PRIMARY KEY" | "UNIQUE")) if !is_mysql && cursor.eat("USING INDEX") => {
+            let rule = if kind == "UNIQUE" { Rule::Unique(index) } else { Rule::PrimaryKey(Vec::new()) };
+            let index = cursor.identifier()?;
+            let constraint = Constraint { deferrable: deferral(cursor), ..Constraint::new(name, rule) }.into();
+            return Ok(Some(Change::AdoptIndex { index, constraint }));
         }
         Some("PRIMARY KEY") => {
             index_body(cursor, &mut index)?;
@@ -209,21 +216,27 @@ pub(super) fn check(cursor: &mut Cursor) -> Parsed<Rule> {
     Ok(Rule::Check { expression, inheritable: !cursor.eat("NO INHERIT") })
 }
 
+/// Takes the clauses that say when a constraint is checked.
+pub(super) fn deferral(cursor: &mut Cursor) -> Option<Deferral> {
+    let mut deferral = None;
+    while let Some(clause) =
+        cursor.eat_any(&["DEFERRABLE", "INITIALLY DEFERRED", "INITIALLY IMMEDIATE", "NOT DEFERRABLE"])
+    {
+        match clause {
+            "DEFERRABLE" => deferral = deferral.or(Some(Deferral::Immediate)),
+            "INITIALLY DEFERRED" => deferral = Some(Deferral::Deferred),
+            _ => {}
+        }
+    }
+    deferral
+}
+
 /// Reads the clauses that end any constraint.
 pub(super) fn finish(cursor: &mut Cursor, mut constraint: Constraint) -> Change {
-    const CLAUSES: &[&str] = &[
-        "DEFERRABLE",
-        "INITIALLY DEFERRED",
-        "INITIALLY IMMEDIATE",
-        "NOT DEFERRABLE",
-        "NOT VALID",
-        "NOT ENFORCED",
-        "ENFORCED",
-    ];
-    while let Some(clause) = cursor.eat_any(CLAUSES) {
+    constraint.deferrable = deferral(cursor);
+    while let Some(clause) = cursor.eat_any(&["NOT VALID", "NOT ENFORCED", "ENFORCED"]) {
+        constraint.deferrable = constraint.deferrable.max(deferral(cursor));
         match clause {
-            "DEFERRABLE" => constraint.deferrable = constraint.deferrable.or(Some(Deferral::Immediate)),
-            "INITIALLY DEFERRED" => constraint.deferrable = Some(Deferral::Deferred),
             "NOT VALID" => constraint.not_valid = true,
             "NOT ENFORCED" => {
                 constraint.not_valid = true;

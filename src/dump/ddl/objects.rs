@@ -21,6 +21,7 @@ const KINDS: &[(&str, Kind)] = &[
     ("EVENT", Kind::Event),
     ("EXTENSION", Kind::Extension),
     ("SCHEMA", Kind::Schema),
+    ("SEQUENCE", Kind::Sequence),
 ];
 
 /// Nothing for a kind of thing that we do not keep.
@@ -72,7 +73,8 @@ fn argument_type(mut argument: Cursor) -> Option<String> {
 
 /// What follows `DROP`.
 pub(super) fn drop(cursor: &mut Cursor) -> Parsed<Vec<Action>> {
-    let Some(kind) = kind(cursor) else { return Ok(Vec::new()) };
+    cursor.eat("TEMPORARY");
+    let Some(kind) = kind(cursor).filter(|kind| *kind != Kind::Sequence) else { return Ok(Vec::new()) };
     let algorithm = cursor.eat("CONCURRENTLY").then_some(Algorithm::Concurrently);
     let if_exists = cursor.eat("IF EXISTS");
     let mut objects = vec![object(cursor, kind)?];
@@ -80,7 +82,8 @@ pub(super) fn drop(cursor: &mut Cursor) -> Parsed<Vec<Action>> {
         objects.push(object(cursor, kind)?);
     }
     let cascade = cursor.eat_any(&["CASCADE", "RESTRICT"]) == Some("CASCADE");
-    let options = DropOptions { if_exists, cascade, algorithm: algorithm.or(mysql_algorithm(cursor)) };
+    let algorithm = algorithm.or(mysql_algorithm(cursor));
+    let options = DropOptions { if_exists, cascade, algorithm, among_others: objects.len() > 1 };
     cursor.finish()?;
     Ok(objects.into_iter().map(|object| Action::Drop { object: object.into(), options }).collect())
 }
@@ -116,7 +119,7 @@ pub(super) fn alter(cursor: &mut Cursor) -> Parsed<Option<Action>> {
     } else if let Some(change) = enum_change(cursor)? {
         Some(Action::AlterEnum { name: object.name, change })
     } else if cursor.at_any(&["RENAME", "AS"]) {
-        return cursor.expected("a change that a dump makes");
+        return cursor.expected("a change that laranex knows");
     } else {
         cursor.rest();
         None

@@ -8,7 +8,6 @@ use crate::sql::{self, Cursor, Dialect, Name, OPENING_BYTES, Parsed, Piece, Synt
 const SILENT: &[&str] = &[
     "SELECT",
     "CREATE SEQUENCE",
-    "ALTER SEQUENCE",
     "CREATE UNLOGGED SEQUENCE",
     "GRANT",
     "REVOKE",
@@ -28,6 +27,17 @@ const SILENT: &[&str] = &[
     "UPDATE",
     "REPLACE",
     "TRUNCATE",
+    "MERGE",
+    "WITH",
+    "REINDEX",
+    "CLUSTER",
+    "OPTIMIZE",
+    "SAVEPOINT",
+    "RELEASE",
+    "CHECKPOINT",
+    "DISCARD",
+    "NOTIFY",
+    "SHOW",
     "SECURITY LABEL",
     "CREATE STATISTICS",
     "CREATE OPERATOR",
@@ -57,7 +67,8 @@ const COMMENTED: &[&str] = &["TABLE", "FOREIGN TABLE", "COLUMN", "INDEX"];
 pub(crate) fn actions(piece: &Piece, dialect: Dialect) -> Parsed<Vec<Action>> {
     let is_whole = piece.next_statement_inside().is_none();
     // A third of a dump is sequences, and tokenizing is most of the work.
-    if is_whole && (piece.text.starts_with("CREATE SEQUENCE") || piece.text.starts_with("ALTER SEQUENCE")) {
+    let sets_owner = piece.text.starts_with("ALTER SEQUENCE") && piece.text.contains(" OWNED BY ");
+    if is_whole && (piece.text.starts_with("CREATE SEQUENCE") || sets_owner) {
         return Ok(Vec::new());
     }
     let text = sql::as_executed(piece.text, dialect);
@@ -100,7 +111,7 @@ fn is_told_by_opening(cursor: Cursor) -> bool {
 fn says_nothing(mut cursor: Cursor) -> bool {
     match cursor.eat_any(&["COMMENT ON", "SET", "INSERT", "COPY"]) {
         Some("COMMENT ON") => !cursor.at_any(COMMENTED),
-        Some("SET") => !cursor.at_any(&["search_path"]),
+        Some("SET") => !cursor.at_any(&["search_path", "FOREIGN_KEY_CHECKS"]),
         Some(_) => {
             cursor.eat("INTO");
             !cursor.name().is_ok_and(|table| table.name.contains("schema_migrations"))
@@ -121,13 +132,17 @@ fn statement(mut cursor: Cursor, rows: &str) -> Parsed<Vec<Action>> {
     let action = match first_words {
         Some("CREATE") => create::create(&mut cursor)?,
         Some("COMMENT ON") => Some(comment(&mut cursor)?),
+        Some("SET") if cursor.eat("FOREIGN_KEY_CHECKS") => {
+            cursor.step();
+            Some(Action::CheckForeignKeys(cursor.text() != "0" && !cursor.at_any(&["OFF"])))
+        }
         Some("SET") => Some(search_path(cursor)),
         Some("INSERT") => Some(inserted_versions(&mut cursor)?),
         Some("COPY") => Some(Action::RecordVersions(rows.split_whitespace().filter_map(version).collect())),
         Some("ALTER") => objects::alter(&mut cursor)?,
         Some("DROP") => return objects::drop(&mut cursor),
         Some(_) => return objects::rename_tables(cursor),
-        None => return cursor.expected("a statement that a dump holds"),
+        None => return cursor.expected("a statement that laranex knows"),
     };
     Ok(action.into_iter().collect())
 }
@@ -213,7 +228,7 @@ mod tests {
         let [Action::Drop { object, options }] = &read(statement, Dialect::Postgres).unwrap()[..] else { panic!() };
         assert_eq!(object.kind, Kind::Function);
         assert_eq!(object.arguments.as_deref().unwrap(), ["integer", "double precision", "character varying[]"]);
-        assert_eq!(*options, DropOptions { if_exists: true, cascade: true, algorithm: None });
+        assert_eq!(*options, DropOptions { if_exists: true, cascade: true, ..DropOptions::default() });
     }
 
     #[test]

@@ -1,7 +1,7 @@
 //! `CREATE TABLE`.
 
 use super::{columns, keys};
-use crate::catalog::{Alteration, Cause, Change, Existing, NewTable, Partition, TableOptions};
+use crate::catalog::{Alteration, Cause, Change, Existing, Including, NewTable, Partition, TableOptions};
 use crate::sql::{self, Cursor, Dialect, Name, Parsed, Token};
 use crate::text::one_line;
 
@@ -14,6 +14,8 @@ pub(super) fn create_table(cursor: &mut Cursor, name: Name) -> Parsed<NewTable> 
         cursor.until(|ahead| ahead.at_any(&["FOR", "DEFAULT"]));
         let bound = one_line(cursor.until(|ahead| ahead.at_any(&["PARTITION BY"])).text());
         partition = Some(Partition { parent, bound });
+    } else if cursor.at_any(&["LIKE"]) {
+        element(cursor, &mut elements)?;
     } else {
         for item in cursor.group()?.items() {
             read_item(item, &mut elements, element);
@@ -41,15 +43,43 @@ pub(super) fn read_item(
 /// A column, an index or a constraint.
 pub(super) fn element(cursor: &mut Cursor, found: &mut Vec<Alteration>) -> Parsed<()> {
     // Each of these would pass for a column and its type.
-    if cursor.at_any(&["LIKE", "PERIOD FOR", "SYSTEM VERSIONING"]) {
+    if cursor.at_any(&["PERIOD FOR", "SYSTEM VERSIONING"]) {
         return cursor.expected("a column");
     }
     let line = cursor.line();
+    if cursor.eat("LIKE") {
+        found.push(Alteration::new(line, like(cursor)?));
+        return Ok(());
+    }
+    // MariaDB's, which stands after the kind of key.
+    let mut ahead = *cursor;
+    let if_needed =
+        cursor.dialect == Dialect::MySql && ahead.until(|at| at.at_any(&["IF NOT EXISTS"])).len() < cursor.len();
     match keys::table_key(cursor)? {
-        Some(key) => found.push(Alteration::new(line, key)),
+        Some(key) => found.push(Alteration { if_needed, ..Alteration::new(line, key) }),
         None => columns::column(cursor, found)?,
     }
     Ok(())
+}
+
+/// What follows `LIKE`.
+fn like(cursor: &mut Cursor) -> Parsed<Change> {
+    let table = cursor.name()?;
+    let mut including = if cursor.dialect == Dialect::MySql { Including::ALL } else { Including::default() };
+    while let Some(word) = cursor.eat_any(&["INCLUDING", "EXCLUDING"]) {
+        let is_included = word == "INCLUDING";
+        match &*cursor.identifier()?.to_ascii_uppercase() {
+            "ALL" => including = if is_included { Including::ALL } else { Including::default() },
+            "DEFAULTS" => including.defaults = is_included,
+            "GENERATED" => including.generated = is_included,
+            "IDENTITY" => including.identity = is_included,
+            "COMMENTS" => including.comments = is_included,
+            "CONSTRAINTS" => including.checks = is_included,
+            "INDEXES" => including.indexes = is_included,
+            _ => {}
+        }
+    }
+    Ok(Change::Like { table, including })
 }
 
 /// What follows a table's columns, as `schema.rb` gives it in `options:`.
@@ -57,7 +87,7 @@ pub(in crate::dump) fn table_options(text: &str, dialect: Dialect) -> Parsed<Tab
     sql::read(text, dialect, options)
 }
 
-fn options(cursor: &mut Cursor) -> Parsed<TableOptions> {
+pub(super) fn options(cursor: &mut Cursor) -> Parsed<TableOptions> {
     const KNOWN: &[&str] = &[
         "INHERITS",
         "PARTITION BY",
