@@ -141,6 +141,14 @@ pub(crate) fn file_name(path: &str) -> &str {
     path.rsplit_once('/').map_or(path, |(_, name)| name)
 }
 
+/// The first of the nearest names, if a slip of the hand would explain the difference.
+pub(crate) fn meant<'a>(written: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let written = clip(written, 100).to_lowercase();
+    let most_edits = if written.len() <= 4 { 1 } else { 2 };
+    let edits = names.into_iter().map(|name| (strsim::osa_distance(&written, &name.to_lowercase()), name));
+    edits.filter(|(edits, _)| *edits <= most_edits).min_by_key(|(edits, _)| *edits).map(|(_, name)| name)
+}
+
 /// `1 table`, `2 tables`.
 pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

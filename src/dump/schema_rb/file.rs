@@ -42,7 +42,8 @@ pub(in crate::dump) fn read(
     };
     let engine = era::signs(&program.statements).engine(adapter);
     let Era { rules, stated } = Era::of(text, app.gems.rails_version());
-    let context = Context { engine, config: &app.config, rules, states_rules: stated };
+    let context =
+        Context { engine, config: &app.config, rules, states_rules: stated, running: rules, is_migration: false };
     let mut reader = Reader::new(&context, start);
     report_undumped_tables(&program, &context, &mut reader);
     let mut reader = run(program, reader)?;

@@ -9,16 +9,16 @@ pub(crate) type Understood<T = ()> = Result<T, Reason>;
 
 /// An argument, or an option's value.
 #[derive(Clone, Copy)]
-pub(super) struct Value<'a>(pub &'a Ruby);
+pub(crate) struct Value<'a>(pub &'a Ruby);
 
 impl<'a> Value<'a> {
     /// A string's or a symbol's.
-    pub(super) fn text(self) -> Option<&'a str> {
+    pub(crate) fn text(self) -> Option<&'a str> {
         self.0.text()
     }
 
     /// Of one string or symbol, or of an array of them.
-    pub(super) fn texts(self) -> Option<Vec<String>> {
+    pub(crate) fn texts(self) -> Option<Vec<String>> {
         match self.0 {
             Ruby::Array(items) => items.iter().map(|item| item.text().map(Into::into)).collect(),
             one => Some(vec![one.text()?.into()]),
@@ -37,7 +37,12 @@ impl<'a> Value<'a> {
         if let Ruby::Bool(flag) = self.0 { Some(*flag) } else { None }
     }
 
-    pub(super) fn is_string(self) -> bool {
+    /// As a condition.
+    pub(super) fn truth(self) -> Option<bool> {
+        self.0.truth()
+    }
+
+    pub(crate) fn is_string(self) -> bool {
         matches!(self.0, Ruby::Str(_))
     }
 
@@ -45,7 +50,7 @@ impl<'a> Value<'a> {
         matches!(self.0, Ruby::Array(_))
     }
 
-    fn is_nil(self) -> bool {
+    pub(super) fn is_nil(self) -> bool {
         matches!(self.0, Ruby::Nil)
     }
 
@@ -60,7 +65,7 @@ impl<'a> Value<'a> {
 
 pub(crate) struct Arguments<'a> {
     positional: &'a [Ruby],
-    pub(super) options: Options<'a>,
+    pub(crate) options: Options<'a>,
 }
 
 impl<'a> Arguments<'a> {
@@ -74,11 +79,11 @@ impl<'a> Arguments<'a> {
         Ok(Self { positional, options: options.unwrap_or_default() })
     }
 
-    pub(super) fn count(&self) -> usize {
+    pub(crate) fn count(&self) -> usize {
         self.positional.len()
     }
 
-    pub(super) fn value(&self, position: usize) -> Option<Value<'a>> {
+    pub(crate) fn value(&self, position: usize) -> Option<Value<'a>> {
         self.positional.get(position).map(Value)
     }
 
@@ -87,11 +92,11 @@ impl<'a> Arguments<'a> {
     }
 
     /// Every positional argument, of which there is at least one.
-    pub(super) fn names(&self) -> Understood<Vec<&'a str>> {
+    pub(crate) fn names(&self) -> Understood<Vec<&'a str>> {
         (0..self.count().max(1)).map(|position| self.name(position)).collect()
     }
 
-    pub(super) fn text(&self, position: usize) -> Understood<&'a str> {
+    pub(crate) fn text(&self, position: usize) -> Understood<&'a str> {
         self.value(position).and_then(Value::text).filter(|text| !text.is_empty()).ok_or(Reason::RunTimeName)
     }
 
@@ -110,12 +115,16 @@ pub(super) fn checked_name(name: &str) -> Understood<&str> {
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Options<'a> {
+pub(crate) struct Options<'a> {
     pairs: Vec<(&'a str, Value<'a>)>,
 }
 
 impl<'a> Options<'a> {
-    pub(super) fn count(&self) -> usize {
+    pub(super) fn of(pairs: &[(&'a str, &'a Ruby)]) -> Self {
+        Self { pairs: pairs.iter().map(|(key, value)| (*key, Value(value))).collect() }
+    }
+
+    pub(crate) fn count(&self) -> usize {
         self.pairs.len()
     }
 
@@ -129,18 +138,23 @@ impl<'a> Options<'a> {
         Self { pairs: self.pairs.extract_if(.., |(key, _)| keys.contains(key)).collect() }
     }
 
+    /// Takes out those that are not wanted, and gives their keys.
+    pub(super) fn retain(&mut self, is_wanted: impl Fn(&str) -> bool) -> Vec<&'a str> {
+        self.pairs.extract_if(.., |(key, _)| !is_wanted(key)).map(|(key, _)| key).collect()
+    }
+
     /// Also when its value is `nil`.
-    pub(super) fn has(&self, key: &str) -> bool {
+    pub(crate) fn has(&self, key: &str) -> bool {
         self.pairs.iter().any(|(name, _)| *name == key)
     }
 
     /// An option's value, which is still to be read.
-    pub(super) fn peek(&self, key: &str) -> Option<Value<'a>> {
+    pub(crate) fn peek(&self, key: &str) -> Option<Value<'a>> {
         self.pairs.iter().rfind(|(name, _)| *name == key).map(|(_, value)| *value)
     }
 
     /// Nothing for `nil` too.
-    pub(super) fn take(&mut self, key: &str) -> Option<Value<'a>> {
+    pub(crate) fn take(&mut self, key: &str) -> Option<Value<'a>> {
         let value = self.peek(key)?;
         self.pairs.retain(|(name, _)| *name != key);
         Some(value).filter(|value| !value.is_nil())
@@ -155,15 +169,15 @@ impl<'a> Options<'a> {
         self.take(key).map(|value| read(value).ok_or(Reason::BadValue(key))).transpose()
     }
 
-    pub(super) fn text(&mut self, key: &'static str) -> Understood<Option<String>> {
+    pub(crate) fn text(&mut self, key: &'static str) -> Understood<Option<String>> {
         self.read(key, |value| value.text().map(Into::into))
     }
 
-    pub(super) fn name(&mut self, key: &'static str) -> Understood<Option<String>> {
+    pub(crate) fn name(&mut self, key: &'static str) -> Understood<Option<String>> {
         self.read(key, Value::text)?.map(|name| checked_name(name).map(Into::into)).transpose()
     }
 
-    pub(super) fn texts(&mut self, key: &'static str) -> Understood<Option<Vec<String>>> {
+    pub(crate) fn texts(&mut self, key: &'static str) -> Understood<Option<Vec<String>>> {
         self.read(key, Value::texts)
     }
 
@@ -171,21 +185,19 @@ impl<'a> Options<'a> {
         self.read(key, Value::number)
     }
 
-    pub(super) fn flag(&mut self, key: &'static str) -> Understood<Option<bool>> {
+    pub(crate) fn flag(&mut self, key: &'static str) -> Understood<Option<bool>> {
         self.read(key, Value::flag)
     }
 
-    pub(super) fn is(&mut self, key: &'static str) -> Understood<bool> {
-        Ok(self.flag(key)? == Some(true))
+    pub(crate) fn is(&mut self, key: &'static str) -> Understood<bool> {
+        Ok(self.read(key, Value::truth)? == Some(true))
     }
 
     /// The options of one such as `index:`, which is `true` or a hash when it is on.
-    pub(super) fn nested(&mut self, key: &'static str) -> Understood<Option<Self>> {
+    pub(crate) fn nested(&mut self, key: &'static str) -> Understood<Option<Self>> {
         let Some(value) = self.take(key) else { return Ok(None) };
-        match value.flag() {
-            Some(is_on) => Ok(is_on.then(Self::default)),
-            None => value.options()?.ok_or(Reason::BadValue(key)).map(Some),
-        }
+        let is_on = value.truth().ok_or(Reason::BadValue(key))?;
+        Ok(value.options()?.or_else(|| is_on.then(Self::default)))
     }
 
     /// Those that are not `nil`.

@@ -6,7 +6,7 @@ use super::table::{Creation, TableBlock};
 use super::table_calls::ADDED;
 use crate::catalog::{Action, Cause, Definition, Existing, Kind, Reason, View};
 use crate::dump::ddl;
-use crate::ruby::join_table_name;
+use crate::ruby::Value as Ruby;
 use crate::sql::{Dialect, Name};
 
 /// The TimescaleDB gems' statements that change how rows are stored and for how long, and no table's shape.
@@ -44,6 +44,9 @@ pub(crate) fn statement<'a>(
     let action = match method {
         // ClickHouse's adapter dumps a view as a table.
         "create_table" if arguments.options.is("view")? => clickhouse_view(context, &mut arguments)?,
+        "create_table" if context.is_migration && arguments.options.is("temporary")? => {
+            return Ok(Statement::Table(table(arguments.name(0)?).temporary()));
+        }
         "create_table" => return create_table(table(arguments.name(0)?), arguments.options).map(Statement::Table),
         "create_join_table" => return create_join_table(context, arguments, line).map(Statement::Table),
         "change_table" => {
@@ -77,7 +80,7 @@ pub(crate) fn statement<'a>(
             let added = method.strip_prefix("add_").filter(|added| ADDED.contains(added));
             let added = added.ok_or_else(|| Reason::unknown_method(method))?;
             let mut table = table(arguments.name(0)?);
-            table.call(added, arguments.without_first(), line)?;
+            table.add(added, arguments.without_first(), line)?;
             return Ok(Statement::Table(table));
         }
     };
@@ -91,6 +94,7 @@ fn create_table<'a>(mut table: TableBlock<'a>, mut options: Options) -> Understo
     if options.take("as").is_some() {
         return Err(Reason::BadValue("as"));
     }
+    table.check_table_options(&mut options)?;
     table.creation = Some(creation(table.context, &mut options)?.into());
     table.implicit_primary_key(&mut options)?;
     table.report_unread(options)?;
@@ -100,13 +104,15 @@ fn create_table<'a>(mut table: TableBlock<'a>, mut options: Options) -> Understo
 fn create_join_table<'a>(context: &'a Context, arguments: Arguments, line: u32) -> Understood<TableBlock<'a>> {
     let sides = [arguments.name(0)?, arguments.name(1)?];
     let mut options = arguments.options;
-    let usual_name = || join_table_name(sides[0].min(sides[1]), sides[0].max(sides[1]));
-    let name = options.name("table_name")?.unwrap_or_else(usual_name);
-    let mut table = TableBlock::new(context, context.table_name(&name), line);
+    let mut table = TableBlock::new(context, context.join_table(sides, &mut options)?, line);
+    let off = Ruby::Bool(false);
+    let mut of_columns = Options::of(&[("null", &off), ("index", &off)]);
+    of_columns.merge(options.nested("column_options")?.unwrap_or_default());
+    options.split_off(&["id", "primary_key"]);
+    table.check_table_options(&mut options)?;
     table.creation = Some(creation(context, &mut options)?.into());
     for side in sides {
-        let name = format!("{}_id", context.config.inflector.singularize(side));
-        table.column(&name, context.reference_type(), Options::default(), |column| column.not_null = true)?;
+        table.reference(&context.config.inflector.singularize(&context.name(side).name), of_columns.clone())?;
     }
     table.report_unread(options)?;
     Ok(table)
@@ -127,7 +133,7 @@ fn creation(context: &Context, options: &mut Options) -> Understood<Creation> {
         None if options.is("if_not_exists")? => Existing::Kept,
         None => Existing::Conflicts,
     };
-    Ok(Creation { options: table, existing })
+    Ok(Creation { options: table, existing, is_temporary: false })
 }
 
 fn view(query: &str, materialized: bool) -> View {
@@ -180,7 +186,8 @@ mod tests {
     fn table_action(source: &str) -> Understood<Action> {
         let files = Files::in_memory(&[]);
         let config = &App::read(&files).config;
-        let context = Context { engine: Some(Engine::Postgres), config, rules: Version(8, 0), states_rules: true };
+        let (engine, rules) = (Some(Engine::Postgres), Version(8, 0));
+        let context = Context { engine, config, rules, states_rules: true, running: rules, is_migration: false };
         let file = Rc::new(File { path: "a.rb".into(), program: ruby::parse(source).unwrap().into(), gem: None });
         let call = file.program.statements[0].expr.call().unwrap();
         let mut ruby = Evaluator::new(Literals(&config.inflector), Namespaces::default());

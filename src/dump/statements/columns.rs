@@ -1,15 +1,24 @@
 //! Columns, the primary key's, and the shorthands that stand for several things.
 
 use super::arguments::{Options, Understood, Value};
-use super::defaults;
+use super::names;
 use super::table::TableBlock;
 use crate::app::Version;
-use crate::catalog::{Cause, Change, Column, Constraint, Generated, Limit, Place, Reason, Rule};
+use crate::catalog::{Change, Column, Constraint, Generated, Limit, Mistake, Place, Reason, Rule};
 use crate::limits::STATEMENT_BYTES;
+use crate::ruby::Value as Ruby;
 use crate::sql::{self, Dialect, Engine};
 
 /// The options of `create_table` that are its id's.
 const OF_ID: &[&str] = &["limit", "default", "precision", "scale", "unsigned", "auto_increment", "collation", "null"];
+
+/// What a primary key gets if it is given no default.
+#[derive(Clone, Copy)]
+struct KeyDefaults {
+    numbers_integers: bool,
+    /// On PostgreSQL.
+    uuid: Option<&'static str>,
+}
 
 impl TableBlock<'_> {
     /// A column that may also ask to be the primary key, or to have an index or a foreign key.
@@ -22,7 +31,10 @@ impl TableBlock<'_> {
             options.take("foreign_key");
         }
         if options.is("primary_key")? || kind == "primary_key" {
-            self.key_column(name, kind, options)?;
+            // The rules of 5.0 change only `create_table` and `t.primary_key`.
+            let is_modern =
+                if self.context.is_migration { self.context.running } else { self.context.rules } >= Version(5, 1);
+            self.key_column(name, kind, KeyDefaults { numbers_integers: is_modern, uuid: None }, options)?;
         } else {
             self.column(name, kind, options, |_| {})?;
         }
@@ -44,9 +56,13 @@ impl TableBlock<'_> {
         mut options: Options,
         adjust: impl FnOnce(&mut Column),
     ) -> Understood {
+        self.check_column_options(name, kind, &mut options)?;
+        self.check_type_options(name, kind, &options)?;
+        if self.context.is_migration && self.creation.is_some() && self.context.rules < Version(6, 0) {
+            self.forget_column(name)?;
+        }
         let mut column = self.plain_column(name, kind, &mut options)?;
-        let default = options.take("default");
-        let is_default_read = default.is_none_or(|value| defaults::set(&mut column, value, self.context).is_some());
+        let default = options.take("default").map(|value| self.context.set_default(&mut column, value));
         if column.default.as_ref().is_some_and(|default| default.len() > STATEMENT_BYTES) {
             return Err(Limit::Statement.into());
         }
@@ -64,8 +80,8 @@ impl TableBlock<'_> {
             let check = Constraint::new(Some(name.into()), Rule::Check { expression, inheritable: true });
             self.push(Change::AddConstraint(check.into()))?;
         }
-        if !is_default_read {
-            self.report(Cause::RunTimeDefault { column: name.into() })?;
+        if let Some(Err(cause)) = default {
+            self.report(cause)?;
         }
         self.report_unread(options)
     }
@@ -89,12 +105,13 @@ impl TableBlock<'_> {
             name: name.into(),
             r#type,
             auto_increment: options.is("auto_increment")? || is_serial || is_identity,
-            not_null: options.flag("null")? == Some(false) || is_serial,
+            not_null: options.read("null", Value::truth)? == Some(false) || is_serial,
             comment: options.text("comment")?,
             charset: options.text("charset")?,
             collation: options.text("collation")?,
             generated,
-            spelling: Some(spelling.into()),
+            // A migration may write any other type in another way than `schema.rb` would.
+            spelling: (!self.context.is_migration || spelling.enum_type.is_some()).then(|| spelling.into()),
             ..Column::default()
         })
     }
@@ -124,20 +141,35 @@ impl TableBlock<'_> {
             }
         }
         let not_understood = Reason::BadValue("primary_key");
+        let is_modern = self.context.rules >= Version(5, 1);
+        let defaults = KeyDefaults {
+            numbers_integers: is_modern
+                || (kind == "bigint" && self.context.is_migration && self.context.dialect() == Dialect::MySql),
+            uuid: Some(if is_modern { "gen_random_uuid()" } else { "uuid_generate_v4()" }),
+        };
         match key {
-            None => self.key_column("id", kind, of_column),
+            None => self.key_column("id", kind, defaults, of_column),
             // A composite key adds no column.
             Some(key) if key.is_array() => self.primary_key(key.texts().ok_or(not_understood)?),
-            Some(key) => self.key_column(key.text().ok_or(not_understood)?, kind, of_column),
+            Some(key) => self.key_column(key.text().ok_or(not_understood)?, kind, defaults, of_column),
         }
     }
 
+    /// `t.primary_key`.
+    pub(super) fn primary_key_call(&mut self, name: &str, kind: &str, options: Options) -> Understood {
+        let is_modern = self.context.running >= Version(5, 1);
+        let uuid = Some(if is_modern { "gen_random_uuid()" } else { "uuid_generate_v4()" });
+        self.key_column(name, kind, KeyDefaults { numbers_integers: is_modern, uuid }, options)
+    }
+
     /// Adds a column that is the primary key, numbered as Rails numbers it.
-    pub(super) fn key_column(&mut self, name: &str, kind: &str, mut options: Options) -> Understood {
+    fn key_column(&mut self, name: &str, kind: &str, defaults: KeyDefaults, mut options: Options) -> Understood {
         let dialect = self.context.dialect();
-        let is_modern = self.context.rules >= Version(5, 1);
         let has_default = options.has("default");
-        let is_integer = is_modern && !has_default && matches!(kind, "integer" | "bigint");
+        let is_unnumbered =
+            dialect == Dialect::MySql && options.peek("auto_increment").and_then(Value::flag) == Some(false);
+        let is_integer =
+            defaults.numbers_integers && !has_default && !is_unnumbered && matches!(kind, "integer" | "bigint");
         let is_numbered = (kind == "primary_key" || is_integer) && self.context.engine != Some(Engine::ClickHouse);
         let kind = match kind {
             _ if is_numbered && dialect == Dialect::Sqlite => {
@@ -148,12 +180,11 @@ impl TableBlock<'_> {
             "serial" if matches!(dialect, Dialect::MySql | Dialect::Sqlite) => "integer",
             other => other,
         };
-        let generator = if is_modern { "gen_random_uuid()" } else { "uuid_generate_v4()" };
-        let is_generated = kind == "uuid" && !has_default && dialect == Dialect::Postgres;
+        let generator = defaults.uuid.filter(|_| kind == "uuid" && !has_default && dialect == Dialect::Postgres);
         self.column(name, kind, options, |column| {
             column.not_null = true;
             column.auto_increment |= is_numbered;
-            if is_generated {
+            if let Some(generator) = generator {
                 column.default = Some(generator.into());
             }
         })?;
@@ -166,15 +197,19 @@ impl TableBlock<'_> {
 
     pub(super) fn timestamps(&mut self, options: &Options) -> Understood {
         let rules = self.context.rules;
-        let is_required = !options.has("null") && !(Version(4, 0)..Version(5, 0)).contains(&rules);
+        let is_required =
+            options.peek("null").is_none_or(Value::is_nil) && !(Version(4, 0)..Version(5, 0)).contains(&rules);
         let is_precise = !options.has("precision") && rules >= Version(6, 0);
+        let (off, digits) = (Ruby::Bool(false), Ruby::Integer(6));
+        let mut options = options.clone();
+        options.merge(Options::of(is_required.then_some(("null", &off)).as_slice()));
+        options.merge(Options::of(is_precise.then_some(("precision", &digits)).as_slice()));
         ["created_at", "updated_at"].into_iter().try_for_each(|name| {
-            self.column(name, "datetime", options.clone(), |column| {
-                column.not_null |= is_required;
-                if is_precise {
-                    column.r#type.arguments.get_or_insert_with(|| "6".into());
-                }
-            })
+            if self.creation.is_some() {
+                self.declared_column(name, "datetime", options.clone())
+            } else {
+                self.column(name, "datetime", options.clone(), |_| {})
+            }
         })
     }
 
@@ -184,25 +219,37 @@ impl TableBlock<'_> {
         let is_indexed_by_default = context.rules >= Version(5, 0) && !options.has("index");
         let index = options.nested("index")?.or_else(|| is_indexed_by_default.then(Options::default));
         let foreign_key = options.nested("foreign_key")?;
-        let kind = options.read("type", Value::text)?.unwrap_or(context.reference_type());
         let id = format!("{name}_id");
+        if polymorphic.is_some() && foreign_key.is_some() && context.is_migration {
+            self.refuse(Some(&id), Mistake::Together("`polymorphic:`", "`foreign_key:`"))?;
+        }
+        let mut kind = options.read("type", Value::text)?.unwrap_or(context.reference_type());
+        let has_old_rules = context.rules < Version(6, 1) && context.running >= Version(6, 1);
+        if context.dialect() == Dialect::Sqlite && has_old_rules && self.creation.is_none() {
+            kind = "integer";
+        }
+        let condition = options.clone().split_off(&["if_not_exists"]);
         let mut columns = Vec::new();
         let mut index_name = None;
         if let Some(own) = polymorphic {
-            let mut of_type = options.clone().split_off(&["null"]);
-            of_type.merge(own);
+            let mut of_type = own;
+            of_type.merge(options.clone().split_off(&["null", "first", "after", "if_not_exists"]));
             columns.push(format!("{name}_type"));
             self.column(&columns[0], "string", of_type, |_| {})?;
-            index_name = (context.rules >= Version(6, 1)).then(|| self.index_name(&[name.into()]));
+            index_name = (context.rules >= Version(6, 1)).then(|| names::long_index_name(&self.name, &[name.into()]));
         }
         self.column(&id, kind, options, |_| {})?;
         columns.push(id.clone());
-        if let Some(index) = index {
-            self.index_on(&columns, index_name, index)?;
+        if let Some(mut index) = index {
+            // `add_reference` leaves the name to the connection, which knows of no older rules.
+            let by_connection =
+                self.creation.is_none().then(|| names::index_name(&self.name, &columns, context.running));
+            index.merge(condition.clone());
+            self.index_on(&columns, index_name.or(by_connection), index)?;
         }
         let Some(mut key) = foreign_key else { return Ok(()) };
-        let config = context.config;
-        let usual_table = || if config.pluralize_table_names { config.inflector.pluralize(name) } else { name.into() };
-        self.foreign_key(&key.name("to_table")?.unwrap_or_else(usual_table), Some(&id), key)
+        key.take("column");
+        key.merge(condition);
+        self.foreign_key(&key.name("to_table")?.unwrap_or_else(|| context.referenced_table(name)), Some(&id), key)
     }
 }

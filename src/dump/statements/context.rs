@@ -10,6 +10,10 @@ pub(crate) struct Context<'a> {
     pub rules: Version,
     /// The file says which, as in `Schema[7.1]`, and so is not loaded by whichever Rails is running.
     pub states_rules: bool,
+    /// The Rails that runs the call. A dump does not say, and is taken to be run by the Rails of its rules.
+    pub running: Version,
+    /// A dump says what the database has. A migration says what it wants, and Rails may ignore or refuse that.
+    pub is_migration: bool,
 }
 
 impl Context<'_> {
@@ -32,6 +36,11 @@ impl Context<'_> {
     pub(crate) fn table_name(&self, written: &str) -> Name {
         let name = self.name(written);
         Name { name: [&*self.config.table_name_prefix, &name.name, &self.config.table_name_suffix].concat(), ..name }
+    }
+
+    /// Whether the call is a migration's, on a database for which we know what Rails ignores and refuses.
+    pub(crate) fn is_strict(&self) -> bool {
+        self.is_migration && self.dialect() != Dialect::Unknown
     }
 
     /// The type of an implicit id, and of a reference to one.

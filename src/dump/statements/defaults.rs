@@ -1,17 +1,38 @@
 //! A column's Ruby default, as SQL for the document and as JSON for `rails_schema`.
 
 use super::arguments::Value;
+use super::casts::{self, Cast};
 use super::context::Context;
 use crate::app::Version;
-use crate::catalog::Column;
+use crate::catalog::{Cause, Column, Mistake};
 use crate::document::compact;
 use crate::ruby::tree::{Expr, Node};
 use crate::ruby::{Pairs, Value as Ruby};
 use crate::sql::{self, Dialect, Engine, Literal, Type};
 
+impl Context<'_> {
+    pub(crate) fn set_default(&self, column: &mut Column, Value(value): Value) -> Result<(), Cause> {
+        (column.default, column.on_update) = (None, None);
+        let cast = if self.is_strict() { casts::cast(value, &column.r#type, self) } else { Cast::Same };
+        let is_read = match &cast {
+            Cast::Same => set(column, value, self),
+            Cast::To(value) => set(column, value, self),
+            Cast::Unknown => None,
+            Cast::Unquotable => {
+                return Err(Cause::Mistake {
+                    column: Some(column.name.clone()),
+                    mistake: Mistake::UnquotableDefault.into(),
+                });
+            }
+        };
+        is_read.ok_or_else(|| Cause::RunTimeDefault { column: column.name.clone() })
+    }
+}
+
 /// Nothing if the value is not one that can be read without running Ruby.
-pub(super) fn set(column: &mut Column, Value(value): Value, context: &Context) -> Option<()> {
+fn set(column: &mut Column, value: &Ruby, context: &Context) -> Option<()> {
     match value {
+        Ruby::Nil => {}
         Ruby::Proc(lambda) => {
             let [Node { expr: Expr::Str(sql), .. }] = &lambda.block.body[..] else { return None };
             set_expression(column, sql, context.dialect());
@@ -46,7 +67,7 @@ fn literal(value: &Ruby, r#type: &Type, context: &Context) -> Option<Literal> {
     Some(match value {
         Ruby::Array(items) if is_array => Literal::Text(array(items, base)?),
         // Before Rails 5, a JSON default could be dumped as its text.
-        Ruby::Str(text) if base.starts_with("json") && (is_array || context.rules < Version(5, 0)) => {
+        Ruby::Str(text) if base.starts_with("json") && (is_array || context.running < Version(5, 0)) => {
             Literal::Text(text.to_string())
         }
         _ if base.starts_with("json") => Literal::Text(json_of(value)?),
@@ -57,7 +78,7 @@ fn literal(value: &Ruby, r#type: &Type, context: &Context) -> Option<Literal> {
         }
         Ruby::Bytes(bytes) => Literal::Bytes(hex::encode(bytes)),
         Ruby::Str(text) if is_bytes => Literal::Bytes(hex::encode(&**text)),
-        Ruby::Bool(flag) if is_sqlite && context.rules < Version(5, 2) => {
+        Ruby::Bool(flag) if is_sqlite && context.running < Version(5, 2) => {
             Literal::Text(if *flag { "t" } else { "f" }.into())
         }
         Ruby::Bool(flag) if context.engine == Some(Engine::SqlServer) => Literal::Number(u8::from(*flag).to_string()),

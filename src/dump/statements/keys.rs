@@ -1,21 +1,16 @@
 //! Indexes, foreign keys and constraints.
 
-use itertools::Itertools;
 use rustc_hash::FxHashMap;
-use sha2::{Digest, Sha256};
 
 use super::arguments::{Options, Understood, Value, checked_name};
+use super::names;
 use super::table::TableBlock;
-use crate::app::Version;
-use crate::catalog::{Change, Constraint, Exclusion, ForeignKey, Index, KeyPart, Reason, Rule};
+use crate::catalog::{Change, Constraint, Exclusion, ForeignKey, Index, KeyPart, Mistake, Reason, Rule, rails_name};
 use crate::document::Action;
 use crate::document::rails::Deferral;
 use crate::dump::ddl;
 use crate::sql::{self, Dialect};
-use crate::text::{is_word_char, words};
-
-/// From Rails 7.1, a longer name of an index is shortened.
-const INDEX_NAME_BYTES: usize = 62;
+use crate::text::is_word_char;
 
 /// An index's option, which is given for all its columns or in a hash for each.
 enum PerColumn<'a, T> {
@@ -68,6 +63,7 @@ impl TableBlock<'_> {
 
     fn index(&mut self, name: String, mut parts: Vec<KeyPart>, mut options: Options) -> Understood {
         let is_mysql = self.context.dialect() == Dialect::MySql;
+        self.check_index(&name, &mut options)?;
         self.refine_parts(&mut parts, &mut options)?;
         let predicate = options.read("where", Value::text)?.filter(|_| !is_mysql);
         let (kind, using) = (options.text("type")?, options.text("using")?);
@@ -111,26 +107,23 @@ impl TableBlock<'_> {
         Ok(())
     }
 
-    /// What Rails calls an index that a hand-written line leaves unnamed.
-    pub(super) fn index_name(&self, columns: &[String]) -> String {
-        let columns: Vec<String> = columns.iter().map(|sql| words(sql).join("_")).collect();
-        let name = format!("index_{}_on_{}", self.name.name, columns.join("_and_"));
-        if name.len() <= INDEX_NAME_BYTES || self.context.rules < Version(7, 1) {
-            return name;
-        }
-        let digest = format!("_{}", hex::encode(&Sha256::digest(name)[..5]));
-        let short = format!("idx_on_{}", columns.join("_"));
-        [&short[..short.floor_char_boundary(INDEX_NAME_BYTES - digest.len())], &digest].concat()
+    fn index_name(&self, columns: &[String]) -> String {
+        names::index_name(&self.name, columns, self.context.rules)
     }
 
     /// `column` is the one that it is written on, if any.
     pub(super) fn foreign_key(&mut self, target: &str, column: Option<&str>, mut options: Options) -> Understood {
+        self.check_referential_actions(&mut options)?;
         let references = options.texts("primary_key")?.unwrap_or_else(|| vec!["id".into()]);
         let columns = match (options.texts("column")?, column) {
             (Some(columns), _) => columns,
             (None, Some(column)) => vec![column.into()],
-            (None, None) => self.usual_key_columns(target, &references),
+            (None, None) => self.context.usual_key_columns(target, &references),
         };
+        if columns.len() != references.len() && self.context.is_migration {
+            self.refuse(None, Mistake::BadValue { key: "column", takes: "as many columns as `primary_key:`" })?;
+        }
+        let usual_name = rails_name("fk", &self.name, &columns.join("_and_"), "fk");
         let on_delete = options.read("on_delete", referential_action)?;
         let key = ForeignKey {
             columns,
@@ -141,34 +134,44 @@ impl TableBlock<'_> {
             on_update: options.read("on_update", referential_action)?,
             set_columns: Vec::new(),
         };
-        self.constraint(Rule::ForeignKey(key), options)
-    }
-
-    fn usual_key_columns(&self, target: &str, references: &[String]) -> Vec<String> {
-        let singular = self.context.config.inflector.singularize(&self.context.name(target).name);
-        match references {
-            [_] => vec![format!("{singular}_id")],
-            several => several.iter().map(|key| format!("{singular}_{key}")).collect(),
-        }
+        self.constraint(Rule::ForeignKey(key), usual_name, options)
     }
 
     pub(super) fn check_constraint(&mut self, sql: &str, options: Options) -> Understood {
-        self.constraint(Rule::Check { expression: sql::unwrap_parentheses(sql).into(), inheritable: true }, options)
+        let rule = Rule::Check { expression: sql::unwrap_parentheses(sql).into(), inheritable: true };
+        self.constraint(rule, rails_name("chk", &self.name, sql, "chk"), options)
     }
 
     pub(super) fn unique_constraint(&mut self, columns: Option<Value>, mut options: Options) -> Understood {
+        let columns = columns.filter(|columns| !columns.is_nil());
+        if let Some(index) = options.name("using_index")? {
+            if columns.is_some() {
+                self.refuse(None, Mistake::Together("columns", "`using_index:`"))?;
+            }
+            let usual_name = rails_name("uniq", &self.name, &index, "unique");
+            let constraint = self.read_constraint(Rule::Unique(Index::default()), usual_name, &mut options)?.into();
+            return self.push(Change::AdoptIndex { index, constraint });
+        }
         let columns = columns.and_then(Value::texts).filter(|names| !names.is_empty()).ok_or(Reason::RunTimeColumns)?;
         let index = Index { nulls_not_distinct: options.is("nulls_not_distinct")?, ..Index::on(&columns) };
-        self.constraint(Rule::Unique(index), options)
+        self.constraint(Rule::Unique(index), rails_name("uniq", &self.name, &columns.join("_and_"), "unique"), options)
     }
 
     pub(super) fn exclusion_constraint(&mut self, elements: &str, mut options: Options) -> Understood {
         let predicate = options.read("where", Value::text)?.map(|sql| sql::unwrap_parentheses(sql).into());
         let exclusion = Exclusion { elements: elements.into(), method: options.text("using")?, predicate };
-        self.constraint(Rule::Exclusion(exclusion), options)
+        self.constraint(Rule::Exclusion(exclusion), rails_name("excl", &self.name, elements, "excl"), options)
     }
 
-    fn constraint(&mut self, rule: Rule, mut options: Options) -> Understood {
+    fn constraint(&mut self, rule: Rule, usual_name: String, mut options: Options) -> Understood {
+        let constraint = self.read_constraint(rule, usual_name, &mut options)?;
+        self.push_with(Change::AddConstraint(constraint.into()), &mut options)?;
+        self.report_unread(options)
+    }
+
+    /// A dump leaves out a name that Rails made up, and by then that need not be `usual_name`.
+    fn read_constraint(&mut self, rule: Rule, usual_name: String, options: &mut Options) -> Understood<Constraint> {
+        self.check_constraint_options(&rule, options)?;
         let deferrable = match options.take("deferrable").map(|value| (value.flag(), value.text())) {
             None | Some((Some(false), _)) => None,
             Some((_, Some("deferred" | "initially_deferred"))) => Some(Deferral::Deferred),
@@ -177,9 +180,8 @@ impl TableBlock<'_> {
         };
         let not_enforced = options.flag("enforced")? == Some(false);
         let not_valid = options.flag("validate")? == Some(false) || not_enforced;
-        let constraint = Constraint { name: options.name("name")?, rule, deferrable, not_valid, not_enforced };
-        self.push_with(Change::AddConstraint(constraint.into()), &mut options)?;
-        self.report_unread(options)
+        let name = options.name("name")?.or(self.context.is_migration.then_some(usual_name));
+        Ok(Constraint { name, rule, deferrable, not_valid, not_enforced })
     }
 }
 

@@ -2,7 +2,9 @@
 
 use super::arguments::{Options, Understood};
 use super::context::Context;
-use crate::catalog::{Action, Alteration, Budget, Cause, Change, Cost, Existing, NewTable, Reason, TableOptions};
+use crate::catalog::{
+    Action, Alteration, Budget, Cause, Change, Cost, Existing, Mistake, NewTable, Reason, TableOptions,
+};
 use crate::sql::Name;
 
 pub(crate) struct TableBlock<'a> {
@@ -21,11 +23,17 @@ pub(crate) struct TableBlock<'a> {
 pub(super) struct Creation {
     pub options: TableOptions,
     pub existing: Existing,
+    pub is_temporary: bool,
 }
 
 impl<'a> TableBlock<'a> {
     pub(super) fn new(context: &'a Context<'a>, name: Name, line: u32) -> Self {
         Self { name, context, line, creation: None, alterations: Vec::new(), budget: Budget::default(), paid_for: 0 }
+    }
+
+    pub(super) fn temporary(self) -> Self {
+        let creation = Creation { options: TableOptions::default(), existing: Existing::Conflicts, is_temporary: true };
+        Self { creation: Some(creation.into()), ..self }
     }
 
     /// Records that a line of the block is not read. The error is a limit, past which there is no use in going on.
@@ -37,10 +45,16 @@ impl<'a> TableBlock<'a> {
         self.report(Cause::Line(reason))
     }
 
+    /// Of an `add_…`.
+    pub(crate) fn into_alterations(self) -> Vec<Alteration> {
+        self.alterations
+    }
+
     pub(crate) fn finish(self) -> Action {
         match self.creation {
+            Some(creation) if creation.is_temporary => Action::CreateTemporaryTable(self.name),
             Some(creation) => {
-                let Creation { options, existing } = *creation;
+                let Creation { options, existing, .. } = *creation;
                 Action::CreateTable(NewTable { name: self.name, options, existing, elements: self.alterations }.into())
             }
             None => Action::alter(self.name, self.alterations),
@@ -76,6 +90,21 @@ impl<'a> TableBlock<'a> {
 
     pub(super) fn report(&mut self, cause: Cause) -> Understood {
         self.push(Change::Unread(cause.into()))
+    }
+
+    /// Records that Rails raises on the call, of which the rest is still read.
+    pub(super) fn refuse(&mut self, column: Option<&str>, mistake: Mistake) -> Understood {
+        self.report(Cause::Mistake { column: column.map(Into::into), mistake: mistake.into() })
+    }
+
+    /// Takes back a column that the block has defined. Before Rails 6, defining it again replaces it.
+    pub(super) fn forget_column(&mut self, name: &str) -> Understood {
+        if self.has_column(name)? {
+            self.alterations
+                .retain(|made| !matches!(&made.change, Change::AddColumn { column, .. } if column.name == name));
+            self.paid_for = self.paid_for.min(self.alterations.len());
+        }
+        Ok(())
     }
 
     pub(super) fn report_unread(&mut self, options: Options) -> Understood {

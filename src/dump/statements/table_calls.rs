@@ -23,6 +23,7 @@ pub(super) const ADDED: &[&str] = &[
 impl TableBlock<'_> {
     pub(crate) fn call(&mut self, method: &str, mut arguments: Arguments, line: u32) -> Understood {
         self.line = line;
+        self.check_argument_count(method, &arguments)?;
         let options = std::mem::take(&mut arguments.options);
         match method {
             "column" => self.declared_column(arguments.name(0)?, arguments.text(1)?, options),
@@ -32,7 +33,7 @@ impl TableBlock<'_> {
             "unique_constraint" | "unique_key" => self.unique_constraint(arguments.value(0), options),
             "exclusion_constraint" => self.exclusion_constraint(arguments.text(0)?, options),
             "timestamps" => self.timestamps(&options),
-            "primary_key" => self.key_column(arguments.name(0)?, arguments.text(1).unwrap_or(method), options),
+            "primary_key" => self.primary_key_call(arguments.name(0)?, arguments.text(1).unwrap_or(method), options),
             "references" | "belongs_to" | "reference" => arguments.names()?.into_iter().try_for_each(|name| {
                 let options = self.copy(&options)?;
                 self.reference(name, options)
@@ -41,7 +42,9 @@ impl TableBlock<'_> {
                 Err(Reason::OnlyInMigrations(method.into()))
             }
             _ => {
-                if !types::is_known(method, self.context.engine) {
+                if let Some(mistake) = self.context.mistake_in_column_method(method) {
+                    return self.refuse(arguments.name(0).ok(), mistake);
+                } else if !types::is_known(method, self.context.engine) {
                     self.accept_unknown_type(method, &arguments)?;
                 }
                 if arguments.count() == 1 {
@@ -53,6 +56,18 @@ impl TableBlock<'_> {
                 })
             }
         }
+    }
+
+    /// `add_…`, which mostly does what the table's own method does.
+    pub(super) fn add(&mut self, added: &str, mut arguments: Arguments, line: u32) -> Understood {
+        if added == "column" && self.context.is_migration {
+            self.check_argument_count(added, &arguments)?;
+            // Only the table's method makes an index.
+            let mut options = std::mem::take(&mut arguments.options);
+            self.check_column_options(arguments.name(0)?, arguments.text(1)?, &mut options)?;
+            return self.declared_column(arguments.name(0)?, arguments.text(1)?, options);
+        }
+        self.call(added, arguments, line)
     }
 
     /// Gems add column types, and Rails dumps each as `t.type "name"`. A call of any other shape, or one that names

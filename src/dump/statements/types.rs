@@ -2,8 +2,9 @@
 
 use std::sync::LazyLock;
 
+use indexmap::IndexMap;
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::FxBuildHasher;
 
 use super::arguments::{Options, Understood, Value};
 use super::context::Context;
@@ -13,6 +14,9 @@ use crate::catalog::Reason;
 use crate::document::rails::Spelling;
 use crate::sql::{Dialect, Engine, Type, quote_string};
 use crate::text::rows;
+
+static TYPES: LazyLock<IndexMap<&str, [&str; 6], FxBuildHasher>> =
+    LazyLock::new(|| rows(include_str!("../../../grammars/column_types.tsv")).map(|row| (row[0], row)).collect());
 
 /// The option that a type takes, as `grammars/column_types.tsv` names it.
 #[derive(Clone, Copy, strum::EnumString)]
@@ -38,8 +42,6 @@ struct Native {
 
 /// On a database whose types we do not know, a type stays Rails' own.
 fn native(kind: &str, engine: Option<Engine>) -> Option<Native> {
-    static TYPES: LazyLock<FxHashMap<&str, [&str; 6]>> =
-        LazyLock::new(|| rows(include_str!("../../../grammars/column_types.tsv")).map(|row| (row[0], row)).collect());
     let [rails, postgres, mysql, sqlite, sql_server, takes] = *TYPES.get(kind)?;
     let written = match engine {
         Some(Engine::Postgres) => postgres,
@@ -57,6 +59,27 @@ fn native(kind: &str, engine: Option<Engine>) -> Option<Native> {
 
 pub(super) fn is_known(kind: &str, engine: Option<Engine>) -> bool {
     native(kind.trim_start_matches("unsigned_"), engine).is_some() || matches!(kind, "virtual" | "enum")
+}
+
+/// A table's method that adds a column, on any database.
+pub(crate) fn is_column_method(method: &str) -> bool {
+    is_known(method, None)
+}
+
+/// The types that Rails and well-known gems have a word for on a database, the commonest first.
+pub(crate) fn column_methods(engine: Option<Engine>) -> impl Iterator<Item = &'static str> {
+    TYPES.keys().copied().filter(move |kind| is_known(kind, engine))
+}
+
+/// Whether its options are those of a gem for spatial types.
+pub(super) fn is_spatial(kind: &str) -> bool {
+    matches!(native(kind, None), Some(Native { takes: Some(Takes::Shape), .. }))
+}
+
+/// Whether Rails writes a `limit:` into the SQL of a type that takes none.
+pub(super) fn takes_no_limit(kind: &str, engine: Option<Engine>) -> bool {
+    let is_rails_own = !matches!(kind, "bigint" | "serial" | "smallserial" | "bigserial" | "timestamptz" | "cube");
+    is_rails_own && matches!(native(kind, engine), Some(Native { takes: None, .. }))
 }
 
 fn plain_type(base: &str, argument: Option<u32>) -> Type {
@@ -102,12 +125,14 @@ impl Context<'_> {
         let kind = spelling.r#type.as_str();
         let mut found = match native.takes {
             Some(Takes::Limit) => {
-                let was_limited = kind == "string" && self.dialect() != Dialect::Unknown && self.rules < Version(4, 2);
+                let was_limited =
+                    kind == "string" && self.dialect() != Dialect::Unknown && self.running < Version(4, 2);
                 plain_type(native.base, limit.or(was_limited.then_some(255)))
             }
             Some(Takes::Precision) => {
+                let keeps_timestamp = self.is_migration && self.rules < Version(7, 0);
                 let base = match self.engine.filter(|_| self.is_datetime(kind)) {
-                    Some(Engine::Postgres) if self.config.datetime_has_zone => "timestamptz",
+                    Some(Engine::Postgres) if self.config.datetime_has_zone && !keeps_timestamp => "timestamptz",
                     Some(Engine::SqlServer) if precision.is_some() => "datetime2",
                     _ => native.base,
                 };
