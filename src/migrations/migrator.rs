@@ -1,6 +1,6 @@
 //! A database while migrations run on it: takes each step, judges it, and applies it.
 
-use super::failures;
+use super::failures::{self, Failure};
 use super::gap::{Gap, Reach, Unfollowed};
 use super::lineage::{Lineage, new_name};
 use super::risk::{Finding, Risk};
@@ -127,8 +127,10 @@ impl Migrator {
         if let Action::AlterTable(alter) = &mut action {
             alter.table = self.catalog.full_name(&alter.table);
         }
-        let (subject, names) = (Subject::in_catalog(&action, &self.catalog), names_in(&action));
-        let is_raised = self.raises(&action, context);
+        let (subject, mut names) = (Subject::in_catalog(&action, &self.catalog), names_in(&action));
+        let failure = failures::of_action(context, &self.catalog, &action);
+        names.extend(failure.as_ref().and_then(Failure::other_table).map(|table| table.name.clone()));
+        let is_raised = self.raises(&action, failure, context);
         if let Some(finding) = &is_raised {
             self.raise(finding.clone(), at, subject.clone(), &names, manner);
         }
@@ -161,9 +163,9 @@ impl Migrator {
         self.lose(step.at.clone(), Unfollowed::Conditional, reach);
     }
 
-    fn raises(&self, action: &Action, context: &Context) -> Option<Finding> {
+    fn raises(&self, action: &Action, failure: Option<Failure>, context: &Context) -> Option<Finding> {
         let kind = RiskKind::FailingMigration;
-        if let Some(failure) = failures::of_action(context, &self.catalog, action) {
+        if let Some(failure) = failure {
             return Some(Finding { kind, message: failure.to_string(), fix: failure.fix() });
         }
         (self.transaction.is_some() && context.dialect() == Dialect::Postgres && is_concurrent(action)).then(|| {

@@ -74,7 +74,10 @@ fn parts_of(change: &Change) -> Vec<String> {
         | Change::SetDefault { column: name, .. }
         | Change::SetNotNull { column: name, .. }
         | Change::SetIdentity { column: name, .. }
+        | Change::DropExpression(name)
         | Change::DropIndex(name)
+        | Change::SetIndexVisible { index: name, .. }
+        | Change::SetDeferrable { constraint: name, .. }
         | Change::DropConstraint { name, .. }
         | Change::ValidateConstraint(name) => vec![name.clone()],
         Change::RenameColumn { from, to }
@@ -86,7 +89,8 @@ fn parts_of(change: &Change) -> Vec<String> {
         Change::AddConstraint(constraint) => {
             constraint.name.iter().cloned().chain(columns_of_constraint(constraint)).collect()
         }
-        Change::AttachPartition { partition, .. } => vec![partition.to_string()],
+        Change::AdoptIndex { index, constraint } => [index].into_iter().chain(&constraint.name).cloned().collect(),
+        Change::AttachPartition { partition, .. } | Change::DetachPartition(partition) => vec![partition.to_string()],
         _ => Vec::new(),
     }
 }

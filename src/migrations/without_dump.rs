@@ -16,7 +16,7 @@ use crate::error::Result;
 
 pub(crate) fn read_without_dump(app: &App, database: &Database) -> Result<Read> {
     let paths = database.migrations(app.files);
-    let migrator = replay(app, Migrator::without_risks(Catalog::new(database.adapter.engine())), &paths)?;
+    let migrator = replay(app, Migrator::without_risks(Catalog::empty_database(database.adapter.engine())), &paths)?;
     let mut outline = dump::outline(app, database).converted.connection;
     let rails = &mut outline.extensions.rails;
     (rails.dump, rails.from_migrations) = (None, true);

@@ -1,37 +1,17 @@
-//! Why Rails or the database refuses a statement.
+//! Why Rails or the database refuses a statement. Where the catalog cannot know, nothing is said.
 
-use std::fmt;
+mod actions;
+mod certainty;
+mod columns;
+mod failure;
+mod keys;
+mod objects;
+mod scene;
+mod tables;
+mod types;
+mod wording;
 
-use crate::catalog::{Action, Catalog};
-use crate::dump::statements::Context;
-use crate::sql::Name;
-
-#[derive(Debug, Clone, PartialEq)]
-pub(super) enum Failure {
-    NoTable(Name),
-}
-
-/// Asked before an action is applied. Nothing if it works, or if that is not known.
-pub(super) fn of_action(_context: &Context, catalog: &Catalog, action: &Action) -> Option<Failure> {
-    match action {
-        Action::AlterTable(alter) if !alter.if_exists && catalog.table(&alter.table).is_none() => {
-            Some(Failure::NoTable(alter.table.clone()))
-        }
-        _ => None,
-    }
-}
-
-impl Failure {
-    pub(super) fn fix(&self) -> Option<String> {
-        None
-    }
-}
-
-/// A whole sentence.
-impl fmt::Display for Failure {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::NoTable(table) => write!(f, "The table {table} does not exist."),
-        }
-    }
-}
+pub(super) use actions::of_action;
+pub(super) use certainty::is_sure;
+pub(super) use failure::{Failure, Sought};
+pub(super) use keys::of_dropping_mysql_index;

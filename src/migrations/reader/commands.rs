@@ -2,6 +2,7 @@
 
 use super::state::{Order, Reader, Receiver, Rollback};
 use super::{sql, sql_files};
+use crate::app::Version;
 use crate::catalog::Position;
 use crate::document::RiskKind;
 use crate::dump::statements::Statement;
@@ -27,12 +28,12 @@ impl Evaluator<'_, Reader<'_>> {
             return self.carry_out(order);
         }
         if reader.is_reverting {
-            match inverse(order.command.clone()) {
+            match inverse(order.command.clone(), reader.rules) {
                 Ok(inverse) => order.command = inverse,
                 Err(why) => return reader.raise_at(&order, why.to_string(), None),
             }
         } else if reader.rollback == Rollback::Inverts
-            && let Err(why) = inverse(order.command.clone())
+            && let Err(why) = inverse(order.command.clone(), reader.rules)
         {
             let finding =
                 Finding { kind: RiskKind::IrreversibleMigration, message: why.to_string(), fix: Some(why.fix()) };
@@ -97,11 +98,11 @@ fn fills_nulls(arguments: &[Value]) -> bool {
     matches!(arguments, [_, _, Value::Bool(false), value] if !value.is_nil())
 }
 
-fn inverse(command: Command) -> Result<Command, Irreversible> {
+fn inverse(command: Command, rules: Version) -> Result<Command, Irreversible> {
     if sql_files::is_statement(&command.method) {
         Ok(sql_files::inverse(command))
     } else {
-        statements::inverse(command)
+        statements::inverse(command, rules)
     }
 }
 

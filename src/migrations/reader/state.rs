@@ -104,7 +104,8 @@ impl<'a> Reader<'a> {
 
     pub(super) fn context(&self, receiver: Receiver) -> Context<'a> {
         let rules = if receiver == Receiver::Migration { self.rules } else { self.running_rails() };
-        Context { engine: self.migrator.catalog.engine(), config: &self.app.config, rules, states_rules: true }
+        let (engine, running) = (self.migrator.catalog.engine(), self.running_rails());
+        Context { engine, config: &self.app.config, rules, states_rules: true, running, is_migration: true }
     }
 
     pub(super) fn lose(&mut self, cause: Unfollowed, reach: Reach) {

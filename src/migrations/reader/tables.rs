@@ -3,7 +3,7 @@
 use super::state::{Order, Reader, Receiver};
 use crate::catalog::{Action, Reason};
 use crate::dump::statements::{Arguments, TableBlock};
-use crate::migrations::command::Command;
+use crate::migrations::command::{Command, Sender};
 use crate::migrations::gap::{Reach, Unfollowed};
 use crate::migrations::statements;
 use crate::ruby::{Evaluator, Message, Value};
@@ -17,6 +17,7 @@ struct NewTable {
 struct ChangedTable {
     name: Value,
     receiver: Receiver,
+    sender: Sender,
 }
 
 impl Evaluator<'_, Reader<'_>> {
@@ -60,13 +61,14 @@ impl Evaluator<'_, Reader<'_>> {
 
     pub(super) fn change_table(&mut self, command: &Command, receiver: Receiver) -> Option<Value> {
         let Some(Value::Proc(block)) = &command.block else { return None };
-        let table = ChangedTable { name: command.arguments.first()?.clone(), receiver };
+        let sender = if command.option("bulk").truth() == Some(true) { Sender::BulkTable } else { Sender::Table };
+        let table = ChangedTable { name: command.arguments.first()?.clone(), receiver, sender };
         Some(self.call_closure(block, None, vec![Value::object(table)]))
     }
 
     fn change_table_call(&mut self, table: &ChangedTable, call: Command) -> Value {
         let unknown = Reason::unknown_method(&call.method);
-        let Some(commands) = statements::of_table(&table.name, call) else {
+        let Some(commands) = statements::of_table(&table.name, &Command { sender: table.sender, ..call }) else {
             let reach = table.name.text().map_or(Reach::Anything, |name| Reach::of([name]));
             self.vocabulary.lose(Unfollowed::Statement(unknown), reach);
             return Value::Unknown;

@@ -22,6 +22,7 @@ enum Does {
     Nothing,
     Block,
     Assured,
+    Unchecked,
 }
 
 static METHODS: LazyLock<FxHashMap<&str, Does>> = LazyLock::new(|| {
@@ -143,6 +144,12 @@ impl Evaluator<'_, Reader<'_>> {
                 let outer = std::mem::replace(&mut self.vocabulary.is_assured, true);
                 let value = self.call_closure(block, None, Vec::new());
                 self.vocabulary.is_assured = outer;
+                Some(value)
+            }
+            (Some(Does::Unchecked), Some(block)) => {
+                let outer = self.vocabulary.migrator.catalog.check_foreign_keys(false);
+                let value = self.call_closure(block, None, Vec::new());
+                self.vocabulary.migrator.catalog.check_foreign_keys(outer);
                 Some(value)
             }
             (Some(_), _) => None,

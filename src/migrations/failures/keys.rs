@@ -1,0 +1,267 @@
+//! Indexes, foreign keys and constraints.
+
+use itertools::Itertools;
+
+use super::failure::{Dependent, Failure, Needed, Place, Sought};
+use super::scene::{Scene, Verdict};
+use crate::catalog::{Catalog, Constraint, DropOptions, ForeignKey, Index, Kind, NewName, Object, Relation, Rule};
+use crate::dump::statements::Context;
+use crate::sql::{Dialect, Expression, Name};
+use crate::text::is_word_char;
+
+/// The start of the words that stand in an expression as a column does, and are none.
+const NOT_COLUMNS: [&str; 7] = ["current_", "localtime", "session_user", "system_user", "user", "tableoid", "rowid"];
+
+/// MySQL refuses to drop the last index that a foreign key can use. This holds only for a statement that does no more.
+pub(in crate::migrations) fn of_dropping_mysql_index(
+    context: &Context,
+    catalog: &Catalog,
+    table: &Relation,
+    name: &str,
+) -> Option<Failure> {
+    let scene = Scene { context, catalog };
+    let index = table.indexes.get(name).filter(|_| scene.is_on(Dialect::MySql) && scene.guards_foreign_keys())?;
+    let own = table.foreign_keys().map(|(_, key)| (table, key, &key.columns[..]));
+    let to_it = catalog.keys_to(&table.name).map(|(referrer, key)| (referrer, key, key.targets(table)));
+    let (referrer, key, _) =
+        own.chain(to_it).find(|(_, _, columns)| index.serves_key(columns) && table.indexes_serving(columns) == 1)?;
+    Some(needed_index(
+        table,
+        name,
+        Dependent::ForeignKey { table: referrer.name.clone(), columns: key.columns.clone() },
+    ))
+}
+
+fn needed_index(table: &Relation, name: &str, by: Dependent) -> Failure {
+    Failure::Needed { what: Needed::Index { table: table.name.clone(), name: name.into() }, by }
+}
+
+/// The sets of columns that PostgreSQL lets a foreign key refer to.
+fn unique_sets(table: &Relation) -> impl Iterator<Item = Vec<String>> {
+    let whole = table.indexes.items().filter(|index| index.unique && index.predicate.is_none()).map(Index::columns);
+    whole.chain(table.constraints.items().filter_map(Constraint::unique_columns))
+}
+
+fn is_same_set(one: &[String], other: &[String]) -> bool {
+    one.len() == other.len() && one.iter().sorted().eq(other.iter().sorted())
+}
+
+impl Scene<'_> {
+    /// The table that has an index of a name. Only MySQL lets two tables use the same.
+    pub(super) fn holder_of_name(self, table: &Relation, name: &str) -> Option<Name> {
+        if table.indexes.get(name).is_some() {
+            return Some(table.name.clone());
+        }
+        let in_schema = Name { schema: table.name.schema.clone(), name: name.into() };
+        let other = self.catalog.table_with_index(&in_schema).filter(|other| other.name.schema == table.name.schema);
+        // The table of that name in the catalog may be one that `force:` drops.
+        let is_own = |other: &&Relation| other.name == table.name && !std::ptr::eq(*other, table);
+        other.filter(|other| !self.is_on(Dialect::MySql) && !is_own(other)).map(|other| other.name.clone())
+    }
+
+    fn check_index_name(self, table: &Relation, name: &str) -> Verdict {
+        self.check_length(Kind::Index, name)?;
+        self.fails_if(
+            self.holder_of_name(table, name).map(|holder| Failure::duplicate(Kind::Index, Some(&holder), name)),
+        )
+    }
+
+    pub(super) fn add_index(self, table: &Relation, index: &Index) -> Verdict {
+        index.name.iter().try_for_each(|name| self.check_index_name(table, name))?;
+        for part in &index.parts {
+            if part.is_expression {
+                self.check_expression(table, &part.text)?;
+            // SQLite takes a quoted name that is no column for a string.
+            } else if !self.is_on(Dialect::Sqlite)
+                && let Some(column) = self.column(table, &part.text)?
+            {
+                let is_json = self.is_on(Dialect::Postgres) && column.r#type.text() == "json" && part.opclass.is_none();
+                self.fails_if(is_json.then(|| Failure::IndexOnJson(Place::of(table, &column.name))))?;
+            }
+        }
+        index.included.iter().try_for_each(|name| self.column(table, name).map(drop))?;
+        index.predicate.iter().try_for_each(|sql| self.check_expression(table, sql))
+    }
+
+    /// Elsewhere than on PostgreSQL, too many words look like columns for any but a misspelt one to be sure.
+    fn check_expression(self, table: &Relation, sql: &str) -> Verdict {
+        let has_other_names =
+            sql.contains("=>") || sql.contains(":=") || (self.is_on(Dialect::Sqlite) && sql.contains('"'));
+        let parsed =
+            (table.lists_columns() && !has_other_names).then(|| Expression::parse(sql, self.context.dialect()));
+        for name in parsed.flatten().iter().flat_map(Expression::columns) {
+            let is_other = name == table.name.name
+                || !name.chars().all(is_word_char)
+                || NOT_COLUMNS.iter().any(|start| name.starts_with(start) && !name.ends_with("_id"));
+            if !is_other && table.columns.get(&name).is_none() {
+                let failure = Failure::no_column(table, &name);
+                let is_misspelt = matches!(failure, Failure::Missing { meant: Some(_), .. }) && name.len() > 4;
+                self.fails_if((self.is_on(Dialect::Postgres) || is_misspelt).then_some(failure))?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn has_index(self, table: &Relation, name: &str) -> Verdict {
+        let is_there = table.indexes.get(name).is_some() || table.constraint(name).is_some_and(Constraint::has_index);
+        self.fails_if((!is_there).then(|| Failure::no_index(table, name)))
+    }
+
+    pub(super) fn drop_index(self, table: &Relation, name: &str, cascade: bool) -> Verdict {
+        self.has_index(table, name)?;
+        match table.indexes.get(name) {
+            _ if !self.is_on(Dialect::Postgres) => Ok(()),
+            Some(index) if index.unique && index.predicate.is_none() && !cascade => {
+                self.check_key_is_spare(table, name, &index.columns())
+            }
+            Some(_) => Ok(()),
+            None => self.fails_if(
+                table.constraint(name).map(|_| needed_index(table, name, Dependent::Constraint(name.into()))),
+            ),
+        }
+    }
+
+    /// On PostgreSQL, a foreign key depends on the unique index of what it refers to. Of two, we cannot say on which.
+    fn check_key_is_spare(self, table: &Relation, name: &str, columns: &[String]) -> Verdict {
+        let is_only = unique_sets(table).filter(|set| is_same_set(set, columns)).count() == 1;
+        let mut keys = self.catalog.keys_to(&table.name);
+        let key = keys.find(|(_, key)| is_only && is_same_set(key.targets(table), columns));
+        self.fails_if(key.map(|(referrer, key)| {
+            needed_index(
+                table,
+                name,
+                Dependent::ForeignKey { table: referrer.name.clone(), columns: key.columns.clone() },
+            )
+        }))
+    }
+
+    pub(super) fn rename_index(self, table: &Relation, from: &str, to: &str) -> Verdict {
+        self.has_index(table, from)?;
+        if self.is_on(Dialect::MySql) && from.eq_ignore_ascii_case(to) {
+            Ok(())
+        } else {
+            self.check_index_name(table, to)
+        }
+    }
+
+    /// Of SQL that may name an index without its table.
+    fn owner_of_index<'s>(&'s self, index: &Object, if_exists: bool) -> Result<Option<&'s Relation>, Box<Failure>> {
+        let owner = match &index.table {
+            Some(table) => self.table(table)?,
+            None => self.catalog.table_with_index(&index.name),
+        };
+        if owner.is_none() && index.table.is_none() && !if_exists {
+            let others = self
+                .catalog
+                .relations()
+                .flat_map(|table| table.indexes.items().filter_map(|index| index.name.as_deref()));
+            self.fails(Failure::missing(Kind::Index, None, &index.name.name, others))?;
+        }
+        Ok(owner.filter(|owner| !if_exists || index.table.is_none() || owner.indexes.get(&index.name.name).is_some()))
+    }
+
+    pub(super) fn drop_index_by_name(self, index: &Object, options: DropOptions) -> Verdict {
+        let Some(table) = self.owner_of_index(index, options.if_exists)? else { return Ok(()) };
+        self.drop_index(table, &index.name.name, options.cascade)?;
+        self.fails_if(of_dropping_mysql_index(self.context, self.catalog, table, &index.name.name))
+    }
+
+    pub(super) fn rename_index_by_name(self, index: &Object, to: &NewName, if_exists: bool) -> Verdict {
+        match (self.owner_of_index(index, if_exists)?, to) {
+            (Some(table), NewName::Name(to)) => self.rename_index(table, &index.name.name, to),
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn add_constraint(self, table: &Relation, constraint: &Constraint) -> Verdict {
+        self.check_constraint_name(table, constraint)?;
+        match &constraint.rule {
+            Rule::PrimaryKey(columns) => {
+                self.fails_if(
+                    (!table.primary_key().is_empty()).then(|| Failure::SecondPrimaryKey(table.name.clone())),
+                )?;
+                columns.iter().try_for_each(|name| self.column(table, name).map(drop))
+            }
+            Rule::Unique(index) => self.add_index(table, index),
+            Rule::ForeignKey(key) => self.add_foreign_key(table, key),
+            Rule::Check { expression, .. } => self.check_expression(table, expression),
+            Rule::Exclusion(_) => Ok(()),
+        }
+    }
+
+    /// SQLite takes two of one name.
+    fn check_constraint_name(self, table: &Relation, constraint: &Constraint) -> Verdict {
+        let Some(name) = constraint.name.as_ref().filter(|_| !self.is_on(Dialect::Sqlite)) else { return Ok(()) };
+        self.check_length(Kind::Constraint, name)?;
+        if let Some(other) = table.constraint(name) {
+            return self.fails(match (&other.rule, &constraint.rule) {
+                (Rule::ForeignKey(other), Rule::ForeignKey(key)) if other.columns == key.columns => {
+                    Failure::SecondForeignKey { table: table.name.clone(), columns: key.columns.clone() }
+                }
+                _ => Failure::duplicate(Kind::Constraint, Some(&table.name), name),
+            });
+        }
+        if constraint.has_index() { self.check_index_name(table, name) } else { Ok(()) }
+    }
+
+    pub(super) fn adopt_index(self, table: &Relation, index: &str, constraint: &Constraint) -> Verdict {
+        self.has_index(table, index)?;
+        let is_second = matches!(constraint.rule, Rule::PrimaryKey(_)) && !table.primary_key().is_empty();
+        self.fails_if(is_second.then(|| Failure::SecondPrimaryKey(table.name.clone())))?;
+        let is_unfit = |found: &&Index| !found.unique || found.predicate.is_some() || found.has_expression();
+        self.fails_if(
+            table
+                .indexes
+                .get(index)
+                .filter(is_unfit)
+                .map(|_| Failure::IndexIsNoKey { table: table.name.clone(), name: index.into() }),
+        )?;
+        if constraint.name.as_deref() == Some(index) { Ok(()) } else { self.check_constraint_name(table, constraint) }
+    }
+
+    fn add_foreign_key(self, table: &Relation, key: &ForeignKey) -> Verdict {
+        let columns: Vec<_> = key.columns.iter().map(|name| self.column(table, name)).try_collect()?;
+        if !self.guards_foreign_keys() {
+            return Ok(());
+        }
+        let is_to_itself = self.catalog.full_name(&key.table) == table.name;
+        let Some(target) = (if is_to_itself { Some(table) } else { self.table(&key.table)? }) else { return Ok(()) };
+        let targets = key.targets(target);
+        for (column, name) in columns.into_iter().zip(targets) {
+            let (Some(column), Some(other)) = (column, self.column(target, name)?) else { continue };
+            let place = Place::of(table, &column.name);
+            if self.refuses_key(&column.r#type, &other.r#type) {
+                let (r#type, target_type) = (column.r#type.text(), other.r#type.text());
+                self.fails(Failure::KeyTypes { column: place, r#type, target: Place::of(target, name), target_type })?;
+            } else if self.is_on(Dialect::MySql) && column.not_null && key.nullifies() {
+                self.fails(Failure::KeyNullifiesRequired(place))?;
+            }
+        }
+        let is_served = if self.is_on(Dialect::MySql) {
+            target.indexes_serving(targets) > 0
+        } else {
+            unique_sets(target).any(|set| is_same_set(&set, targets))
+        };
+        self.fails_if((!is_served && target.lists_columns()).then(|| Failure::KeyTargetNotUnique {
+            table: table.name.clone(),
+            target: target.name.clone(),
+            columns: targets.into(),
+        }))
+    }
+
+    pub(super) fn has_constraint(self, table: &Relation, name: &str) -> Verdict {
+        // On MySQL, and in an older `schema.rb`, a unique constraint is only an index.
+        let is_there =
+            table.constraint(name).is_some() || (self.is_on(Dialect::MySql) && table.indexes.get(name).is_some());
+        self.fails_if((!is_there).then(|| Failure::no_constraint(table, "constraint", Sought::Named(name.into()))))
+    }
+
+    pub(super) fn drop_constraint(self, table: &Relation, name: &str, cascade: bool) -> Verdict {
+        self.has_constraint(table, name)?;
+        let columns = table
+            .constraint(name)
+            .and_then(Constraint::unique_columns)
+            .filter(|_| self.is_on(Dialect::Postgres) && !cascade);
+        columns.map_or(Ok(()), |columns| self.check_key_is_spare(table, name, &columns))
+    }
+}

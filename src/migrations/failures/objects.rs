@@ -1,0 +1,96 @@
+//! Enums, schemas and extensions.
+
+use indexmap::IndexSet;
+use itertools::Itertools;
+
+use super::failure::{Dependent, Failure, Needed, Place};
+use super::scene::{Scene, Verdict};
+use super::types::extension_of;
+use crate::catalog::{self, DropOptions, EnumChange, Kind, NewName, Object};
+use crate::sql::{Name, Type};
+
+impl Scene<'_> {
+    fn has_type(self, name: &Name) -> bool {
+        self.catalog.enum_values(name).is_some() || self.catalog.has_definition(Kind::Type, name)
+    }
+
+    fn no_enum(self, name: &Name) -> Failure {
+        Failure::missing(Kind::Type, None, &name.to_string(), self.catalog.enum_names().map(|other| &*other.name))
+    }
+
+    pub(super) fn create_enum(self, name: &Name, values: &[String]) -> Verdict {
+        self.fails_if(self.has_type(name).then(|| Failure::duplicate(Kind::Type, None, &name.to_string())))?;
+        // Each table has a type of its name.
+        self.fails_if(
+            self.catalog.table_in_place_of(name).map(|_| Failure::duplicate(Kind::Table, None, &name.to_string())),
+        )?;
+        self.fails_if(
+            values.iter().duplicates().next().map(|value| Failure::duplicate(Kind::EnumValue, Some(name), value)),
+        )
+    }
+
+    pub(super) fn alter_enum(self, name: &Name, change: &EnumChange) -> Verdict {
+        let Some(values) = self.catalog.enum_values(name) else { return self.fails(self.no_enum(name)) };
+        let (old, new) = match change {
+            EnumChange::AddValue { value, if_not_exists: true, .. } if values.contains(value) => return Ok(()),
+            EnumChange::AddValue {
+                value,
+                place: Some(catalog::Place::Before(other) | catalog::Place::After(other)),
+                ..
+            } => (Some(other), value),
+            EnumChange::AddValue { value, .. } => (None, value),
+            EnumChange::RenameValue { from, to } => (Some(from), to),
+        };
+        self.fails_if(old.filter(|old| !values.contains(*old)).map(|old| no_value(name, old, values)))?;
+        self.fails_if(values.contains(new).then(|| Failure::duplicate(Kind::EnumValue, Some(name), new)))
+    }
+
+    pub(super) fn drop_other(self, object: &Object, options: DropOptions) -> Verdict {
+        let name = &object.name;
+        match object.kind {
+            // `schema.rb` has no other types than enums.
+            Kind::Type if !self.has_type(name) => self.fails_if((!options.if_exists).then(|| self.no_enum(name))),
+            Kind::Type if !options.cascade => {
+                let base = Type::name_text(name);
+                let by = self.column_of_type(|other| other == base);
+                self.fails_if(by.map(|by| Failure::Needed { what: Needed::Enum(name.clone()), by }))
+            }
+            Kind::Extension if !options.cascade && self.catalog.extensions().contains(&&*name.name) => {
+                let by = self.column_of_type(|base| extension_of(base) == Some(&name.name));
+                self.fails_if(by.map(|by| Failure::Needed { what: Needed::Extension(name.name.clone()), by }))
+            }
+            Kind::Schema if !options.if_exists => self.has_schema(&name.name),
+            _ => Ok(()),
+        }
+    }
+
+    fn has_schema(self, name: &str) -> Verdict {
+        self.fails_if((!self.catalog.has_schema(name)).then(|| Failure::missing(Kind::Schema, None, name, [])))
+    }
+
+    pub(super) fn column_of_type(self, is_it: impl Fn(&str) -> bool) -> Option<Dependent> {
+        self.catalog.relations().find_map(|table| {
+            let column = table.columns.items().find(|column| is_it(&column.r#type.base))?;
+            Some(Dependent::Column(Place::of(table, &column.name)))
+        })
+    }
+
+    pub(super) fn rename_other(self, object: &Object, to: &NewName) -> Verdict {
+        let name = &object.name;
+        match (object.kind, to) {
+            (Kind::Type, _) if !self.has_type(name) => self.fails(self.no_enum(name)),
+            (Kind::Type, NewName::Name(to)) => {
+                self.create_enum(&Name { schema: name.schema.clone(), name: to.clone() }, &[])
+            }
+            (Kind::Schema, NewName::Name(to)) => {
+                self.has_schema(&name.name)?;
+                self.fails_if(self.catalog.has_schema(to).then(|| Failure::duplicate(Kind::Schema, None, to)))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+fn no_value(r#enum: &Name, value: &str, values: &IndexSet<String>) -> Failure {
+    Failure::missing(Kind::EnumValue, Some(r#enum), value, values.iter().map(String::as_str))
+}

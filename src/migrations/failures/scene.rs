@@ -1,0 +1,59 @@
+//! The database that an action is judged against.
+
+use super::certainty::is_sure;
+use super::failure::Failure;
+use crate::catalog::{Catalog, Column, Kind, Relation};
+use crate::dump::statements::Context;
+use crate::sql::{Dialect, Name};
+
+/// An error is a failure that is sure, so that one which is not hides no other.
+pub(super) type Verdict = Result<(), Box<Failure>>;
+
+#[derive(Clone, Copy)]
+pub(super) struct Scene<'a> {
+    pub context: &'a Context<'a>,
+    pub catalog: &'a Catalog,
+}
+
+/// MySQL refuses a longer name of any kind.
+const MYSQL_NAME_LENGTH: usize = 64;
+
+impl<'a> Scene<'a> {
+    pub(super) fn is_on(self, dialect: Dialect) -> bool {
+        self.context.dialect() == dialect
+    }
+
+    pub(super) fn fails(self, failure: Failure) -> Verdict {
+        if is_sure(self.context, self.catalog, &failure) { Err(failure.into()) } else { Ok(()) }
+    }
+
+    pub(super) fn fails_if(self, failure: Option<Failure>) -> Verdict {
+        failure.map_or(Ok(()), |failure| self.fails(failure))
+    }
+
+    /// Nothing if the catalog lacks it and the database may not.
+    pub(super) fn table(self, name: &Name) -> Result<Option<&'a Relation>, Box<Failure>> {
+        match self.catalog.table(name) {
+            None => self.fails(Failure::no_table(self.catalog, name)).map(|()| None),
+            found => Ok(found),
+        }
+    }
+
+    /// Nothing if the catalog lacks it and the database may not.
+    pub(super) fn column<'t>(self, table: &'t Relation, name: &str) -> Result<Option<&'t Column>, Box<Failure>> {
+        match table.columns.get(name) {
+            None if table.lists_columns() => self.fails(Failure::no_column(table, name)).map(|()| None),
+            found => Ok(found),
+        }
+    }
+
+    pub(super) fn check_length(self, kind: Kind, name: &str) -> Verdict {
+        let is_too_long = self.is_on(Dialect::MySql) && name.chars().count() > MYSQL_NAME_LENGTH;
+        self.fails_if(is_too_long.then(|| Failure::NameTooLong { kind, name: name.into(), limit: MYSQL_NAME_LENGTH }))
+    }
+
+    /// Whether the database refuses what would break a foreign key. SQLite minds only if there are rows.
+    pub(super) fn guards_foreign_keys(self) -> bool {
+        self.is_on(Dialect::Postgres) || (self.is_on(Dialect::MySql) && self.catalog.checks_foreign_keys())
+    }
+}

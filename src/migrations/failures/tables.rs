@@ -1,0 +1,83 @@
+//! Creating, dropping and renaming tables and views.
+
+use super::failure::{Dependent, Failure, Needed};
+use super::scene::{Scene, Verdict};
+use crate::catalog::{DropOptions, Existing, Kind, NewName, NewTable, Object, Relation};
+use crate::sql::{Dialect, Name};
+
+impl Scene<'_> {
+    pub(super) fn make_room_for(self, new: &NewTable) -> Verdict {
+        self.check_length(Kind::Table, &new.name.name)?;
+        let parents =
+            new.options.inherits.iter().chain(new.options.partition.as_ref().map(|partition| &partition.parent));
+        parents.into_iter().try_for_each(|parent| self.table(parent).map(drop))?;
+        self.check_schema(&new.name)?;
+        match (self.catalog.table_in_place_of(&new.name), new.existing) {
+            (Some(old), Existing::Dropped { cascade }) => self.can_drop(old, cascade),
+            (Some(old), _) => self.fails(Failure::duplicate(old.kind(), None, &old.name.to_string())),
+            (None, _) => Ok(()),
+        }
+    }
+
+    fn check_schema(self, name: &Name) -> Verdict {
+        let schema = name.schema.as_ref().filter(|schema| !self.catalog.has_schema(schema));
+        self.fails_if(schema.map(|schema| Failure::missing(Kind::Schema, None, schema, [])))
+    }
+
+    pub(super) fn drop_relation(self, object: &Object, options: DropOptions) -> Verdict {
+        let found = match self.catalog.table(&object.name) {
+            Some(found) => found,
+            None if options.if_exists => return Ok(()),
+            None if object.kind == Kind::Table => return self.table(&object.name).map(drop),
+            None => return self.fails(Failure::missing(Kind::View, None, &object.name.to_string(), [])),
+        };
+        if found.kind() != object.kind {
+            let is_refused = !options.if_exists || !self.is_on(Dialect::MySql);
+            return self
+                .fails_if(is_refused.then(|| Failure::WrongKind { name: found.name.clone(), is: found.kind() }));
+        }
+        if options.among_others { Ok(()) } else { self.can_drop(found, options.cascade) }
+    }
+
+    fn can_drop(self, table: &Relation, cascade: bool) -> Verdict {
+        if cascade && self.is_on(Dialect::Postgres) {
+            return Ok(());
+        }
+        let mut keys = self.catalog.keys_to(&table.name).filter(|_| self.guards_foreign_keys());
+        let key = keys.find(|(referrer, _)| referrer.name != table.name);
+        let key = key.map(|(referrer, key)| Dependent::ForeignKey {
+            table: referrer.name.clone(),
+            columns: key.columns.clone(),
+        });
+        let by = key.or_else(|| self.view_needing(table, None));
+        self.fails_if(by.map(|by| Failure::Needed { what: Needed::Table(table.name.clone()), by }))
+    }
+
+    /// Only PostgreSQL keeps track.
+    pub(super) fn view_needing(self, table: &Relation, column: Option<&str>) -> Option<Dependent> {
+        let mut views = self.is_on(Dialect::Postgres).then(|| self.catalog.views_needing(table, column))?;
+        views.next().cloned().map(Dependent::View)
+    }
+
+    pub(super) fn rename_relation(self, object: &Object, to: &NewName, if_exists: bool) -> Verdict {
+        let Some(old) = self.catalog.table(&object.name) else {
+            // PostgreSQL's `ALTER TABLE` also renames an index or a sequence.
+            let may_be_other = self.catalog.table_with_index(&object.name).is_some()
+                || object.name.name.ends_with("_seq")
+                || object.name.name.ends_with("_pkey");
+            return if if_exists || may_be_other || object.kind == Kind::View {
+                Ok(())
+            } else {
+                self.table(&object.name).map(drop)
+            };
+        };
+        let new = match to {
+            NewName::Name(name) => Name { schema: old.name.schema.clone(), name: name.clone() },
+            NewName::Schema(schema) => Name { schema: Some(schema.clone()), name: old.name.name.clone() },
+        };
+        self.check_length(Kind::Table, &new.name)?;
+        self.check_schema(&new)?;
+        let other = self.catalog.table_in_place_of(&new).filter(|other| other.name != old.name || new == old.name);
+        self.fails_if(other.map(|other| Failure::duplicate(other.kind(), None, &other.name.to_string())))
+    }
+}

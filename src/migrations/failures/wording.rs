@@ -1,0 +1,239 @@
+//! A failure in words, and what to write instead.
+
+use std::fmt;
+
+use super::failure::{Dependent, Failure, Needed, Place, Sought};
+use crate::catalog::{Kind, Mistake};
+use crate::sql::Name;
+use crate::text::{clip, meant, ruby_string, ruby_symbol, ruby_symbols};
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{}", self.table, self.column)
+    }
+}
+
+/// `users.email`, or `users (team_id, email)`.
+fn columns_of(table: &Name, columns: &[String]) -> String {
+    match columns {
+        [column] => format!("{table}.{column}"),
+        several => format!("{table} ({})", several.join(", ")),
+    }
+}
+
+/// `column users.email`, `index by_email on users`.
+fn thing(kind: Kind, owner: Option<&Name>, name: &str) -> String {
+    match (kind, owner) {
+        (_, None) => format!("{kind} {name}"),
+        (Kind::Column, Some(table)) => format!("column {table}.{name}"),
+        (Kind::EnumValue, Some(r#enum)) => format!("value {name} of the enum {enum}"),
+        (_, Some(table)) => format!("{kind} {name} on {table}"),
+    }
+}
+
+/// A whole sentence.
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Mistake { table: Some(table), column: Some(column), mistake } => {
+                write!(f, "The call for {table}.{column} raises: {mistake}.")
+            }
+            Self::Mistake { table: Some(table), mistake, .. } => write!(f, "The call on {table} raises: {mistake}."),
+            Self::Mistake { mistake, .. } => write!(f, "The call raises: {mistake}."),
+            Self::Missing { kind, owner, name, .. } => {
+                write!(f, "The {} does not exist.", thing(*kind, owner.as_ref(), name))
+            }
+            Self::Duplicate { kind, owner, name } => {
+                write!(f, "The {} already exists.", thing(*kind, owner.as_ref(), name))
+            }
+            Self::NameTooLong { kind, name, limit } => {
+                write!(f, "The name of the {kind} {name} is longer than {limit} characters.")
+            }
+            Self::NoIndexOn { table, columns, .. } => write!(f, "There is no index on {}.", columns_of(table, columns)),
+            Self::SeveralIndexes { table, columns, .. } => {
+                write!(f, "There is more than one index on {}.", columns_of(table, columns))
+            }
+            Self::NoConstraint { table, kind, sought, .. } => write!(f, "The table {table} has no {kind}{sought}."),
+            Self::WrongKind { name, is } => write!(
+                f,
+                "The {is} {name} cannot be dropped as a {}.",
+                if *is == Kind::View { Kind::Table } else { Kind::View }
+            ),
+            Self::UnknownType { column, name, .. } => write!(f, "The type {name} of {column} does not exist."),
+            Self::NoExtension { column, name, extension } => {
+                write!(f, "The type {name} of {column} needs the extension {extension}, which is not enabled.")
+            }
+            Self::NoCast { column, from, to, is_default } => {
+                let what = if *is_default { "the default of " } else { "" };
+                write!(f, "PostgreSQL does not convert {what}{column} from {from} to {to} by itself.")
+            }
+            Self::NullInPrimaryKey(column) => {
+                write!(f, "The column {column} is in the primary key, and cannot allow null.")
+            }
+            Self::SecondPrimaryKey(table) => write!(f, "The table {table} already has a primary key."),
+            Self::SecondForeignKey { table, columns } => {
+                write!(f, "There already is a foreign key on {}.", columns_of(table, columns))
+            }
+            Self::IndexIsNoKey { table, name } => write!(
+                f,
+                "The index {name} on {table} is not a unique index on whole columns, and cannot become a constraint."
+            ),
+            Self::IndexOnJson(column) => write!(f, "PostgreSQL cannot index {column}, whose type is json."),
+            Self::KeyTypes { column, r#type, target, target_type } => {
+                write!(f, "A foreign key cannot join {column}, of type {type}, to {target}, of type {target_type}.")
+            }
+            Self::KeyTargetNotUnique { table, target, columns } if columns.is_empty() => {
+                write!(f, "A foreign key of {table} refers to {target}, which has no primary key.")
+            }
+            Self::KeyTargetNotUnique { table, target, columns } => write!(
+                f,
+                "A foreign key of {table} refers to {}, which has no unique index.",
+                columns_of(target, columns)
+            ),
+            Self::KeyNullifiesRequired(column) => {
+                write!(f, "A foreign key would set {column} to null, which it does not allow.")
+            }
+            Self::Needed { what, by } => write!(f, "{what} while {by} needs it."),
+        }
+    }
+}
+
+impl fmt::Display for Sought {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Named(name) => write!(f, " named {name}"),
+            Self::Expression(sql) => write!(f, " that Rails named after `{}`", clip(sql, 80)),
+            Self::Key { columns, target } => {
+                if !columns.is_empty() {
+                    write!(f, " on {}", columns.join(", "))?;
+                }
+                target.as_ref().map_or(Ok(()), |target| write!(f, " to {target}"))
+            }
+        }
+    }
+}
+
+impl fmt::Display for Needed {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Table(table) => write!(f, "The table {table} cannot be dropped"),
+            Self::Column(column) => write!(f, "The column {column} cannot be dropped"),
+            Self::TypeOf(column) => write!(f, "The type of {column} cannot change"),
+            Self::Index { table, name } => write!(f, "The index {name} on {table} cannot be dropped"),
+            Self::Enum(name) => write!(f, "The type {name} cannot be dropped"),
+            Self::Extension(name) => write!(f, "The extension {name} cannot be dropped"),
+        }
+    }
+}
+
+impl fmt::Display for Dependent {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::ForeignKey { table, columns } => write!(f, "the foreign key on {}", columns_of(table, columns)),
+            Self::View(view) => write!(f, "the view {view}"),
+            Self::Column(column) => write!(f, "the column {column}"),
+            Self::Constraint(name) => write!(f, "the constraint {name}"),
+            Self::UniqueIndex(name) => write!(f, "the unique index {name}"),
+        }
+    }
+}
+
+fn did_you_mean(name: &str) -> String {
+    format!("Did you mean {name}?")
+}
+
+impl Failure {
+    /// Whole sentences.
+    pub(in crate::migrations) fn fix(&self) -> Option<String> {
+        Some(match self {
+            Self::Mistake { mistake, .. } => fix_of_mistake(mistake)?,
+            Self::Missing { meant, .. } | Self::UnknownType { meant, .. } => did_you_mean(meant.as_ref()?),
+            Self::Duplicate {
+                kind: Kind::Table | Kind::Column | Kind::Index | Kind::EnumValue | Kind::Schema, ..
+            }
+            | Self::SecondForeignKey { .. } => {
+                "Leave it out, or pass `if_not_exists: true` if some databases lack it.".into()
+            }
+            Self::Duplicate { .. } => "Leave it out, or give it another name.".into(),
+            Self::NameTooLong { .. } => "Give it a shorter name.".into(),
+            Self::NoIndexOn { columns, is_a_name: true, .. } => {
+                format!("Pass it as `name: {}`.", ruby_string(columns.first()?))
+            }
+            Self::NoIndexOn { .. } => "Give the index's columns in their order, or its `name:`.".into(),
+            Self::SeveralIndexes { names, .. } => format!("Say which with `name:`: {}.", names.join(" or ")),
+            Self::NoConstraint { sought: Sought::Named(name), others, .. } => {
+                did_you_mean(meant(name, others.iter().map(String::as_str))?)
+            }
+            Self::NoConstraint { sought: Sought::Expression(_), .. } => "Pass its `name:`.".into(),
+            Self::NoConstraint { others, .. } if !others.is_empty() => {
+                format!("Its foreign keys are on {}.", others.join("; "))
+            }
+            Self::NoExtension { extension, .. } => format!("First call `enable_extension {}`.", ruby_string(extension)),
+            Self::NoCast { is_default: true, .. } => "Drop the default first, and set the new one afterwards.".into(),
+            Self::NoCast { column, to, .. } => {
+                format!("Say how, as with `using: {}`.", ruby_string(&format!("{}::{to}", column.column)))
+            }
+            Self::IndexOnJson(_) => "Make it `jsonb`, or index an expression.".into(),
+            Self::KeyTypes { column, target_type, .. } => fix_of_key_type(&column.column, target_type),
+            Self::KeyTargetNotUnique { target, columns, .. } if !columns.is_empty() => {
+                format!(
+                    "First call `add_index {}, {}, unique: true`.",
+                    ruby_symbol(&target.to_string()),
+                    ruby_symbols(columns)
+                )
+            }
+            Self::KeyNullifiesRequired(_) => "Allow null, or give the key another `on_delete:`.".into(),
+            Self::Needed { what, by } => fix_of_needed(what, by),
+            _ => return None,
+        })
+    }
+}
+
+fn fix_of_mistake(mistake: &Mistake) -> Option<String> {
+    Some(match mistake {
+        Mistake::UnknownOption { key, .. } if key == "index" || key == "unique" => {
+            "Add the index with `add_index`.".into()
+        }
+        Mistake::UnknownOption { key, .. } if key == "foreign_key" => {
+            "Use `add_reference` or `t.references`, or add it with `add_foreign_key`.".into()
+        }
+        Mistake::UnknownOption { key, known } => match meant(key, known.iter().copied()) {
+            Some(meant) => did_you_mean(&format!("`{meant}:`")),
+            None => format!("Leave `{key}:` out."),
+        },
+        Mistake::Misspelt { meant, .. } => did_you_mean(&format!("`{meant}`")),
+        Mistake::ConditionInBlock(_) => "Ask `t.column_exists?` or `t.index_exists?` instead.".into(),
+        Mistake::NameTooLong { .. } => "Give it a shorter name; an index takes `name:`.".into(),
+        _ => return None,
+    })
+}
+
+fn fix_of_key_type(column: &str, target_type: &str) -> String {
+    let options = match target_type {
+        "uuid" => "type: :uuid",
+        "int" | "integer" => "type: :integer",
+        "bigint" => "type: :bigint",
+        "int unsigned" => "type: :integer, unsigned: true",
+        "bigint unsigned" => "type: :bigint, unsigned: true",
+        text if text.contains("char") => "type: :string",
+        other => return format!("Give {column} the type {other}."),
+    };
+    format!("Give {column} the type {target_type}: a reference takes `{options}`.")
+}
+
+fn fix_of_needed(what: &Needed, by: &Dependent) -> String {
+    let again = if matches!(what, Needed::TypeOf(_)) { ", and add it again afterwards" } else { "" };
+    match by {
+        Dependent::ForeignKey { table, columns } => {
+            let call =
+                format!("`remove_foreign_key {}, column: {}`", ruby_symbol(&table.to_string()), ruby_symbols(columns));
+            let other_way =
+                if matches!(what, Needed::Index { .. }) { "add the index that replaces it, or " } else { "" };
+            format!("First {other_way}call {call}{again}.")
+        }
+        Dependent::View(view) => format!("First drop or update the view {view}{again}."),
+        Dependent::Column(column) => format!("First remove or change {column}{again}."),
+        Dependent::Constraint(_) => "Remove the constraint instead, as with `remove_unique_constraint`.".into(),
+        Dependent::UniqueIndex(name) => format!("First remove the index {name}."),
+    }
+}

@@ -1,0 +1,77 @@
+//! The `t` of `change_table`, which sends each call on with its table's name.
+
+use crate::dump::statements::is_column_method;
+use crate::migrations::command::Command;
+use crate::ruby::Value;
+
+/// Nothing if a table has no such method.
+pub(in crate::migrations) fn of_table(table: &Value, command: &Command) -> Option<Vec<Command>> {
+    let send = |method: &str, arguments: &[Value]| Command {
+        method: method.into(),
+        arguments: std::iter::once(table).chain(arguments).cloned().collect(),
+        ..command.clone()
+    };
+    let (names, options) = match &command.arguments[..] {
+        [names @ .., options @ (Value::Hash(_) | Value::Unknown)] if !names.is_empty() => (names, Some(options)),
+        names => (names, None),
+    };
+    let for_each_name = |method: &str| {
+        let with_options = |name: &Value| send(method, &[name].into_iter().chain(options).cloned().collect::<Vec<_>>());
+        names.iter().map(with_options).collect()
+    };
+    let column = |name: &Value, r#type: &Value, is_key: bool| {
+        let mut options = command.options();
+        let index = options.shift_remove(&Value::symbol("index")).filter(|index| index.truth() != Some(false));
+        options.extend(is_key.then(|| (Value::symbol("primary_key"), Value::Bool(true))));
+        let of_index = index.map(|index| match index {
+            Value::Hash(_) | Value::Unknown => send("add_index", &[name.clone(), index]),
+            _ => send("add_index", std::slice::from_ref(name)),
+        });
+        [send("add_column", &[name.clone(), r#type.clone(), Value::Hash(options)])].into_iter().chain(of_index)
+    };
+    Some(match (&*command.method, names) {
+        ("column", [name, r#type]) => column(name, r#type, false).collect(),
+        ("primary_key", [name]) => column(name, &Value::symbol("primary_key"), true).collect(),
+        ("primary_key", [name, r#type]) => column(name, r#type, true).collect(),
+        ("references" | "belongs_to", _) => for_each_name("add_reference"),
+        ("remove_references" | "remove_belongs_to", _) => for_each_name("remove_reference"),
+        (method, _) if is_column_method(method) => {
+            names.iter().flat_map(|name| column(name, &Value::symbol(method), false)).collect()
+        }
+        (method, _) => vec![send(counterpart(method)?, &command.arguments)],
+    })
+}
+
+/// The connection's method that takes the same arguments after the table.
+fn counterpart(method: &str) -> Option<&str> {
+    Some(match method {
+        "column" => "add_column",
+        "index" => "add_index",
+        "timestamps" => "add_timestamps",
+        "foreign_key" => "add_foreign_key",
+        "check_constraint" => "add_check_constraint",
+        "unique_constraint" => "add_unique_constraint",
+        "exclusion_constraint" => "add_exclusion_constraint",
+        "change" => "change_column",
+        "change_default" => "change_column_default",
+        "change_null" => "change_column_null",
+        "remove" => "remove_columns",
+        "rename" => "rename_column",
+        "rename_index"
+        | "remove_index"
+        | "enable_index"
+        | "disable_index"
+        | "remove_timestamps"
+        | "remove_foreign_key"
+        | "remove_check_constraint"
+        | "remove_unique_constraint"
+        | "remove_exclusion_constraint"
+        | "validate_constraint"
+        | "validate_check_constraint"
+        | "column_exists?"
+        | "index_exists?"
+        | "foreign_key_exists?"
+        | "check_constraint_exists?" => method,
+        _ => return None,
+    })
+}
