@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 
 use super::operation::NewTable;
-use super::parts::Kind;
+use super::parts::{Definition, Kind};
 use super::position::Position;
 use super::problem::{Cause, Problem};
 use super::relation::Relation;
@@ -48,6 +48,20 @@ impl Catalog {
     /// Of a kind that is kept as its SQL, and belongs to no table.
     pub(crate) fn has_definition(&self, kind: Kind, name: &Name) -> bool {
         self.meanings(name).any(|name| self.definitions.contains_key(&DefinitionKey::new(kind, name, None)))
+    }
+
+    /// The same, with every function of that name, whatever its arguments.
+    pub(crate) fn definitions_named(&self, kind: Kind, name: &Name) -> Vec<&Definition> {
+        let keys = self.meanings(name).map(|name| DefinitionKey::new(kind, name, None));
+        let alike = keys.flat_map(|key| {
+            self.definitions.range(key.clone()..).take_while(move |(known, _)| known.has_name_of(&key))
+        });
+        alike.flat_map(|(_, definitions)| definitions).map(|definition| &definition.item).collect()
+    }
+
+    pub(crate) fn partitions(&self, table: &Relation) -> impl Iterator<Item = &Relation> {
+        let children = self.id(&table.name).and_then(|id| self.children.get(&id)).into_iter().flatten();
+        children.filter(|id| self.exists(**id)).map(|id| self.relation(*id))
     }
 
     pub(crate) fn extensions(&self) -> impl Iterator<Item = &str> {

@@ -38,7 +38,7 @@ impl DefinitionKey {
         Self { table, name, kind, arguments: None }
     }
 
-    fn has_name_of(&self, other: &Self) -> bool {
+    pub(super) fn has_name_of(&self, other: &Self) -> bool {
         self.kind == other.kind && self.name == other.name && self.table == other.table
     }
 

@@ -67,7 +67,13 @@ impl<'a> ColumnType<'a> {
     /// A few bare names mean something else on MySQL. Where that matters and the driver is not known, ask for both.
     pub(crate) fn of(column: &'a Column, driver: Option<&Driver>) -> Self {
         let text = &*column.r#type;
-        let name = column.type_name.as_deref().unwrap_or(text);
+        let written =
+            Self::written(text, column.type_name.as_deref().unwrap_or(text), driver.is_some_and(Driver::is_mysql));
+        if column.r#enum.is_some() { Self { element: Family::Enum, ..written } } else { written }
+    }
+
+    /// Of a type's text, and its name without the arguments.
+    pub(crate) fn written(text: &'a str, name: &'a str, on_mysql: bool) -> Self {
         let in_parentheses = text.split(['(', ')']).nth(1).unwrap_or_default();
         let mut numbers = in_parentheses.split(',').map(|number| number.trim().parse::<u64>().ok());
         let written = Written {
@@ -76,9 +82,8 @@ impl<'a> ColumnType<'a> {
             size: numbers.next().flatten(),
             scale: numbers.next().flatten(),
             unsigned: text.contains("unsigned"),
-            on_mysql: driver.is_some_and(Driver::is_mysql),
+            on_mysql,
         };
-        let element = if column.r#enum.is_some() { Family::Enum } else { written.family() };
         Self {
             text,
             name,
@@ -86,7 +91,7 @@ impl<'a> ColumnType<'a> {
             scale: written.scale,
             is_unsigned: written.unsigned,
             is_array: text.ends_with(']'),
-            element,
+            element: written.family(),
         }
     }
 

@@ -10,4 +10,11 @@ use strum::{AsRefStr, Display, EnumIter};
 pub(crate) enum RiskKind {
     FailingMigration,
     IrreversibleMigration,
+    BlockingIndex,
+    BlockingValidation,
+    BlockingBackfill,
+    TableRewrite,
+    RejectedRows,
+    ForcedDrop,
+    JsonColumn,
 }

@@ -4,7 +4,7 @@ use super::failures::{self, Failure};
 use super::gap::{Gap, Reach, Unfollowed};
 use super::lineage::{Lineage, new_name};
 use super::risk::{Finding, Risk};
-use super::risks::{self, Situation};
+use super::risks::{self, Earlier, Situation};
 use super::step::{Effect, Step, Trace};
 use super::subject::Subject;
 use super::wording::describe;
@@ -39,6 +39,7 @@ pub(crate) struct Migrator {
     pub undecided: Reach,
     /// The first step of the open transaction.
     pub(super) transaction: Option<usize>,
+    earlier: Earlier,
     /// All tables are new, so only failures are looked for.
     is_from_nothing: bool,
     /// A limit that was passed, after which nothing more is applied.
@@ -68,6 +69,7 @@ impl Migrator {
 
     pub(super) fn commit(&mut self) {
         self.transaction = None;
+        self.earlier.release_locks();
     }
 
     pub(super) fn lose(&mut self, at: Position, cause: Unfollowed, reach: Reach) {
@@ -109,21 +111,29 @@ impl Migrator {
     pub(super) fn write(&mut self, table: Option<&Name>, at: Position, context: &Context, manner: Manner) {
         let table = table.map(|name| self.catalog.full_name(name));
         let step = Step { at, effect: Effect::Write(table.clone()) };
-        self.judge(&step, &Subject { owner: table, parts: Vec::new() }, context, manner);
+        self.judge(&step, &[], &Subject { owner: table, parts: Vec::new() }, context, manner);
         self.steps.push(step);
     }
 
     /// Takes the actions of one statement. Those after one that raises are not taken.
     pub(super) fn change(&mut self, actions: Vec<Action>, at: &Position, context: &Context, manner: Manner) {
-        for action in actions.into_iter().flat_map(one_alteration_each) {
-            if self.refusal.is_some() || !self.take(action, at, context, manner) {
+        let mut actions = actions.into_iter().flat_map(one_alteration_each).collect::<Vec<_>>().into_iter();
+        while let Some(action) = actions.next() {
+            if self.refusal.is_some() || !self.take(action, actions.as_slice(), at, context, manner) {
                 return;
             }
         }
     }
 
     /// Tells whether the statement goes on.
-    fn take(&mut self, mut action: Action, at: &Position, context: &Context, manner: Manner) -> bool {
+    fn take(
+        &mut self,
+        mut action: Action,
+        following: &[Action],
+        at: &Position,
+        context: &Context,
+        manner: Manner,
+    ) -> bool {
         if let Action::AlterTable(alter) = &mut action {
             alter.table = self.catalog.full_name(&alter.table);
         }
@@ -141,7 +151,7 @@ impl Migrator {
         }
         let step = Step { at: at.clone(), effect: Effect::Schema(action) };
         if is_raised.is_none() {
-            self.judge(&step, &subject, context, manner);
+            self.judge(&step, following, &subject, context, manner);
         }
         if manner.is_conditional {
             self.lose_conditional(&step, &subject);
@@ -179,19 +189,18 @@ impl Migrator {
         })
     }
 
-    fn judge(&mut self, step: &Step, subject: &Subject, context: &Context, manner: Manner) {
+    fn judge(&mut self, step: &Step, following: &[Action], subject: &Subject, context: &Context, manner: Manner) {
         if self.is_from_nothing {
             return;
         }
-        let situation = Situation {
-            context,
-            catalog: &self.catalog,
-            lineage: &self.lineage,
-            earlier: &self.steps,
-            transaction: self.transaction.map(|first| &self.steps[first..]),
-        };
+        let situation =
+            Situation { context, catalog: &self.catalog, lineage: &self.lineage, earlier: &self.earlier, following };
         for finding in risks::of_step(step, &situation) {
             self.report(finding, &step.at, subject.clone(), manner.is_assured);
+        }
+        self.earlier.follow(step, &self.catalog, &self.lineage);
+        if self.transaction.is_none() {
+            self.earlier.release_locks();
         }
     }
 

@@ -63,6 +63,11 @@ impl Condition {
         self.0.columns_needed_for(Outcome::NotFalse)
     }
 
+    /// Whether it is `column IS NOT NULL`, alone or beside other conditions that must hold too.
+    pub(crate) fn states_not_null(&self, column: &str) -> bool {
+        self.0.states_not_null(column)
+    }
+
     /// Whether `other` is true of every row that this is true of. `is_not_null` tells what else is known of the rows.
     pub(crate) fn implies(&self, other: &Self, is_not_null: &dyn Fn(&str) -> bool) -> bool {
         let never_null = self.columns_never_null();
@@ -133,6 +138,15 @@ impl Node {
             Self::NotNull(operand) => Self::Null(operand),
             Self::Compared(subject, comparison) => Self::Compared(subject, comparison.negated()),
             Self::Unread { sql, is_negated } => Self::Unread { sql, is_negated: !is_negated },
+        }
+    }
+
+    fn states_not_null(&self, column: &str) -> bool {
+        match self {
+            Self::All(nodes) => nodes.iter().any(|node| node.states_not_null(column)),
+            Self::Any(nodes) => !nodes.is_empty() && nodes.iter().all(|node| node.states_not_null(column)),
+            Self::NotNull(Expr::Identifier(name)) => name.value == column,
+            _ => false,
         }
     }
 

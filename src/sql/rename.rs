@@ -16,6 +16,22 @@ pub(crate) fn names_column(expression: &str, column: &str, dialect: Dialect) -> 
     column_spans(expression, column, dialect).map_or_else(|| mentions(expression, column), |spans| !spans.is_empty())
 }
 
+/// The names that stand before a parenthesis, which are also keywords such as `CAST`.
+pub(crate) fn functions_called(expression: &str, dialect: Dialect) -> Vec<Name> {
+    let lexemes = Tokens::of(expression, dialect).whole().unwrap_or_default();
+    let token = |at: Option<usize>| lexemes.get(at?).map(|lexeme| &lexeme.token);
+    let word = |at| match token(at)? {
+        Token::Word(word) if word.quote_style.is_some() => Some(word.value.clone()),
+        Token::Word(word) => Some(word.value.to_lowercase()),
+        _ => None,
+    };
+    let called_before = |at: usize| {
+        let has_schema = token(at.checked_sub(2)) == Some(&Token::Period);
+        Some(Name { name: word(at.checked_sub(1))?, schema: word(at.checked_sub(3)).filter(|_| has_schema) })
+    };
+    (0..lexemes.len()).filter(|at| lexemes[*at].token == Token::LParen).filter_map(called_before).collect()
+}
+
 /// An expression over one table, after one of its columns is renamed.
 pub(crate) fn rename_column(expression: &str, from: &str, to: &str, dialect: Dialect) -> String {
     let new = identifier(to, dialect);

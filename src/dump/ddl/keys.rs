@@ -1,7 +1,9 @@
 //! Indexes and constraints.
 
 use super::objects::mysql_algorithm;
-use crate::catalog::{Action, Algorithm, Alteration, Change, Constraint, Exclusion, ForeignKey, Index, KeyPart, Rule};
+use crate::catalog::{
+    Action, Algorithm, AlterTable, Alteration, Change, Constraint, Exclusion, ForeignKey, Index, KeyPart, Rule,
+};
 use crate::document::rails::Deferral;
 use crate::sql::{self, Cursor, Dialect, Parsed, Token, unwrap_parentheses};
 use crate::text::one_line;
@@ -41,12 +43,13 @@ pub(super) fn create_index(cursor: &mut Cursor, mut index: Index) -> Parsed<Acti
     }
     index_clauses(cursor, &mut index, INDEX_CLAUSES)?;
     cursor.expect("ON")?;
-    cursor.eat("ONLY");
+    let only = cursor.eat("ONLY");
     let table = cursor.name()?;
     index_body(cursor, &mut index)?;
     let algorithm = concurrently.or(mysql_algorithm(cursor));
     cursor.finish()?;
-    Ok(Action::alter(table, vec![Alteration { line, change: Change::AddIndex(index.into()), if_needed, algorithm }]))
+    let alterations = vec![Alteration { line, change: Change::AddIndex(index.into()), if_needed, algorithm }];
+    Ok(Action::AlterTable(AlterTable { table, if_exists: false, only, alterations }))
 }
 
 fn index_body(cursor: &mut Cursor, index: &mut Index) -> Parsed<()> {

@@ -1,22 +1,71 @@
 //! What a step that works may still do to a database that is in use. One rule is one file.
+//!
+//! `fixtures/servers/locks` holds these rules to what real servers do.
 
-use super::lineage::Lineage;
+mod backfill;
+mod casts;
+mod check;
+mod contents;
+mod filled_column;
+mod forced_drop;
+mod foreign_key;
+mod index;
+mod indexed_constraint;
+mod json_column;
+mod locks;
+mod logging;
+mod mysql_columns;
+mod mysql_copy;
+mod narrowing;
+mod not_null;
+mod rejected_rows;
+mod ruby;
+mod situation;
+#[cfg(test)]
+mod testing;
+mod type_change;
+mod validation;
+mod volatility;
+
 use super::risk::Finding;
-use super::step::Step;
-use crate::catalog::Catalog;
-use crate::dump::statements::Context;
+use super::step::{Effect, Step};
+use crate::catalog::Action;
+use crate::sql::Dialect;
+use situation::Altered;
+pub(super) use situation::{Earlier, Situation};
 
-/// How things stand just before a step.
-pub(super) struct Situation<'a> {
-    pub context: &'a Context<'a>,
-    pub catalog: &'a Catalog,
-    pub lineage: &'a Lineage,
-    /// The steps of this change so far, of all its migrations.
-    pub earlier: &'a [Step],
-    /// Those of them that are in the open transaction, if one is open.
-    pub transaction: Option<&'a [Step]>,
-}
+type Rule = fn(&Altered) -> Option<Finding>;
 
-pub(super) fn of_step(_step: &Step, _situation: &Situation) -> Vec<Finding> {
-    Vec::new()
+const POSTGRESQL_RULES: &[Rule] = &[
+    index::check,
+    indexed_constraint::check,
+    foreign_key::check,
+    check::check,
+    validation::check,
+    not_null::check,
+    type_change::check,
+    filled_column::check,
+    logging::check,
+    json_column::check,
+    rejected_rows::check,
+];
+const MYSQL_RULES: &[Rule] = &[mysql_copy::check, rejected_rows::check];
+const SQLITE_RULES: &[Rule] = &[rejected_rows::check];
+
+pub(super) fn of_step(step: &Step, situation: &Situation) -> Vec<Finding> {
+    let action = match &step.effect {
+        Effect::Write(table) => return backfill::check(table.as_ref(), situation).into_iter().collect(),
+        Effect::Schema(Action::CreateTable(table)) => {
+            return forced_drop::check(table, situation).into_iter().collect();
+        }
+        Effect::Schema(action) => action,
+    };
+    let rules = match situation.context.dialect() {
+        Dialect::Postgres => POSTGRESQL_RULES,
+        Dialect::MySql => MYSQL_RULES,
+        Dialect::Sqlite => SQLITE_RULES,
+        Dialect::Unknown => &[],
+    };
+    let Some(altered) = Altered::of(action, &step.at, situation) else { return Vec::new() };
+    rules.iter().filter_map(|rule| rule(&altered)).collect()
 }

@@ -1,0 +1,258 @@
+//! A step that works on an empty table, and may fail on the rows of a real one.
+//!
+//! Any new constraint may, so a mere doubt is told only of a statement that blocks anyway. The forms that teams use
+//! daily, such as a concurrent unique index, are reported only where the rows are known to fail.
+
+use itertools::Itertools;
+
+use super::contents::Values;
+use super::ruby::{self, IN_BATCHES};
+use super::situation::Altered;
+use super::{casts, narrowing, not_null};
+use crate::catalog::{Algorithm, Change, Column, Constraint, ForeignKey, Index, Rule};
+use crate::document::RiskKind;
+use crate::migrations::risk::Finding;
+use crate::sql::{Condition, Dialect, Engine, Expression, Type};
+
+pub(super) fn check(altered: &Altered) -> Option<Finding> {
+    match altered.change {
+        Change::AddColumn { column, .. } => new_column(altered, column),
+        Change::SetNotNull { column, not_null: true } => not_null(altered, column),
+        Change::SetType { column, r#type, using, .. } => {
+            // Other SQL is there to deal with the values.
+            let is_plain = using.as_ref().is_none_or(|using| casts::is_plain_cast(using, column, r#type));
+            new_type(altered, altered.column(column).filter(|_| is_plain)?, r#type)
+        }
+        Change::ReplaceColumn { name, column, .. } => {
+            let old = altered.column(name)?;
+            new_type(altered, old, &column.r#type).or_else(|| not_null(altered, name).filter(|_| column.not_null))
+        }
+        Change::AddIndex(index) if index.unique => unique(altered, index),
+        Change::AddConstraint(constraint) => new_constraint(altered, constraint),
+        _ => None,
+    }
+}
+
+fn finding(message: String, fix: String) -> Finding {
+    Finding { kind: RiskKind::RejectedRows, message, fix: Some(fix) }
+}
+
+/// Nothing if the migrations write to the table first, as they then have most likely seen to it.
+fn doubt(altered: &Altered, condition: &str) -> Option<Finding> {
+    let table = altered.name();
+    (!altered.situation.earlier.contents.may_have_written(table)).then(|| {
+        let fix = "Look for such rows in production, and mend or delete them first.".into();
+        finding(format!("This fails if {table} has {condition}."), fix)
+    })
+}
+
+fn new_column(altered: &Altered, column: &Column) -> Option<Finding> {
+    let is_refused = match altered.situation.catalog.engine()? {
+        // The type's zero stands in, which MySQL refuses for a date.
+        Engine::MySql => {
+            matches!(&*column.r#type.base, "date" | "datetime")
+                && column.default.is_none()
+                && column.generated.is_none()
+        }
+        _ => Values::of_new(column, altered.dialect()) == Some(Values::Null),
+    };
+    (column.not_null && is_refused).then(|| {
+        let (table, name) = (altered.name(), &column.name);
+        let add = ruby::add_plain_column(&altered.symbol(), column);
+        finding(
+            format!("The new column {name} is NOT NULL and has no default, so this fails if {table} has any row."),
+            format!("Give it a default. Or write `{add}`, fill it {IN_BATCHES}, and then make it NOT NULL."),
+        )
+    })
+}
+
+fn not_null(altered: &Altered, name: &str) -> Option<Finding> {
+    let table = altered.name();
+    if altered.column(name)?.not_null {
+        return None;
+    }
+    match altered.values(name) {
+        Some(Values::Null) => Some(finding(
+            format!("The column {name} is new and no backfill is seen, so NOT NULL fails if {table} has any row."),
+            format!("First fill {table}.{name} {IN_BATCHES}."),
+        )),
+        None if altered.dialect() == Dialect::Postgres
+            && not_null::needs_scan(altered, name)
+            && !altered.situation.earlier.contents.has_no_null(altered.table, name) =>
+        {
+            doubt(altered, &format!("a row whose {name} is null"))
+        }
+        _ => None,
+    }
+}
+
+fn new_type(altered: &Altered, old: &Column, new: &Type) -> Option<Finding> {
+    // SQLite stores any value in any column.
+    if altered.dialect() == Dialect::Sqlite || old.r#type == *new || altered.values(&old.name).is_some() {
+        return None;
+    }
+    let may_refuse = narrowing::may_refuse(&old.r#type, new, altered.dialect())
+        || casts::is_constrained_domain(new, altered.situation.catalog)
+        || (new.values.is_some() && old.r#type.values.is_none());
+    doubt(altered, &format!("a row whose {} does not fit {new}", old.name)).filter(|_| may_refuse)
+}
+
+fn new_constraint(altered: &Altered, constraint: &Constraint) -> Option<Finding> {
+    match &constraint.rule {
+        _ if constraint.not_valid || constraint.not_enforced => None,
+        Rule::PrimaryKey(columns) => unique(altered, &Index::on(columns)),
+        Rule::Unique(index) => unique(altered, index),
+        // Rails turns SQLite's foreign keys off while it changes a table.
+        Rule::ForeignKey(_) if altered.dialect() == Dialect::Sqlite => None,
+        Rule::ForeignKey(key) => foreign_key(altered, key),
+        Rule::Check { .. } if altered.dialect() == Dialect::Sqlite => None,
+        Rule::Check { expression, .. } => new_check(altered, expression),
+        Rule::Exclusion(_) => doubt(altered, "two rows that the constraint excludes"),
+    }
+}
+
+fn unique(altered: &Altered, index: &Index) -> Option<Finding> {
+    let columns = index.columns();
+    let values = columns.iter().map(|column| altered.values(column)).collect_vec();
+    if values.contains(&Some(Values::Null)) && !index.nulls_not_distinct {
+        return None;
+    }
+    let (table, list) = (altered.name(), columns.join(", "));
+    if values.iter().all(Option::is_some) {
+        return index.predicate.is_none().then(|| {
+            finding(
+                format!("All rows have the same new {list}, so the unique index fails if {table} has two rows."),
+                format!("First give each row of {table} its own value, {IN_BATCHES}."),
+            )
+        });
+    }
+    let blocks =
+        altered.dialect() == Dialect::Postgres && altered.alteration.algorithm != Some(Algorithm::Concurrently);
+    // A new column that is not constant is filled by the database, most likely with values that differ.
+    let is_filled =
+        |column: &String| altered.situation.lineage.is_new_column(table, column) && altered.values(column).is_none();
+    let is_in_doubt = blocks
+        && !columns.iter().any(is_filled)
+        && !is_unique_already(altered, index)
+        && !skips_all_rows(altered, index);
+    doubt(altered, &format!("two rows with the same {list}")).filter(|_| is_in_doubt)
+}
+
+fn is_unique_already(altered: &Altered, new: &Index) -> bool {
+    let of_constraints = altered.table.constraints.items().filter_map(|constraint| match &constraint.rule {
+        Rule::Unique(index) => Some(index),
+        _ => None,
+    });
+    let primary_key = Index::on(altered.table.primary_key());
+    let mut known =
+        altered.table.indexes.items().filter(|index| index.unique).chain(of_constraints).chain([&primary_key]);
+    let columns = new.columns();
+    known.any(|old| {
+        let covers_rows = old.predicate.is_none() && (old.nulls_not_distinct || !new.nulls_not_distinct);
+        covers_rows && !old.parts.is_empty() && old.parts.iter().all(|part| columns.contains(&part.text))
+    })
+}
+
+/// Whether its predicate asks for a value in a column that has none yet.
+fn skips_all_rows(altered: &Altered, index: &Index) -> bool {
+    let needed = index.predicate.iter().flat_map(|sql| Condition::of(sql, altered.dialect()).columns_never_null());
+    needed.into_iter().any(|column| altered.values(&column) == Some(Values::Null))
+}
+
+fn foreign_key(altered: &Altered, key: &ForeignKey) -> Option<Finding> {
+    let values = key.columns.iter().map(|column| altered.values(column)).collect_vec();
+    if values.contains(&Some(Values::Null)) || !altered.situation.catalog.checks_foreign_keys() {
+        return None;
+    }
+    let (table, list) = (altered.name(), key.columns.join(", "));
+    if values.iter().all(Option::is_some) {
+        return Some(finding(
+            format!(
+                "All rows of {table} have the same new {list}, so the foreign key fails unless {} has that row.",
+                key.table
+            ),
+            format!("Let {list} be null at first, and fill it {IN_BATCHES}."),
+        ));
+    }
+    doubt(altered, &format!("a row whose {list} is not in {}", key.table))
+}
+
+fn new_check(altered: &Altered, expression: &str) -> Option<Finding> {
+    let is_empty = |column: &String| altered.values(column) == Some(Values::Null);
+    let refusing = Condition::of(expression, altered.dialect()).columns_refusing_null();
+    if let Some(name) = refusing.iter().find(|column| is_empty(column)) {
+        return not_null(altered, name);
+    }
+    // Whoever adds a column and its check has most likely made the two agree.
+    let columns = Expression::parse(expression, altered.dialect())?.columns();
+    let is_about_new_column =
+        columns.iter().any(|column| altered.situation.lineage.is_new_column(altered.name(), column));
+    doubt(altered, "a row that the check refuses").filter(|_| !is_about_new_column)
+}
+
+#[cfg(test)]
+mod tests {
+    use insta::assert_snapshot;
+
+    use crate::migrations::risks::testing::{MYSQL, POSTGRESQL, SQLITE};
+
+    #[test]
+    fn not_null_without_a_default() {
+        assert_snapshot!(POSTGRESQL.risks("add_column :orders, :rank, :integer, null: false"), @r"
+        rejected_rows: The new column rank is NOT NULL and has no default, so this fails if orders has any row.
+        fix: Give it a default. Or write `add_column :orders, :rank, :integer`, fill it in batches, in a later migration with `disable_ddl_transaction!`, and then make it NOT NULL.
+        ");
+    }
+
+    #[test]
+    fn mysql_fills_in_a_zero_but_for_dates() {
+        MYSQL.is_safe("add_column :orders, :rank, :integer, null: false");
+        assert!(MYSQL.risks("add_column :orders, :due_on, :date, null: false").contains("rejected_rows"));
+    }
+
+    #[test]
+    fn not_null_on_a_column_that_nothing_has_filled() {
+        assert_snapshot!(SQLITE.risks("add_column :orders, :rank, :integer >> change_column_null :orders, :rank, false"), @r"
+        rejected_rows: The column rank is new and no backfill is seen, so NOT NULL fails if orders has any row.
+        fix: First fill orders.rank in batches, in a later migration with `disable_ddl_transaction!`.
+        ");
+    }
+
+    #[test]
+    fn not_null_after_a_backfill() {
+        SQLITE.is_safe(
+            "add_column :orders, :rank, :integer >> execute 'UPDATE orders SET rank = 1'
+             change_column_null :orders, :rank, false",
+        );
+    }
+
+    #[test]
+    fn even_a_concurrent_unique_index_fails_on_a_constant() {
+        let migration = "disable_ddl_transaction!\nadd_column :orders, :code, :string, default: ''
+                         add_index :orders, :code, unique: true, algorithm: :concurrently";
+        assert_snapshot!(POSTGRESQL.risks(migration), @r"
+        rejected_rows: All rows have the same new code, so the unique index fails if orders has two rows.
+        fix: First give each row of orders its own value, in batches, in a later migration with `disable_ddl_transaction!`.
+        ");
+    }
+
+    #[test]
+    fn nulls_do_not_repeat() {
+        SQLITE.is_safe("add_column :orders, :code, :string\nadd_index :orders, :code, unique: true");
+    }
+
+    #[test]
+    fn a_narrower_type() {
+        assert_snapshot!(MYSQL.risks("change_column :orders, :state, :string, limit: 5"), @r"
+        table_rewrite: MySQL copies all of orders to change state from varchar(20) to varchar(5). Meanwhile it blocks writes to orders.
+        fix: Add a column of the new kind beside orders.state, and write to both. Copy the old values in batches, in a later migration with `disable_ddl_transaction!`. Then move the reads over, and drop the old column.
+        rejected_rows: This fails if orders has a row whose state does not fit varchar(5).
+        fix: Look for such rows in production, and mend or delete them first.
+        ");
+    }
+
+    #[test]
+    fn sqlite_enforces_no_length() {
+        SQLITE.is_safe("change_column :orders, :state, :string, limit: 5");
+    }
+}
