@@ -26,6 +26,7 @@ mod models;
 mod paths;
 mod properties;
 mod questions;
+mod risks;
 mod schema_rb;
 mod setup;
 mod snapshots;
