@@ -8,6 +8,7 @@ use atomic_write_file::AtomicWriteFile;
 
 use super::output;
 use crate::app::{Files, repository_top};
+use crate::document::Blocks;
 use crate::error::{Error, Result, error};
 
 /// As many as Linux follows.
@@ -77,16 +78,16 @@ impl Destination {
             let replaced = AtomicWriteFile::open(real).and_then(|mut file| contents(&mut file).map(|()| file));
             return replaced.and_then(AtomicWriteFile::commit).map_err(|cause| refusal(&self.path, &cause));
         }
-        let mut bytes = Vec::new();
-        contents(&mut bytes).map_err(|cause| error!("{cause}"))?;
-        match self.place {
-            Place::StandardOutput => output::raw(&bytes),
-            Place::StandardError => output::printed(io::stderr().write_all(&bytes)),
+        let mut held = Blocks::default();
+        contents(&mut held).map_err(|cause| error!("{cause}"))?;
+        output::printed(match self.place {
+            Place::StandardOutput => held.write_to(&mut io::stdout().lock()),
+            Place::StandardError => held.write_to(&mut io::stderr().lock()),
             _ => {
                 let stream = OpenOptions::new().append(true).open(&self.path);
-                output::printed(stream.map_err(|cause| refusal(&self.path, &cause))?.write_all(&bytes))
+                held.write_to(&mut stream.map_err(|cause| refusal(&self.path, &cause))?)
             }
-        }
+        })
     }
 }
 

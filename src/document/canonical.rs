@@ -5,11 +5,47 @@ use std::io::{self, Write};
 use serde::Serialize;
 use serde_json::ser::Formatter;
 
-/// JSON as a stored document has it.
-pub(super) fn write_indented(value: &impl Serialize, out: impl Write) -> io::Result<()> {
-    let mut out = io::BufWriter::with_capacity(1 << 16, out);
-    value.serialize(&mut serde_json::Serializer::with_formatter(&mut out, Indented::default()))?;
-    out.write_all(b"\n")?;
+use super::blocks::Blocks;
+
+const BUFFER_BYTES: usize = 1 << 16;
+
+/// Lets one list hold values of several types.
+pub(super) trait Indentable: Sync {
+    fn write_with(&self, formatter: Indented, out: &mut Buffered) -> io::Result<()>;
+}
+
+type Buffered<'a> = io::BufWriter<&'a mut dyn Write>;
+
+impl<T: Serialize + Sync> Indentable for T {
+    fn write_with(&self, formatter: Indented, out: &mut Buffered) -> io::Result<()> {
+        Ok(self.serialize(&mut serde_json::Serializer::with_formatter(out, formatter))?)
+    }
+}
+
+/// A key that needs no escape, and its value.
+pub(super) type Member<'a> = (&'static str, &'a dyn Indentable);
+
+/// An object as a stored document has it. Another thread prepares the `later` members while the `first` are written.
+pub(super) fn write_object(first: &[Member], later: &[Member], out: &mut dyn Write) -> io::Result<()> {
+    let (mut prepared, mut preparation) = (Blocks::default(), Ok(()));
+    rayon::in_place_scope(|scope| {
+        scope.spawn(|_| preparation = write_members(b",", later, &mut prepared));
+        write_members(b"{", first, out)
+    })?;
+    preparation?;
+    prepared.write_to(out)?;
+    out.write_all(b"\n}\n")?;
+    out.flush()
+}
+
+fn write_members(opening: &[u8], members: &[Member], out: &mut dyn Write) -> io::Result<()> {
+    let mut out = Buffered::with_capacity(BUFFER_BYTES, out);
+    for (position, (key, value)) in members.iter().enumerate() {
+        out.write_all(if position == 0 { opening } else { b"," })?;
+        out.write_all(line_break(1))?;
+        write!(out, "\"{key}\": ")?;
+        value.write_with(Indented { depth: 1, has_member: false }, &mut out)?;
+    }
     out.flush()
 }
 
@@ -60,8 +96,7 @@ pub(super) fn line_break(depth: usize) -> &'static [u8] {
     &comma_and_line_break(depth)[1..]
 }
 
-#[derive(Default)]
-struct Indented {
+pub(super) struct Indented {
     depth: usize,
     /// Whether the array or object that is being written has a member yet.
     has_member: bool,

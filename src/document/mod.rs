@@ -16,6 +16,7 @@ macro_rules! entities {
 }
 
 mod association;
+mod blocks;
 mod both;
 mod canonical;
 mod certainty;
@@ -55,6 +56,7 @@ mod uses;
 mod validate;
 
 pub(crate) use association::Association;
+pub(crate) use blocks::Blocks;
 pub(crate) use both::Both;
 pub(crate) use canonical::compact;
 pub(crate) use certainty::Certainty;

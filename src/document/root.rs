@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
+use super::canonical::Member;
 use super::{
     Comparison, Connection, DerivedLink, Diagnostic, Extensions, InferredAssociation, Link, Model, Models,
     Relationship, Scope, Table, TableId, Track, canonical, group, rails,
@@ -69,8 +70,42 @@ impl Document {
         }
     }
 
-    pub(crate) fn write(&self, out: impl io::Write) -> io::Result<()> {
-        canonical::write_indented(self, out)
+    /// The tables are about half of the bytes, and the rest is written beside them.
+    pub(crate) fn write(&self, mut out: impl io::Write) -> io::Result<()> {
+        let Self {
+            comparisons,
+            connections,
+            derived_links,
+            diagnostics,
+            extensions,
+            format,
+            generator,
+            inferred_associations,
+            links,
+            migrations,
+            models,
+            note,
+            relationships,
+            source,
+            version,
+        } = self;
+        let mut later: Vec<Member> = vec![
+            ("derivedLinks", derived_links),
+            ("diagnostics", diagnostics),
+            ("extensions", extensions),
+            ("format", format),
+            ("generator", generator),
+            ("inferredAssociations", inferred_associations),
+            ("links", links),
+            ("migrations", migrations),
+            ("models", models),
+            ("note", note),
+            ("relationships", relationships),
+            ("source", source),
+            ("version", version),
+        ];
+        later.retain(|(key, _)| *key != "extensions" || !extensions.is_absent());
+        canonical::write_object(&[("comparisons", comparisons), ("connections", connections)], &later, &mut out)
     }
 
     pub(crate) fn tables(&self) -> impl Iterator<Item = (&Connection, &Table)> {
@@ -120,5 +155,23 @@ impl Document {
         let (name, schema) = label.split_once(':').map_or((label, None), |(name, schema)| (name, Some(schema.into())));
         let connection = self.connections.iter().find(|connection| connection.name == name)?;
         Some(Scope { connection: connection.id.clone(), schema })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::document::Extensions;
+    use crate::testing::App;
+
+    #[test]
+    fn a_document_is_written_with_every_member_that_serde_gives_it() {
+        let mut document = App::sql("CREATE TABLE posts (id int PRIMARY KEY);").model("Post", "").document();
+        for rails_version in [Some("8.1.0".into()), None] {
+            document.extensions = Extensions::default();
+            document.extensions.rails.rails_version = rails_version;
+            let mut written = Vec::new();
+            document.write(&mut written).unwrap();
+            assert_eq!(String::from_utf8(written).unwrap(), serde_json::to_string_pretty(&document).unwrap() + "\n");
+        }
     }
 }
