@@ -93,9 +93,10 @@ impl<'a> Places<'a> {
         let at = |connection| Some(Place { connection: Some(connection), found: self.find(connection, name)? });
         // A gem's model is put on its database by the gem's own settings.
         let of_gem = || document.connections.iter().filter(|_| classes.all[class].gem.is_some()).find_map(at);
-        let is_undumped = UNDUMPED.iter().any(|pattern| WildMatch::new(pattern).matches(name));
-        let why = if is_undumped { Unmapped::Unknown } else { Unmapped::Missing };
-        at(connection).or_else(of_gem).unwrap_or(nowhere(Some(connection), why))
+        at(connection).or_else(of_gem).unwrap_or_else(|| {
+            let is_undumped = UNDUMPED.iter().any(|pattern| WildMatch::new(pattern).matches(name));
+            nowhere(Some(connection), if is_undumped { Unmapped::Unknown } else { Unmapped::Missing })
+        })
     }
 
     /// What a name means in a database, by its search path.

@@ -202,9 +202,13 @@ impl Inflector {
 
     /// `Shop::APIKey` to `shop/api_key`.
     pub(crate) fn underscore(&self, name: &str) -> String {
-        let name = name.replace("::", "/");
-        let (mut path, mut rest, mut previous) = (String::with_capacity(name.len() + 4), &*name, '/');
+        let (mut path, mut rest, mut previous) = (String::with_capacity(name.len() + 8), name, '/');
         while let Some(c) = rest.chars().next() {
+            if let Some(inner) = rest.strip_prefix("::") {
+                path.push('/');
+                (previous, rest) = ('/', inner);
+                continue;
+            }
             let whole = |acronym: &&String| {
                 rest.strip_prefix(&***acronym).is_some_and(|after| !after.starts_with(char::is_lowercase))
             };
@@ -219,8 +223,16 @@ impl Inflector {
                 }
                 None => c.is_ascii_uppercase() && previous.is_ascii_alphanumeric(),
             };
-            path += if starts_word { "_" } else { "" };
-            path.extend(rest[..length].chars().flat_map(char::to_lowercase).map(|c| if c == '-' { '_' } else { c }));
+            if starts_word {
+                path.push('_');
+            }
+            for letter in rest[..length].chars() {
+                match letter {
+                    '-' => path.push('_'),
+                    _ if letter.is_ascii() => path.push(letter.to_ascii_lowercase()),
+                    _ => path.extend(letter.to_lowercase()),
+                }
+            }
             (previous, rest) = (if acronym.is_some() { 'a' } else { c }, &rest[length..]);
         }
         path

@@ -75,11 +75,17 @@ pub(crate) struct Defined {
 }
 
 #[derive(Default)]
-pub(crate) struct Methods(FxHashMap<Box<str>, Defined>);
+pub(crate) struct Methods(FxHashMap<Arc<str>, Defined>);
 
 impl Methods {
     /// Adds the methods that statements define for one side.
     pub(crate) fn add(&mut self, statements: &[Node], side: Side, scope: &Rc<Scope>) {
+        self.0.reserve(
+            statements
+                .iter()
+                .filter(|statement| matches!(&statement.expr, Expr::Method(method) if method.side == side))
+                .count(),
+        );
         for statement in statements {
             match &statement.expr {
                 Expr::Method(method) if method.side == side => self.insert(method, scope),

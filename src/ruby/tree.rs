@@ -2,7 +2,10 @@
 
 use std::sync::{Arc, OnceLock};
 
-use crate::text::narrow;
+use crate::text::newlines;
+
+/// Lines are counted once for each stretch of this many bytes, which is far quicker than finding where each starts.
+const STRETCH_BYTES: usize = 512;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) struct Span {
@@ -17,7 +20,8 @@ pub(crate) struct Program {
     /// The line of the first syntax error. The statements are then what the parser made of the rest.
     pub error: Option<u32>,
     text: Box<str>,
-    line_starts: OnceLock<Vec<u32>>,
+    /// How many lines have ended before each stretch of the text.
+    lines_before: OnceLock<Vec<u32>>,
     /// Set for code in a string, which has no lines of its own in the file.
     only_line: Option<u32>,
 }
@@ -225,7 +229,7 @@ pub(crate) enum Side {
 
 #[derive(Debug)]
 pub(crate) struct Method {
-    pub name: Box<str>,
+    pub name: Arc<str>,
     pub side: Side,
     pub span: Span,
     /// Few methods are ever called, so each one's tree is made when it first is.
@@ -234,7 +238,7 @@ pub(crate) struct Method {
 
 impl Program {
     pub(crate) fn new(text: &str, statements: Vec<Node>) -> Self {
-        Self { statements, error: None, text: text.into(), line_starts: OnceLock::new(), only_line: None }
+        Self { statements, error: None, text: text.into(), lines_before: OnceLock::new(), only_line: None }
     }
 
     pub(crate) fn all_on_line(self, line: u32) -> Self {
@@ -251,10 +255,24 @@ impl Program {
 
     /// The line that a byte is on, from 1.
     pub(crate) fn line(&self, offset: u32) -> u32 {
-        let starts = self
-            .line_starts
-            .get_or_init(|| memchr::memchr_iter(b'\n', self.text.as_bytes()).map(|at| narrow(at + 1)).collect());
-        self.only_line.unwrap_or_else(|| narrow(starts.partition_point(|start| *start <= offset)) + 1)
+        if let Some(line) = self.only_line {
+            return line;
+        }
+        let before = &self.text.as_bytes()[..self.text.len().min(offset as usize)];
+        let stretch = before.len() / STRETCH_BYTES;
+        let lines_before = self.lines_before.get_or_init(|| self.count_lines());
+        lines_before[stretch] + newlines(&before[stretch * STRETCH_BYTES..]) + 1
+    }
+
+    fn count_lines(&self) -> Vec<u32> {
+        let mut lines_before = Vec::with_capacity(self.text.len() / STRETCH_BYTES + 1);
+        let mut lines = 0;
+        lines_before.push(lines);
+        for stretch in self.text.as_bytes().chunks_exact(STRETCH_BYTES) {
+            lines += newlines(stretch);
+            lines_before.push(lines);
+        }
+        lines_before
     }
 }
 
@@ -311,7 +329,7 @@ impl Expr {
             Self::Case(case) => case.branches.iter().flat_map(|when| &when.body).chain(&case.otherwise).for_each(visit),
             Self::Logical { right, .. } => visit(right),
             Self::Sequence(body) | Self::Singleton(body) | Self::Rescue(body) | Self::Other(body) => {
-                body.iter().for_each(visit)
+                body.iter().for_each(visit);
             }
             Self::Definition(definition) => definition.body.iter().for_each(visit),
             _ => {}
@@ -352,5 +370,21 @@ impl Call {
         let Expr::Hash(pairs) = &self.arguments.last()?.expr else { return None };
         let pair = pairs.iter().rfind(|pair| pair.key.as_ref().and_then(|key| key.expr.text()) == Some(name))?;
         Some(&pair.value.expr)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_byte_is_on_the_line_after_the_line_ends_before_it() {
+        for text in [String::new(), "a\n".repeat(STRETCH_BYTES), "é, b\n\n".repeat(STRETCH_BYTES / 2 + 1)] {
+            let program = Program::new(&text, Vec::new());
+            for offset in 0..text.len() + 2 {
+                let ends = text.bytes().take(offset).filter(|byte| *byte == b'\n').count();
+                assert_eq!(program.line(offset.try_into().unwrap()) as usize, ends + 1);
+            }
+        }
     }
 }

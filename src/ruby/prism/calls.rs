@@ -56,13 +56,11 @@ impl Lowering {
     }
 
     fn block_argument(&mut self, syntax: &Syntax) -> Option<BlockArgument> {
-        match syntax.as_block_node() {
-            Some(block) => Some(BlockArgument::Written(Arc::new(self.block(block.parameters(), block.body())))),
-            None => {
-                let passed = self.or_anonymous(syntax.as_block_argument_node()?.expression(), "&", syntax);
-                Some(BlockArgument::Passed(Box::new(passed)))
-            }
+        if let Some(block) = syntax.as_block_node() {
+            return Some(BlockArgument::Written(Arc::new(self.block(block.parameters(), block.body()))));
         }
+        let passed = self.or_anonymous(syntax.as_block_argument_node()?.expression(), "&", syntax);
+        Some(BlockArgument::Passed(Box::new(passed)))
     }
 
     pub(super) fn block(&mut self, parameters: Option<Syntax>, body: Option<Syntax>) -> Block {

@@ -1,5 +1,6 @@
 //! Turns Prism's tree into ours. This file has the walk, the control flow and the definitions.
 
+use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
 use ruby_prism::{ArgumentsNode, ConstantId, Location, Node as Syntax, NodeList, StatementsNode};
@@ -18,12 +19,17 @@ pub(super) struct Lowering {
     pub too_deep: Option<u32>,
 }
 
+/// The check alone is several times as quick as a lossy conversion that changes nothing.
+fn text(bytes: &[u8]) -> Cow<'_, str> {
+    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
+}
+
 pub(super) fn name(id: &ConstantId) -> Box<str> {
-    String::from_utf8_lossy(id.as_slice()).into()
+    text(id.as_slice()).into()
 }
 
 pub(super) fn written(syntax: &Syntax) -> Box<str> {
-    String::from_utf8_lossy(syntax.location().as_slice()).into()
+    text(syntax.location().as_slice()).into()
 }
 
 impl Lowering {
@@ -212,7 +218,12 @@ impl Lowering {
         let method = syntax.as_def_node()?;
         let side = if method.receiver().is_some() { Side::Singleton } else { Side::Instance };
         let span = self.span(&method.location());
-        Some(Expr::Method(Arc::new(Method { name: name(&method.name()), side, span, code: OnceLock::new() })))
+        Some(Expr::Method(Arc::new(Method {
+            name: text(method.name().as_slice()).into(),
+            side,
+            span,
+            code: OnceLock::new(),
+        })))
     }
 
     fn definition(&mut self, syntax: &Syntax) -> Option<Expr> {
