@@ -133,7 +133,7 @@ impl Catalog {
         {
             return self.report(at, None, limit.into());
         }
-        if !concerns_us || (if_needed && self.relation(id).has_done(&change)) {
+        if !concerns_us || (if_needed && self.has_done(self.relation(id), &change)) {
             return Ok(());
         }
         // A check reaches the tables that inherit it, whatever the statement says.

@@ -1,6 +1,6 @@
 //! Tables that are made from another: by `LIKE`, or by Rails on SQLite.
 
-use super::default_names::serial_default;
+use super::default_names::{serial_default, usual_name};
 use super::operation::Including;
 use super::parts::{Column, Constraint, Index, Kind, Rule};
 use super::position::{Located, Position};
@@ -58,6 +58,13 @@ impl Catalog {
             Rule::Unique(_) => false,
             _ => true,
         });
+        // SQLite does not tell Rails a foreign key's name, so Rails makes one up.
+        let named_keys: Vec<String> = table.foreign_keys().filter_map(|(key, _)| key.name.clone()).collect();
+        for old in named_keys {
+            if let Some(slot) = table.constraints.find(&old) {
+                table.constraints.edit(slot, |key| key.name = Some(usual_name(&name, &key.rule)));
+            }
+        }
         Ok(())
     }
 }

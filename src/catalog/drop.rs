@@ -36,7 +36,12 @@ impl Catalog {
 
     fn drop_other(&mut self, object: &Object, cascade: bool, at: &Position) -> Result<(), Cause> {
         match object.kind {
-            Kind::Extension => _ = self.extensions.remove(&object.name.name),
+            Kind::Extension => {
+                // Most that bring a type have its name.
+                if self.extensions.remove(&object.name.name) && cascade {
+                    self.drop_columns_of_type(&object.name, at)?;
+                }
+            }
             Kind::Schema => self.drop_schema(&object.name.name, cascade, at)?,
             Kind::Type => {
                 let name = self.resolve_type(&object.name)?;

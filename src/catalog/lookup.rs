@@ -2,14 +2,14 @@
 
 use indexmap::IndexSet;
 
-use super::operation::NewTable;
+use super::operation::{Change, NewTable};
 use super::parts::{Definition, Kind};
 use super::position::Position;
 use super::problem::{Cause, Problem};
 use super::relation::Relation;
 use super::state::{Basis, Catalog, DefinitionKey};
 use crate::app::Version;
-use crate::sql::Name;
+use crate::sql::{Dialect, Name};
 
 impl Catalog {
     /// The full names that a name in a statement can mean, in the order of the search path.
@@ -35,6 +35,17 @@ impl Catalog {
         let has_it =
             |table: &&Relation| table.indexes.get(&index.name).is_some() || table.constraint(&index.name).is_some();
         owners.map(|id| self.relation(*id)).find(has_it)
+    }
+
+    /// Whether `IF NOT EXISTS` or `IF EXISTS` leaves a change to a table with nothing to do.
+    pub(crate) fn has_done(&self, table: &Relation, change: &Change) -> bool {
+        match change {
+            // Only MySQL lets two tables have indexes of one name.
+            Change::AddIndex(index) if self.dialect() != Dialect::MySql => index.name.iter().any(|name| {
+                self.table_with_index(&Name { schema: table.name.schema.clone(), name: name.clone() }).is_some()
+            }),
+            _ => table.has_done(change),
+        }
     }
 
     pub(crate) fn enum_names(&self) -> impl Iterator<Item = &Name> {

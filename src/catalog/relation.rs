@@ -131,8 +131,8 @@ impl Relation {
         self.indexes.items().chain([&primary_key]).filter(|index| index.serves_key(columns)).count()
     }
 
-    /// Whether `IF NOT EXISTS` or `IF EXISTS` leaves a change with nothing to do.
-    pub(crate) fn has_done(&self, change: &Change) -> bool {
+    /// Whether it has what a change adds, or lacks what a change drops.
+    pub(super) fn has_done(&self, change: &Change) -> bool {
         match change {
             Change::AddColumn { column, .. } => self.columns.find(&column.name).is_some(),
             Change::AddIndex(index) => index.name.as_ref().is_some_and(|name| self.indexes.find(name).is_some()),

@@ -174,7 +174,8 @@ impl Catalog {
         // A long name in many places makes much text.
         self.budget.work(self.relation(id).column_uses_work())?;
         let slot = slot.ok_or_else(|| Cause::missing(Kind::Column, from))?;
-        let own_check = self.own_check(id, from);
+        // MariaDB goes on telling Rails the check's old name.
+        let own_check = self.own_check(id, from).filter(|_| !self.is_from_schema_rb());
         let relation = self.relation_mut(id);
         if let Some(check) = own_check {
             relation.constraints.edit(check, |check| check.name = Some(to.into()));

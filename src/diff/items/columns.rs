@@ -45,7 +45,7 @@ fn comparable_type(side: Side, column: &Column) -> String {
 fn default(side: Side, column: &Column) -> Value {
     let Some(default) = &column.default else { return Value::Absent };
     // Only SQL says by which sequence or identity a column is numbered.
-    let has_ruby_side = side.formats_differ() || side.connection.rails().format == Some(rails::Format::Ruby);
+    let has_ruby_side = side.both.iter().any(|connection| connection.rails().format == Some(rails::Format::Ruby));
     if column.is_numbered() && has_ruby_side {
         return Value::Absent;
     }

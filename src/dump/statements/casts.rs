@@ -28,6 +28,9 @@ pub(super) fn cast(value: &Ruby, r#type: &Type, context: &Context) -> Cast {
         _ if base == "jsonb" && context.dialect() == Dialect::Postgres => Cast::To(in_jsonb_order(value)),
         _ if is_boolean => Cast::To(boolean(value)),
         Ruby::Array(_) | Ruby::Hash(_) if is_text && context.running >= Version(5, 1) => Cast::Unquotable,
+        Ruby::Bool(flag) if is_text && context.dialect() == Dialect::MySql => {
+            Cast::To(Ruby::string(if *flag { "1" } else { "0" }))
+        }
         Ruby::Bool(flag) if is_text => Cast::To(Ruby::string(if *flag { "t" } else { "f" })),
         Ruby::Integer(number) if is_text => Cast::To(Ruby::string(&number.to_string())),
         Ruby::Number(digits) if is_text => Cast::To(Ruby::string(digits)),
@@ -54,6 +57,7 @@ fn number(value: &Ruby, is_integer: bool) -> Cast {
         Ruby::Str(digits) => plain_number(digits.trim()),
         Ruby::Number(digits) if is_integer => plain_number(digits),
         Ruby::Integer(_) | Ruby::Number(_) => return Cast::Same,
+        Ruby::Hash(_) | Ruby::Array(_) | Ruby::Symbol(_) if is_integer => return Cast::To(Ruby::Nil),
         _ => None,
     };
     let Some(digits) = digits else { return Cast::Unknown };

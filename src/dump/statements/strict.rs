@@ -155,7 +155,7 @@ impl Context<'_> {
             {
                 Some(Mistake::MissingOption("enum_type"))
             }
-            _ if is_postgres && number("limit").is_some() && types::takes_no_limit(kind, self.engine) => {
+            _ if is_postgres && number("limit").is_some() && types::takes_no_limit(kind, self) => {
                 bad_value("limit", "nothing for this type")
             }
             _ => None,

@@ -3,7 +3,8 @@
 use super::arguments::{Arguments, Understood, Value};
 use super::table::TableBlock;
 use super::types;
-use crate::catalog::{Cause, Reason};
+use crate::app::Version;
+use crate::catalog::{Cause, Mistake, Reason};
 use crate::text::is_word_char;
 
 /// What Rails' `add_…` statements add.
@@ -44,6 +45,10 @@ impl TableBlock<'_> {
             _ => {
                 if let Some(mistake) = self.context.mistake_in_column_method(method) {
                     return self.refuse(arguments.name(0).ok(), mistake);
+                } else if arguments.count() == 0 && self.context.is_strict() && types::is_column_method(method) {
+                    // Before Rails 6, such a call adds nothing.
+                    let mistake = Mistake::Arguments { takes: "the name of a column" };
+                    return if self.context.running >= Version(6, 0) { self.refuse(None, mistake) } else { Ok(()) };
                 } else if !types::is_known(method, self.context.engine) {
                     self.accept_unknown_type(method, &arguments)?;
                 }

@@ -77,9 +77,12 @@ pub(super) fn is_spatial(kind: &str) -> bool {
 }
 
 /// Whether Rails writes a `limit:` into the SQL of a type that takes none.
-pub(super) fn takes_no_limit(kind: &str, engine: Option<Engine>) -> bool {
-    let is_rails_own = !matches!(kind, "bigint" | "serial" | "smallserial" | "bigserial" | "timestamptz" | "cube");
-    is_rails_own && matches!(native(kind, engine), Some(Native { takes: None, .. }))
+pub(super) fn takes_no_limit(kind: &str, context: &Context) -> bool {
+    let is_rails_own = match kind {
+        "bigint" => context.running >= Version(7, 0),
+        other => !matches!(other, "serial" | "smallserial" | "bigserial" | "timestamptz" | "cube"),
+    };
+    is_rails_own && matches!(native(kind, context.engine), Some(Native { takes: None, .. }))
 }
 
 fn plain_type(base: &str, argument: Option<u32>) -> Type {

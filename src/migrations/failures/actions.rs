@@ -72,23 +72,14 @@ impl Scene<'_> {
         let Some(table) = self.table(&alter.table)? else { return Ok(()) };
         for Alteration { change, if_needed, .. } in &alter.alterations {
             mistake(table, change)?;
-            let is_excused = *if_needed && (table.has_done(change) || self.is_skipped(table, change));
+            let lacks_constraint =
+                matches!(change, Change::DropConstraint { name, .. } if table.constraint(name).is_none());
+            let is_excused = *if_needed && (lacks_constraint || self.catalog.has_done(table, change));
             if !is_excused {
                 self.change(table, change)?;
             }
         }
         Ok(())
-    }
-
-    /// What `IF EXISTS` and `IF NOT EXISTS` pass over, beside what the table already has or lacks.
-    fn is_skipped(self, table: &Relation, change: &Change) -> bool {
-        match change {
-            Change::DropConstraint { name, .. } => table.constraint(name).is_none(),
-            Change::AddIndex(index) => {
-                index.name.as_ref().is_some_and(|name| self.holder_of_name(table, name).is_some())
-            }
-            _ => false,
-        }
     }
 
     fn change(self, table: &Relation, change: &Change) -> Verdict {

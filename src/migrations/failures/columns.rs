@@ -2,6 +2,7 @@
 
 use super::failure::{Dependent, Failure, Needed, Place};
 use super::scene::{Scene, Verdict};
+use super::types::is_large;
 use crate::catalog::{self, Column, ForeignKey, Kind, Relation};
 use crate::sql::{self, Dialect, Engine, Literal, Type};
 
@@ -22,12 +23,15 @@ impl Scene<'_> {
         }
         let is_enum = column.spelling.as_ref().is_some_and(|spelling| spelling.enum_type.is_some());
         self.check_type(Place::of(table, &column.name), &column.r#type, is_enum)?;
-        self.check_default(&column.r#type, column.default.as_deref())
+        self.check_default(table, column, column.default.as_deref())
     }
 
-    /// Only an enum's is checked.
-    fn check_default(self, r#type: &Type, sql: Option<&str>) -> Verdict {
-        let (Some(sql), true) = (sql, self.is_on(Dialect::Postgres) && r#type.dimensions == 0) else { return Ok(()) };
+    fn check_default(self, table: &Relation, column: &Column, sql: Option<&str>) -> Verdict {
+        let r#type = &column.r#type;
+        let Some(sql) = sql.filter(|_| r#type.dimensions == 0) else { return Ok(()) };
+        if (is_large(r#type) || r#type.base == "json") && sql.starts_with('\'') && self.is_mysql_itself() {
+            return self.fails(Failure::LiteralDefault(Place::of(table, &column.name)));
+        }
         let name = self.context.name(&r#type.base);
         let Some(values) = self.catalog.enum_values(&name) else { return Ok(()) };
         match Literal::parse(sql, Dialect::Postgres) {
@@ -50,6 +54,9 @@ impl Scene<'_> {
             self.check_new_name(table, &new.name)?;
         }
         self.check_definition(table, new, place)?;
+        if !is_large(&old.r#type) {
+            table.indexes.items().try_for_each(|index| self.check_index_takes(table, index, &old.name, &new.r#type))?;
+        }
         if new.not_null && !old.not_null && self.is_on(Dialect::MySql) {
             let is_nullified = table.foreign_keys().any(|(_, key)| key.nullifies() && key.columns.contains(&old.name));
             self.fails_if(
@@ -78,7 +85,7 @@ impl Scene<'_> {
         let keys_to_it = self.catalog.keys_to(&table.name).filter(|(_, key)| key.targets(table).contains(name));
         let key = own_keys.chain(keys_to_it).find(|key| self.guards_foreign_keys() && stays(key));
         let by = key
-            .map(|(referrer, key)| Dependent::ForeignKey { table: referrer.name.clone(), columns: key.columns.clone() })
+            .map(|(referrer, key)| Dependent::key(referrer, key))
             .or_else(|| self.view_needing(table, Some(name)))
             .or_else(|| self.generated_from(table, name))
             .or_else(|| self.wider_unique_index(table, name));
@@ -129,7 +136,7 @@ impl Scene<'_> {
         }
         let needed = |referrer: &Relation, key: &ForeignKey| Failure::Needed {
             what: Needed::TypeOf(Place::of(table, &old.name)),
-            by: Dependent::ForeignKey { table: referrer.name.clone(), columns: key.columns.clone() },
+            by: Dependent::key(referrer, key),
         };
         for (_, key) in table.foreign_keys() {
             let Some(target) = self.catalog.table(&key.table) else { continue };
@@ -146,7 +153,7 @@ impl Scene<'_> {
     }
 
     pub(super) fn set_default(self, table: &Relation, name: &str, sql: Option<&str>) -> Verdict {
-        self.column(table, name)?.map_or(Ok(()), |column| self.check_default(&column.r#type, sql))
+        self.column(table, name)?.map_or(Ok(()), |column| self.check_default(table, column, sql))
     }
 
     pub(super) fn set_not_null(self, table: &Relation, name: &str, not_null: bool) -> Verdict {

@@ -1,6 +1,6 @@
 //! The ways in which a statement fails.
 
-use crate::catalog::{Catalog, Kind, Mistake, Relation, Rule};
+use crate::catalog::{Catalog, ForeignKey, Kind, Mistake, Relation, Rule};
 use crate::sql::Name;
 use crate::text::meant;
 
@@ -82,6 +82,10 @@ pub(in crate::migrations) enum Failure {
     },
     /// PostgreSQL cannot order or compare `json`.
     IndexOnJson(Place),
+    /// MySQL indexes only the start of a `text` or a `blob`.
+    IndexWithoutLength(Place),
+    /// MySQL's `text`, `blob` and `json` take only an expression.
+    LiteralDefault(Place),
 
     KeyTypes {
         column: Place,
@@ -123,6 +127,7 @@ pub(in crate::migrations) enum Needed {
     Table(Name),
     Column(Place),
     TypeOf(Place),
+    NameOf(Place),
     /// Or a key.
     Index {
         table: Name,
@@ -144,6 +149,12 @@ pub(in crate::migrations) enum Dependent {
 impl Place {
     pub(super) fn of(table: &Relation, column: &str) -> Self {
         Self { table: table.name.clone(), column: column.into() }
+    }
+}
+
+impl Dependent {
+    pub(super) fn key(table: &Relation, key: &ForeignKey) -> Self {
+        Self::ForeignKey { table: table.name.clone(), columns: key.columns.clone() }
     }
 }
 

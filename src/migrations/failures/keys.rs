@@ -4,9 +4,11 @@ use itertools::Itertools;
 
 use super::failure::{Dependent, Failure, Needed, Place, Sought};
 use super::scene::{Scene, Verdict};
+use super::types::is_large;
+use crate::app::Version;
 use crate::catalog::{Catalog, Constraint, DropOptions, ForeignKey, Index, Kind, NewName, Object, Relation, Rule};
 use crate::dump::statements::Context;
-use crate::sql::{Dialect, Expression, Name};
+use crate::sql::{Dialect, Expression, Name, Type};
 use crate::text::is_word_char;
 
 /// The start of the words that stand in an expression as a column does, and are none.
@@ -25,11 +27,17 @@ pub(in crate::migrations) fn of_dropping_mysql_index(
     let to_it = catalog.keys_to(&table.name).map(|(referrer, key)| (referrer, key, key.targets(table)));
     let (referrer, key, _) =
         own.chain(to_it).find(|(_, _, columns)| index.serves_key(columns) && table.indexes_serving(columns) == 1)?;
-    Some(needed_index(
-        table,
-        name,
-        Dependent::ForeignKey { table: referrer.name.clone(), columns: key.columns.clone() },
-    ))
+    Some(needed_index(table, name, Dependent::key(referrer, key)))
+}
+
+/// For a column of an SQLite table that a rename leaves without its key.
+pub(in crate::migrations) fn of_losing_primary_key(
+    catalog: &Catalog,
+    table: &Relation,
+    column: &str,
+) -> Option<Failure> {
+    let (referrer, key) = catalog.keys_to(&table.name).find(|(_, key)| key.targets(table) == [column])?;
+    Some(Failure::Needed { what: Needed::NameOf(Place::of(table, column)), by: Dependent::key(referrer, key) })
 }
 
 fn needed_index(table: &Relation, name: &str, by: Dependent) -> Failure {
@@ -48,7 +56,7 @@ fn is_same_set(one: &[String], other: &[String]) -> bool {
 
 impl Scene<'_> {
     /// The table that has an index of a name. Only MySQL lets two tables use the same.
-    pub(super) fn holder_of_name(self, table: &Relation, name: &str) -> Option<Name> {
+    fn holder_of_name(self, table: &Relation, name: &str) -> Option<Name> {
         if table.indexes.get(name).is_some() {
             return Some(table.name.clone());
         }
@@ -68,19 +76,31 @@ impl Scene<'_> {
 
     pub(super) fn add_index(self, table: &Relation, index: &Index) -> Verdict {
         index.name.iter().try_for_each(|name| self.check_index_name(table, name))?;
+        // Before its strict mode, which came with Rails 7.1, SQLite takes a quoted name that is no column for a string.
+        let checks_columns = !self.is_on(Dialect::Sqlite) || self.context.running >= Version(7, 1);
         for part in &index.parts {
             if part.is_expression {
                 self.check_expression(table, &part.text)?;
-            // SQLite takes a quoted name that is no column for a string.
-            } else if !self.is_on(Dialect::Sqlite)
-                && let Some(column) = self.column(table, &part.text)?
-            {
+            } else if checks_columns && let Some(column) = self.column(table, &part.text)? {
+                self.check_index_takes(table, index, &column.name, &column.r#type)?;
                 let is_json = self.is_on(Dialect::Postgres) && column.r#type.text() == "json" && part.opclass.is_none();
                 self.fails_if(is_json.then(|| Failure::IndexOnJson(Place::of(table, &column.name))))?;
             }
         }
         index.included.iter().try_for_each(|name| self.column(table, name).map(drop))?;
         index.predicate.iter().try_for_each(|sql| self.check_expression(table, sql))
+    }
+
+    /// MariaDB shortens the only column of an index by itself, and hashes a unique one.
+    pub(super) fn check_index_takes(self, table: &Relation, index: &Index, column: &str, r#type: &Type) -> Verdict {
+        if !self.is_on(Dialect::MySql) || !is_large(r#type) {
+            return Ok(());
+        }
+        let is_whole = index.method.as_deref() != Some("fulltext")
+            && index.parts.iter().any(|part| part.text == column && part.length.is_none());
+        let is_refused =
+            self.is_mysql_itself() || (index.parts.len() > 1 && !index.unique && !r#type.base.starts_with("tiny"));
+        self.fails_if((is_whole && is_refused).then(|| Failure::IndexWithoutLength(Place::of(table, column))))
     }
 
     /// Elsewhere than on PostgreSQL, too many words look like columns for any but a misspelt one to be sure.
@@ -126,13 +146,7 @@ impl Scene<'_> {
         let is_only = unique_sets(table).filter(|set| is_same_set(set, columns)).count() == 1;
         let mut keys = self.catalog.keys_to(&table.name);
         let key = keys.find(|(_, key)| is_only && is_same_set(key.targets(table), columns));
-        self.fails_if(key.map(|(referrer, key)| {
-            needed_index(
-                table,
-                name,
-                Dependent::ForeignKey { table: referrer.name.clone(), columns: key.columns.clone() },
-            )
-        }))
+        self.fails_if(key.map(|(referrer, key)| needed_index(table, name, Dependent::key(referrer, key))))
     }
 
     pub(super) fn rename_index(self, table: &Relation, from: &str, to: &str) -> Verdict {

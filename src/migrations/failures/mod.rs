@@ -14,4 +14,4 @@ mod wording;
 pub(super) use actions::of_action;
 pub(super) use certainty::is_sure;
 pub(super) use failure::{Failure, Sought};
-pub(super) use keys::of_dropping_mysql_index;
+pub(super) use keys::{of_dropping_mysql_index, of_losing_primary_key};

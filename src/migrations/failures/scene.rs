@@ -4,7 +4,7 @@ use super::certainty::is_sure;
 use super::failure::Failure;
 use crate::catalog::{Catalog, Column, Kind, Relation};
 use crate::dump::statements::Context;
-use crate::sql::{Dialect, Name};
+use crate::sql::{Dialect, Engine, Name};
 
 /// An error is a failure that is sure, so that one which is not hides no other.
 pub(super) type Verdict = Result<(), Box<Failure>>;
@@ -21,6 +21,13 @@ const MYSQL_NAME_LENGTH: usize = 64;
 impl<'a> Scene<'a> {
     pub(super) fn is_on(self, dialect: Dialect) -> bool {
         self.context.dialect() == dialect
+    }
+
+    /// Its adapters serve MariaDB too, so only a collation that MariaDB does not dump tells that it is MySQL.
+    pub(super) fn is_mysql_itself(self) -> bool {
+        let has_own_collation =
+            |table: &Relation| table.options.collation.as_ref().is_some_and(|name| name.contains("_0900_"));
+        self.context.engine == Some(Engine::MySql) && self.catalog.relations().any(has_own_collation)
     }
 
     pub(super) fn fails(self, failure: Failure) -> Verdict {

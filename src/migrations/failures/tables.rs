@@ -45,10 +45,7 @@ impl Scene<'_> {
         }
         let mut keys = self.catalog.keys_to(&table.name).filter(|_| self.guards_foreign_keys());
         let key = keys.find(|(referrer, _)| referrer.name != table.name);
-        let key = key.map(|(referrer, key)| Dependent::ForeignKey {
-            table: referrer.name.clone(),
-            columns: key.columns.clone(),
-        });
+        let key = key.map(|(referrer, key)| Dependent::key(referrer, key));
         let by = key.or_else(|| self.view_needing(table, None));
         self.fails_if(by.map(|by| Failure::Needed { what: Needed::Table(table.name.clone()), by }))
     }

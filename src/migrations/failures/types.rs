@@ -67,6 +67,11 @@ pub(super) fn extension_of(base: &str) -> Option<&'static str> {
     server_type(base, Dialect::Postgres).map(|found| found.extension).filter(|extension| !extension.is_empty())
 }
 
+/// MySQL's types whose values are kept outside the row.
+pub(super) fn is_large(r#type: &Type) -> bool {
+    r#type.base.ends_with("text") || r#type.base.ends_with("blob")
+}
+
 impl Scene<'_> {
     /// `is_enum` if the call says that it is one.
     pub(super) fn check_type(self, column: Place, r#type: &Type, is_enum: bool) -> Verdict {

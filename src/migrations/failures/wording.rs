@@ -78,6 +78,12 @@ impl fmt::Display for Failure {
                 f,
                 "The index {name} on {table} is not a unique index on whole columns, and cannot become a constraint."
             ),
+            Self::IndexWithoutLength(column) => {
+                write!(f, "MySQL cannot index the whole of {column}, whose type has no length.")
+            }
+            Self::LiteralDefault(column) => {
+                write!(f, "MySQL takes no plain value as the default of {column}, a text, blob or json column.")
+            }
             Self::IndexOnJson(column) => write!(f, "PostgreSQL cannot index {column}, whose type is json."),
             Self::KeyTypes { column, r#type, target, target_type } => {
                 write!(f, "A foreign key cannot join {column}, of type {type}, to {target}, of type {target_type}.")
@@ -119,6 +125,7 @@ impl fmt::Display for Needed {
             Self::Table(table) => write!(f, "The table {table} cannot be dropped"),
             Self::Column(column) => write!(f, "The column {column} cannot be dropped"),
             Self::TypeOf(column) => write!(f, "The type of {column} cannot change"),
+            Self::NameOf(column) => write!(f, "The column {column} cannot be renamed"),
             Self::Index { table, name } => write!(f, "The index {name} on {table} cannot be dropped"),
             Self::Enum(name) => write!(f, "The type {name} cannot be dropped"),
             Self::Extension(name) => write!(f, "The extension {name} cannot be dropped"),
@@ -173,6 +180,10 @@ impl Failure {
             Self::NoCast { column, to, .. } => {
                 format!("Say how, as with `using: {}`.", ruby_string(&format!("{}::{to}", column.column)))
             }
+            Self::IndexWithoutLength(_) => "Give the index a `length:`, or make the column a `string`.".into(),
+            Self::LiteralDefault(_) => {
+                "Leave it out, or give an expression in parentheses: `default: -> { \"('…')\" }`.".into()
+            }
             Self::IndexOnJson(_) => "Make it `jsonb`, or index an expression.".into(),
             Self::KeyTypes { column, target_type, .. } => fix_of_key_type(&column.column, target_type),
             Self::KeyTargetNotUnique { target, columns, .. } if !columns.is_empty() => {
@@ -222,7 +233,8 @@ fn fix_of_key_type(column: &str, target_type: &str) -> String {
 }
 
 fn fix_of_needed(what: &Needed, by: &Dependent) -> String {
-    let again = if matches!(what, Needed::TypeOf(_)) { ", and add it again afterwards" } else { "" };
+    let again =
+        if matches!(what, Needed::TypeOf(_) | Needed::NameOf(_)) { ", and add it again afterwards" } else { "" };
     match by {
         Dependent::ForeignKey { table, columns } => {
             let call =

@@ -1,7 +1,7 @@
 //! The blocks of `create_table` and `change_table`.
 
 use super::state::{Order, Reader, Receiver};
-use crate::catalog::{Action, Reason};
+use crate::catalog::Action;
 use crate::dump::statements::{Arguments, TableBlock};
 use crate::migrations::command::{Command, Sender};
 use crate::migrations::gap::{Reach, Unfollowed};
@@ -67,12 +67,7 @@ impl Evaluator<'_, Reader<'_>> {
     }
 
     fn change_table_call(&mut self, table: &ChangedTable, call: Command) -> Value {
-        let unknown = Reason::unknown_method(&call.method);
-        let Some(commands) = statements::of_table(&table.name, &Command { sender: table.sender, ..call }) else {
-            let reach = table.name.text().map_or(Reach::Anything, |name| Reach::of([name]));
-            self.vocabulary.lose(Unfollowed::Statement(unknown), reach);
-            return Value::Unknown;
-        };
+        let commands = statements::of_table(&table.name, &Command { sender: table.sender, ..call });
         let mut last = Value::Nil;
         for command in commands {
             match self.ask(table.receiver, &command) {

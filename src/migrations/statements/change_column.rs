@@ -80,7 +80,8 @@ impl<'a> Call<'a> {
         if !options.has("auto_increment") && self.context.running >= Version(7, 0) {
             new.column.auto_increment |= old.auto_increment;
         }
-        let is_text = new.column.r#type.has_charset() && !matches!(self.name(2)?, "json");
+        // Rails looks the type up as SQL, where `:string` is none.
+        let is_text = new.column.r#type.has_charset() && !matches!(self.name(2)?, "json" | "string");
         if is_text
             && new.column.collation.is_none()
             && new.column.charset.is_none()

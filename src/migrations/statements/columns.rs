@@ -1,12 +1,13 @@
 //! Adding to a table that is there, and removing and renaming its columns.
 
-use super::call::{Call, Made};
+use super::call::{Call, Made, Unmade};
 use super::constraints::KeyQuery;
 use super::indexes;
 use crate::app::Version;
-use crate::catalog::{Action, Alteration, Change, Reason, Rule};
+use crate::catalog::{Action, Alteration, Change, Column, Reason, Rule};
 use crate::dump::statements::{self, Arguments, Statement, index_name};
 use crate::migrations::command::Sender;
+use crate::migrations::failures;
 use crate::ruby::Value;
 use crate::sql::Dialect;
 
@@ -105,6 +106,7 @@ impl Call<'_> {
     pub(super) fn rename_column(&self) -> Made<Vec<Action>> {
         let (from, to) = (self.name(1)?, self.name(2)?);
         let mut changes = vec![Change::RenameColumn { from: from.into(), to: to.into() }];
+        changes.splice(0..0, self.loss_of_primary_key(from)?);
         let is_alone = self.command.sender != Sender::BulkTable || self.dialect() != Dialect::MySql;
         if let Some(table) = self.catalog.table(&self.table_name()?).filter(|_| is_alone) {
             let name_of = |columns: &[String]| index_name(&table.name, columns, self.context.running);
@@ -120,5 +122,21 @@ impl Call<'_> {
             }
         }
         self.alter_or_recreate(changes.into_iter().map(|change| self.alteration(change)))
+    }
+
+    /// When Rails copies an SQLite table, it knows the primary key by its old name, and so does not find it.
+    fn loss_of_primary_key(&self, renamed: &str) -> Made<Vec<Change>> {
+        let table = self
+            .catalog
+            .table(&self.table_name()?)
+            .filter(|table| self.dialect() == Dialect::Sqlite && table.primary_key() == [renamed]);
+        let Some((table, key)) = table.zip(table.and_then(|table| table.columns.get(renamed))) else {
+            return Ok(Vec::new());
+        };
+        if let Some(failure) = failures::of_losing_primary_key(self.catalog, table, renamed) {
+            return Err(Unmade::Raises(failure.into()));
+        }
+        let column = Column { auto_increment: false, not_null: true, ..key.clone() }.into();
+        Ok(vec![Change::DropPrimaryKey, Change::ReplaceColumn { name: renamed.into(), column, place: None }])
     }
 }

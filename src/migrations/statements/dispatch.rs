@@ -1,6 +1,7 @@
 //! Which statements there are, on which databases, and with how many arguments.
 
 use super::call::{Call, Made, Unmade};
+use super::table_methods::{NO_TABLE_METHOD, mistake_in_table_method};
 use crate::app::Version;
 use crate::catalog::{Catalog, Change, Mistake, Reason};
 use crate::dump::statements::{self, Context, Statement};
@@ -61,7 +62,7 @@ fn signature(method: &str) -> Option<Signature> {
         _ => return None,
     };
     let is_about = |words: &[&str]| words.iter().any(|word| method.contains(word));
-    let only_on = if is_about(&["enum", "schema", "validate_", "unique_", "exclusion_"]) {
+    let only_on = if is_about(&["schema", "validate_", "unique_", "exclusion_"]) {
         Some(Dialect::Postgres)
     } else {
         is_about(&["able_index"]).then_some(Dialect::MySql)
@@ -109,6 +110,10 @@ pub(in crate::migrations) fn statement<'a>(
         "validate_constraint" => call.alter([Change::ValidateConstraint(call.name(1)?.into())]),
         "validate_foreign_key" => call.validate_foreign_key(),
         "validate_check_constraint" => call.validate_check_constraint(),
+        // The other adapters do nothing.
+        method if method.contains("enum") && matches!(call.dialect(), Dialect::MySql | Dialect::Sqlite) => {
+            Ok(Vec::new())
+        }
         "create_enum" => call.create_enum(),
         "drop_enum" => call.drop_enum(),
         "rename_enum" => call.rename_enum(),
@@ -130,13 +135,17 @@ pub(in crate::migrations) fn statement<'a>(
 impl Call<'_> {
     fn check_signature(&self) -> Made<()> {
         let Command { method, arguments, .. } = self.command;
-        let Signature { least_arguments, takes, only_on } =
-            signature(method).ok_or_else(|| Reason::unknown_method(method))?;
+        let Some(Signature { least_arguments, takes, only_on }) = signature(method) else {
+            let mistake =
+                method.strip_prefix(NO_TABLE_METHOD).and_then(|method| mistake_in_table_method(self.context, method));
+            return Err(mistake.map_or_else(|| Reason::unknown_method(method).into(), |mistake| self.refuses(mistake)));
+        };
         if self.context.is_strict() && only_on.is_some_and(|dialect| dialect != self.dialect()) {
             return Err(self.refuses(Mistake::Unsupported(method.clone())));
         }
         // Something unknown may be a splat.
-        let given = arguments.iter().filter(|argument| !matches!(argument, Value::Hash(_))).count();
+        let is_options = |argument: &&Value| matches!(argument, Value::Hash(_)) && method != "change_column_null";
+        let given = arguments.iter().filter(|argument| !is_options(argument)).count();
         if given < least_arguments && arguments.iter().all(Value::is_known) && self.context.running >= Version(4, 0) {
             return Err(self.refuses(Mistake::Arguments { takes }));
         }
