@@ -100,6 +100,13 @@ impl<V: Vocabulary> Evaluator<'_, V> {
                 lists.map_or(Value::Unknown, |lists| Value::Array(lists.concat()))
             }
             ("select" | "filter" | "reject", []) => self.filter(items, message, frame)?,
+            ("detect" | "find" | "any?" | "none?", []) if message.block.is_some() => {
+                let Value::Array(found) = self.filter(items, message, frame)? else { return Some(Value::Unknown) };
+                match message.method {
+                    "any?" | "none?" => Value::Bool(found.is_empty() == (message.method == "none?")),
+                    _ => found.into_iter().next().unwrap_or(Value::Nil),
+                }
+            }
             ("to_h", []) => {
                 hash_of_pairs(self.map(items, message, frame).unwrap_or_else(|| items.to_vec())).unwrap_or_default()
             }

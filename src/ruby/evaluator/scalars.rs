@@ -104,8 +104,25 @@ fn common_method(receiver: &Value, message: &Message) -> Option<Value> {
         ("in?", [Value::Array(items)]) => Value::Bool(super::arrays::includes(items, receiver)?),
         ("is_a?" | "kind_of?", [Value::Module(class)]) => Value::Bool(is_a(receiver, class)?),
         ("to_s", []) => Value::string(&receiver.to_s()?),
+        ("match?", [other]) => Value::Bool(match_position(receiver, other)?.truth()?),
+        ("=~", [other]) => match_position(receiver, other)?,
         _ => return None,
     })
+}
+
+/// Ruby's `=~`, either way round. Only for words and alternatives, which mean the same to every regex engine.
+fn match_position(one: &Value, other: &Value) -> Option<Value> {
+    let ((Value::Regex(regex), Value::Str(text)) | (Value::Str(text), Value::Regex(regex))) = (one, other) else {
+        return None;
+    };
+    let is_plain = regex.source.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '|');
+    if !is_plain || !text.is_ascii() || regex.source.len() * text.len() > LONGEST_REPLACED {
+        return None;
+    }
+    let in_case = |text: &str| if regex.ignores_case { text.to_ascii_lowercase() } else { text.into() };
+    let text = in_case(text);
+    let first = in_case(&regex.source).split('|').filter_map(|word| text.find(word)).min();
+    first.map_or(Some(Value::Nil), |at| at.try_into().ok().map(Value::Integer))
 }
 
 fn is_blank(value: &Value) -> Option<bool> {
@@ -138,6 +155,9 @@ pub(super) fn is_a(value: &Value, class: &str) -> Option<bool> {
 fn integer_method(left: i64, message: &Message) -> Option<Value> {
     let right = match (message.method, &message.arguments[..]) {
         ("-@", []) => return left.checked_neg().map(Value::Integer),
+        ("kilobyte" | "kilobytes", []) => return left.checked_mul(1 << 10).map(Value::Integer),
+        ("megabyte" | "megabytes", []) => return left.checked_mul(1 << 20).map(Value::Integer),
+        ("gigabyte" | "gigabytes", []) => return left.checked_mul(1 << 30).map(Value::Integer),
         (_, [Value::Integer(right)]) => *right,
         _ => return None,
     };
