@@ -2,7 +2,7 @@
 
 use super::keys;
 use crate::catalog::{Alteration, Change, Column, Constraint, Generated, Index, Place, Rule};
-use crate::sql::{Cursor, Dialect, Parsed, Token, Type, unwrap_parentheses};
+use crate::sql::{self, Cursor, Dialect, Parsed, SyntaxError, Token, Type, unwrap_parentheses};
 
 const CLAUSES: &[&str] = &[
     "NOT NULL",
@@ -77,6 +77,17 @@ pub(super) fn column(cursor: &mut Cursor, found: &mut Vec<Alteration>) -> Parsed
     let changes = [Change::AddColumn { column: column.into(), place }].into_iter().chain(constraints);
     found.extend(changes.map(|change| Alteration::new(line, change)));
     Ok(())
+}
+
+/// A column's name, type and clauses, as the column and the constraints that are written on it.
+pub(in crate::dump) fn column_definition(text: &str, dialect: Dialect) -> Parsed<(Column, Vec<Change>)> {
+    let mut found = Vec::new();
+    sql::read(text, dialect, |cursor| column(cursor, &mut found))?;
+    let mut changes = found.into_iter().map(|alteration| alteration.change);
+    match changes.next() {
+        Some(Change::AddColumn { column, .. }) => Ok((*column, changes.collect())),
+        _ => Err(SyntaxError::Expected { what: "a column", found: None }),
+    }
 }
 
 /// The constraint that a clause starts, if it starts one.

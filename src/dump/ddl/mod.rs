@@ -8,6 +8,7 @@ mod objects;
 mod statement;
 mod tables;
 
+pub(super) use columns::column_definition;
 pub(super) use keys::key_parts;
 pub(crate) use statement::{actions, subject};
 pub(super) use tables::table_options;

@@ -118,7 +118,7 @@ pub(super) fn alter(cursor: &mut Cursor) -> Parsed<Option<Action>> {
         (kind != Kind::Extension).then(|| Action::Rename { object: object.into(), to, if_exists })
     } else if let Some(change) = enum_change(cursor)? {
         Some(Action::AlterEnum { name: object.name, change })
-    } else if cursor.at_any(&["RENAME", "AS"]) {
+    } else if cursor.at_any(&["RENAME", "AS"]) && kind != Kind::Sequence {
         return cursor.expected("a change that laranex knows");
     } else {
         cursor.rest();

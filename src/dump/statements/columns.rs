@@ -5,9 +5,10 @@ use super::names;
 use super::table::TableBlock;
 use crate::app::Version;
 use crate::catalog::{Change, Column, Constraint, Generated, Limit, Mistake, Place, Reason, Rule};
+use crate::dump::ddl;
 use crate::limits::STATEMENT_BYTES;
 use crate::ruby::Value as Ruby;
-use crate::sql::{self, Dialect, Engine};
+use crate::sql::{self, Dialect, Engine, Type};
 
 /// The options of `create_table` that are its id's.
 const OF_ID: &[&str] = &["limit", "default", "precision", "scale", "unsigned", "auto_increment", "collation", "null"];
@@ -61,7 +62,12 @@ impl TableBlock<'_> {
         if self.context.is_migration && self.creation.is_some() && self.context.rules < Version(6, 0) {
             self.forget_column(name)?;
         }
-        let mut column = self.plain_column(name, kind, &mut options)?;
+        let (mut column, constraints) = match self.written_column(name, kind) {
+            Some((written, constraints)) => {
+                (with_clauses(self.plain_column(name, &written.r#type.text(), &mut options)?, written), constraints)
+            }
+            None => (self.plain_column(name, kind, &mut options)?, Vec::new()),
+        };
         let default = options.take("default").map(|value| self.context.set_default(&mut column, value));
         if column.default.as_ref().is_some_and(|default| default.len() > STATEMENT_BYTES) {
             return Err(Limit::Statement.into());
@@ -75,6 +81,7 @@ impl TableBlock<'_> {
         }
         let place = self.place(&mut options)?;
         self.push_with(Change::AddColumn { column: column.into(), place }, &mut options)?;
+        constraints.into_iter().try_for_each(|constraint| self.push(constraint))?;
         if is_checked_json {
             let expression = format!("json_valid({})", Dialect::MySql.quote(name));
             let check = Constraint::new(Some(name.into()), Rule::Check { expression, inheritable: true });
@@ -84,6 +91,13 @@ impl TableBlock<'_> {
             self.report(cause)?;
         }
         self.report_unread(options)
+    }
+
+    /// Rails hands on a type as it is written, so a migration may put more SQL after it: `"bigint NOT NULL"`.
+    fn written_column(&self, name: &str, kind: &str) -> Option<(Column, Vec<Change>)> {
+        let dialect = self.context.dialect();
+        let has_clauses = self.context.is_migration && kind.contains(' ') && Type::parse(kind, dialect).is_err();
+        has_clauses.then(|| ddl::column_definition(&format!("{} {kind}", dialect.quote(name)), dialect).ok())?
     }
 
     /// All of a column but its default.
@@ -251,5 +265,19 @@ impl TableBlock<'_> {
         key.take("column");
         key.merge(condition);
         self.foreign_key(&key.name("to_table")?.unwrap_or_else(|| context.referenced_table(name)), Some(&id), key)
+    }
+}
+
+/// A column of a call's options, with the clauses that are written after its type.
+fn with_clauses(column: Column, written: Column) -> Column {
+    Column {
+        r#type: Type { dimensions: column.r#type.dimensions, ..written.r#type },
+        not_null: column.not_null || written.not_null,
+        auto_increment: column.auto_increment || written.auto_increment,
+        generated: column.generated.or(written.generated),
+        charset: column.charset.or(written.charset),
+        collation: column.collation.or(written.collation),
+        comment: column.comment.or(written.comment),
+        ..written
     }
 }

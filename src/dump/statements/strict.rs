@@ -203,11 +203,14 @@ impl TableBlock<'_> {
         // Gems give these types options of their own.
         let has_own_options = types::is_spatial(kind) || (kind == "enum" && !options.has("enum_type"));
         if !self.context.is_strict() || has_own_options {
+            // Only `change_column` reads these.
+            options.retain(|key| !self.context.is_migration || !matches!(key, "using" | "cast_as"));
             return Ok(());
         }
         self.keep_known(&OF_COLUMN, self.context.rules >= Version(7, 1), Some(name), options)?;
         let mut idle = vec!["if_exists", "using", "cast_as"];
         idle.extend((kind != "virtual").then_some("type"));
+        idle.extend((!matches!(kind, "text" | "binary" | "blob" | "virtual")).then_some("size"));
         idle.extend((kind != "enum").then_some("enum_type"));
         idle.extend((!options.has("as")).then_some("stored"));
         idle.extend((self.context.dialect() == Dialect::Sqlite).then_some("comment"));

@@ -57,8 +57,9 @@ pub(in crate::migrations) fn is_sure(context: &Context, catalog: &Catalog, failu
         }
         Failure::Missing { kind: Kind::Schema, .. } => catalog.is_from_empty_database() && catalog.is_read_in_full(),
         // A dump of only some schemas lists no extension, and neither does a database's template.
-        Failure::Missing { kind: Kind::Extension, .. } | Failure::NoExtension { .. } => {
-            catalog.extensions().next().is_some() && catalog.is_read_in_full()
+        Failure::NoExtension { .. } => catalog.extensions().next().is_some() && catalog.is_read_in_full(),
+        Failure::Missing { kind: Kind::Extension, .. } => {
+            (catalog.extensions().next().is_some() || catalog.is_from_empty_database()) && catalog.is_read_in_full()
         }
         Failure::UnknownType { .. } => context.dialect() == Dialect::MySql || catalog.is_read_in_full(),
         // `schema.rb` has `public`, whether or not a migration made it.

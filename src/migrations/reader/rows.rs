@@ -1,6 +1,7 @@
 //! Models in a migration: the rows that they write, and the connection that they lend.
 
 use super::state::{Reader, Receiver};
+use crate::migrations::command::Command;
 use crate::migrations::gap::{Reach, Unfollowed};
 use crate::ruby::tree::Expr;
 use crate::ruby::{Evaluator, Frame, FullName, Message, Value, demodulize};
@@ -124,6 +125,13 @@ impl Evaluator<'_, Reader<'_>> {
             }
             "transaction" if self.is_model(class) => self.transaction(message.block.as_ref()),
             "table_name" => return Some(Value::string(&self.table_of_model(class)?.to_string())),
+            "columns" | "column_names" => {
+                let table = vec![Value::string(&self.table_of_model(class)?.to_string())];
+                return self.ask(
+                    Receiver::Direct,
+                    &Command { arguments: table, ..Command::of(message, self.vocabulary.at.clone()) },
+                );
+            }
             "[]" if &**class == "Rake::Task" => self.vocabulary.lose_other_code("a Rake task"),
             // globalize, mobility and others give a model such methods.
             method if words_of(method).any(|word| word == "table") && is_a_change(method) => {

@@ -10,7 +10,7 @@ use super::state::{Reader, Receiver};
 use crate::app::{Version, paths};
 use crate::catalog::Reason;
 use crate::migrations::command::Command;
-use crate::migrations::gap::Unfollowed;
+use crate::migrations::gap::{Reach, Unfollowed};
 use crate::migrations::statements;
 use crate::ruby::{Body, Defined, Evaluator, Frame, FullName, Inflector, Message, Value, Vocabulary};
 use crate::text::rows;
@@ -43,6 +43,7 @@ impl Vocabulary for Reader<'_> {
         paths::answer(ruby.vocabulary.app.files, receiver, message, frame)
             .or_else(|| ruby.loading_word(receiver, message, frame))
             .or_else(|| ruby.table_word(receiver, message))
+            .or_else(|| statements::attribute(receiver, message.method))
     }
 
     /// Rails' own methods come last, since an app may override one and call `super`.
@@ -165,7 +166,11 @@ impl Evaluator<'_, Reader<'_>> {
         let answer = statements::answer(&reader.context(receiver), &reader.migrator.catalog, command)?;
         let undecided = &reader.migrator.undecided;
         let subject = command.arguments.first().and_then(Value::text);
-        let is_undecided = command.method.ends_with('?') && subject.is_some_and(|name| undecided.includes(name));
+        let is_undecided = match &*command.method {
+            "tables" | "data_sources" => *undecided != Reach::default(),
+            method if method.starts_with("quote") || method == "index_name" => false,
+            _ => subject.is_some_and(|name| undecided.includes(name)),
+        };
         Some(if is_undecided { Value::Unknown } else { answer })
     }
 

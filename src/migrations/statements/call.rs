@@ -79,6 +79,11 @@ impl<'a> Call<'a> {
         self.catalog.table(&name).ok_or_else(|| self.raises(Failure::no_table(self.catalog, &name), Kind::Table))
     }
 
+    /// Whether the database surely has no such table. Rails then finds no index or key on it, and does not raise.
+    pub(super) fn lacks_table(&self) -> bool {
+        matches!(self.table(), Err(Unmade::Raises(_)))
+    }
+
     /// For when the statement finds nothing of a kind, which may be only because the dump does not show it.
     pub(super) fn raises(&self, failure: Failure, sought: Kind) -> Unmade {
         if failures::is_sure(self.context, self.catalog, &failure) {

@@ -24,9 +24,21 @@ impl<'a> Call<'a> {
         table.columns.get(name).ok_or_else(|| self.raises(Failure::no_column(table, name), Kind::Column))
     }
 
+    /// Its type, and the `USING` that older migrations write after that.
+    fn type_and_using(&self) -> Option<(&'a str, &'a str)> {
+        const USING: &str = " USING ";
+        let written = self.value(2).text()?;
+        let at = written.to_ascii_uppercase().find(USING)?;
+        Some((&written[..at], &written[at + USING.len()..]))
+    }
+
     fn definition(&self) -> Made<Definition> {
+        let mut arguments = self.command.arguments.clone();
+        if let Some((r#type, _)) = self.type_and_using() {
+            arguments[2] = Value::string(r#type);
+        }
         let (mut found, mut problems, mut constraints) = (None, Vec::new(), Vec::new());
-        for alteration in self.additions("add_column", &self.command.arguments)? {
+        for alteration in self.additions("add_column", &arguments)? {
             match alteration.change {
                 Change::AddColumn { column, place } => found = Some((*column, place)),
                 Change::Unread(_) => problems.push(alteration),
@@ -51,7 +63,7 @@ impl<'a> Call<'a> {
         let mut options = self.arguments()?.options;
         let Column { name, r#type, collation, default, not_null, comment, .. } = column;
         let cast = options.text("cast_as")?.map(|cast| format!("CAST({} AS {cast})", self.dialect().quote(&name)));
-        let using = options.text("using")?.or(cast);
+        let using = options.text("using")?.or(cast).or_else(|| self.type_and_using().map(|(_, sql)| sql.into()));
         let mut changes = vec![Change::SetType { column: name.clone(), r#type: r#type.into(), collation, using }];
         if options.has("default") {
             // In one statement, a default is dropped before the type changes. The rules of 5.1 make two.
@@ -112,7 +124,7 @@ impl<'a> Call<'a> {
 
     fn keep_what_is_not_given(&self, new: &mut Column, old: &Column) -> Made<()> {
         let options = self.arguments()?.options;
-        if !options.has("default") {
+        if !options.has("default") && new.default.is_none() {
             (new.default, new.on_update) = (old.default.clone(), old.on_update.clone());
         }
         if !options.has("null") {

@@ -120,6 +120,9 @@ impl<'a> Call<'a> {
     }
 
     pub(super) fn drop_foreign_key(&self, query: &KeyQuery, if_exists: bool) -> Made<Option<Alteration>> {
+        if if_exists && self.lacks_table() {
+            return Ok(None);
+        }
         let table = self.table()?;
         let key = self.find_foreign_key(table, query)?;
         if key.is_none() && if_exists {
@@ -182,12 +185,15 @@ impl<'a> Call<'a> {
     }
 
     pub(super) fn remove_check_constraint(&self) -> Made {
-        let (table, mut options) = (self.table()?, self.arguments()?.options);
+        let mut options = self.arguments()?.options;
         let if_exists = options.is("if_exists")?;
         // Rails asks whether it exists by the options alone.
         if if_exists && !options.has("name") && !options.has("expression") {
             return Err(self.refuses(Mistake::MissingOption("name")));
+        } else if if_exists && self.lacks_table() {
+            return Ok(Vec::new());
         }
+        let table = self.table()?;
         match self.find_by_expression(table, true)? {
             (None, _) if if_exists => Ok(Vec::new()),
             (check, sought) => self.alter_or_recreate([

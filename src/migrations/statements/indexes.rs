@@ -17,7 +17,7 @@ pub(super) struct Listed<'a> {
     pub name: String,
     pub columns: Vec<String>,
     pub parts: &'a Index,
-    is_unique: bool,
+    pub is_unique: bool,
 }
 
 /// With those behind PostgreSQL's unique constraints.
@@ -112,6 +112,7 @@ impl Call<'_> {
                 self.check_index_is_spare(name)?;
                 drop(self.table_of_index(name)?, name.clone())
             }
+            _ if if_exists && self.lacks_table() => Ok(Vec::new()),
             _ => {
                 let table = self.table()?;
                 let query = self.with_usual_name(query, table);

@@ -6,6 +6,7 @@ mod call;
 mod change_column;
 mod columns;
 mod constraints;
+mod descriptions;
 mod dispatch;
 mod indexes;
 mod inverse;
@@ -15,6 +16,7 @@ mod table_methods;
 mod tables;
 
 pub(super) use call::Unmade;
+pub(super) use descriptions::attribute;
 pub(super) use dispatch::{is_statement, statement};
 pub(super) use inverse::{Irreversible, inverse};
 pub(super) use questions::answer;

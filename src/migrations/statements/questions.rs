@@ -1,8 +1,8 @@
 //! What a migration can ask its connection.
 
 use super::call::{Call, Made};
-use super::indexes;
-use crate::catalog::{Catalog, Column, Kind, Reason, Relation};
+use super::{descriptions, indexes};
+use crate::catalog::{Catalog, Kind, Reason, Relation};
 use crate::dump::statements::{Context, index_name};
 use crate::migrations::command::Command;
 use crate::migrations::failures::{self, Failure, Sought};
@@ -19,6 +19,11 @@ pub(in crate::migrations) fn answer(context: &Context, catalog: &Catalog, comman
         "view_exists?" => call.relation_exists(Kind::View, is_view),
         "data_source_exists?" => call.relation_exists(Kind::Table, |_| true),
         "column_exists?" => call.column_exists(),
+        "index_exists?" | "index_name_exists?" | "foreign_key_exists?" | "check_constraint_exists?"
+            if call.lacks_table() =>
+        {
+            Ok(Value::Bool(false))
+        }
         "index_exists?" => call.index_exists(),
         "index_name_exists?" => call.index_name_exists(),
         "foreign_key_exists?" => call.foreign_key_exists(),
@@ -29,6 +34,10 @@ pub(in crate::migrations) fn answer(context: &Context, catalog: &Catalog, comman
             .map(|name| call.is_there(catalog.has_schema(name), &Failure::missing(Kind::Schema, None, name, []))),
         "tables" => Ok(call.relation_names(|relation| !is_view(relation))),
         "data_sources" => Ok(call.relation_names(|_| true)),
+        "columns" => call.described(descriptions::columns),
+        "column_names" => call.described(descriptions::column_names),
+        "indexes" => call.described(descriptions::indexes),
+        "foreign_keys" => call.described(descriptions::foreign_keys),
         "primary_key" => call.primary_key(),
         "index_name" => call.index_name(),
         "adapter_name" => Ok(adapter_name(context.engine)),
@@ -112,13 +121,19 @@ impl Call<'_> {
         Value::Array(names.into_iter().map(Value::string).collect())
     }
 
+    fn described(&self, describe: fn(&Relation) -> Vec<Value>) -> Made<Value> {
+        let table = self.table()?;
+        let is_known = table.lists_columns() && self.catalog.is_table_read_in_full(&table.name);
+        Ok(if is_known { Value::Array(describe(table)) } else { Value::Unknown })
+    }
+
     fn column_exists(&self) -> Made<Value> {
         let (table, name, mut options) = (self.table()?, self.name(1)?, self.arguments()?.options);
         let Some(column) = table.columns.get(name).filter(|column| column.name == name) else {
             return Ok(self.is_there(false, &Failure::no_column(table, name)));
         };
         let has_type = match self.names(2)?.as_deref() {
-            Some([r#type]) => rails_type(column).map(|own| own == r#type),
+            Some([r#type]) => descriptions::rails_type(column).map(|own| own == r#type),
             _ => Some(true),
         };
         let has_null = options.flag("null")?.is_none_or(|may_be_null| may_be_null != column.not_null);
@@ -171,8 +186,7 @@ impl Call<'_> {
     fn primary_key(&self) -> Made<Value> {
         Ok(match self.table()?.primary_key() {
             [] => Value::Nil,
-            [column] => Value::string(column),
-            columns => Value::Array(columns.iter().map(|column| Value::string(column)).collect()),
+            columns => descriptions::one_or_all(columns),
         })
     }
 
@@ -201,20 +215,4 @@ impl Call<'_> {
             name.split('.').map(|part| self.dialect().quote(part.trim_matches(['"', '`']))).collect();
         Value::string(&parts.join("."))
     }
-}
-
-/// What Rails' `column.type` is, for the common types. It says `:integer` of every size.
-fn rails_type(column: &Column) -> Option<&str> {
-    Some(match &*column.r#type.base {
-        "tinyint" if column.r#type.arguments.is_some() => "boolean",
-        "tinyint" | "smallint" | "mediumint" | "int" | "integer" | "bigint" => "integer",
-        "character varying" | "varchar" | "character" | "char" => "string",
-        "tinytext" | "text" | "mediumtext" | "longtext" => "text",
-        "numeric" | "decimal" => "decimal",
-        "float" | "real" | "double" | "double precision" => "float",
-        "datetime" | "timestamp without time zone" => "datetime",
-        "bytea" | "blob" | "varbinary" => "binary",
-        own @ ("boolean" | "date" | "json" | "jsonb" | "uuid" | "citext" | "hstore" | "inet") => own,
-        _ => return None,
-    })
 }
