@@ -34,6 +34,20 @@ fn inherited_change(change: &Change) -> Option<Change> {
     }
 }
 
+/// `schema.rb` writes a type of fixed length as one of varying length, so that is what the next dump will show.
+fn as_schema_rb_has_it(change: &mut Change) {
+    let base = match change {
+        Change::AddColumn { column, .. } | Change::ReplaceColumn { column, .. } => &mut column.r#type.base,
+        Change::SetType { r#type, .. } => &mut r#type.base,
+        _ => return,
+    };
+    *base = match &**base {
+        "character" => "character varying".into(),
+        "char" | "binary" => format!("var{base}"),
+        _ => return,
+    };
+}
+
 impl Catalog {
     pub(super) fn create_table(&mut self, table: NewTable, at: &Position) -> Result<(), Refusal> {
         let NewTable { name, options, existing, elements } = table;
@@ -185,12 +199,17 @@ impl Catalog {
         Ok(())
     }
 
-    fn change(&mut self, id: RelationId, change: Change, at: &Position) -> Result<(), Cause> {
+    fn change(&mut self, id: RelationId, mut change: Change, at: &Position) -> Result<(), Cause> {
         self.budget.spend(Cost::of_object([]))?;
+        if self.is_from_schema_rb() {
+            as_schema_rb_has_it(&mut change);
+        }
         match change {
             Change::AddColumn { column, place } => self.add_column(id, *column, place.as_ref(), at)?,
             Change::ReplaceColumn { name, column, place } => {
+                let new_name = column.name.clone();
                 self.replace_column(id, &name, *column, place.as_ref(), at)?;
+                self.shorten_indexes(id, &new_name)?;
             }
             Change::DropColumn { name, cascade } => {
                 self.drop_column(id, &name, cascade && self.dialect() != Dialect::MySql, at)?;

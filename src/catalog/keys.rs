@@ -3,11 +3,12 @@
 use super::budget::Limit;
 use super::default_names::{self, postgres_identifier};
 use super::named_list::Slot;
-use super::parts::{Constraint, Index, Kind, Rule};
+use super::parts::{Column, Constraint, Index, Kind, Rule};
 use super::position::{Located, Position};
 use super::problem::Cause;
+use super::relation::Relation;
 use super::state::{Catalog, RelationId};
-use crate::sql::{Dialect, Engine};
+use crate::sql::{Charset, Dialect, Engine};
 
 impl Catalog {
     /// A new name as the database keeps it.
@@ -22,11 +23,48 @@ impl Catalog {
             None if self.basis.is_none() => None,
             None => default_names::index_name(&table.name, &index, self.dialect(), |name| table.has_key_named(name)),
         };
+        if let [part] = &mut index.parts[..]
+            && let Some(column) = table.columns.get(&part.text)
+        {
+            part.length =
+                part.length.or(self.implied_length(table, column).filter(|_| !index.unique && index.method.is_none()));
+        }
         self.drop_implicit_indexes(id, &index)?;
         if let Some(name) = &index.name {
             self.register_index(id, name.clone());
         }
         self.relation_mut(id).indexes.push(Located { at: at.clone(), item: index });
+        Ok(())
+    }
+
+    /// MariaDB indexes as much of a lone `text` or `blob` as an index can hold.
+    fn implied_length(&self, table: &Relation, column: &Column) -> Option<u32> {
+        const INDEX_BYTES: u64 = 3072;
+        let is_large = column.r#type.is_large() && !column.r#type.base.starts_with("tiny");
+        if !is_large || self.basis.is_none() || self.engine != Some(Engine::MariaDb) {
+            return None;
+        }
+        let of_column = column.collation.as_deref().and_then(Charset::of_collation);
+        let named = column.charset.as_deref().or(table.options.charset.as_deref()).map(Charset::named);
+        let charset = of_column.or(named).unwrap_or(Charset::UTF8MB4);
+        let bytes = if column.r#type.has_charset() { charset.most_bytes_for(charset) } else { 1 };
+        (INDEX_BYTES / bytes).try_into().ok()
+    }
+
+    /// The same, for the indexes of a column that has just got its type.
+    pub(super) fn shorten_indexes(&mut self, id: RelationId, column: &str) -> Result<(), Limit> {
+        let table = self.relation(id);
+        let Some(length) = table.columns.get(column).and_then(|column| self.implied_length(table, column)) else {
+            return Ok(());
+        };
+        self.budget.visit(self.relation(id).indexes.extent())?;
+        for index in self.relation_mut(id).indexes.items_mut().filter(|index| !index.unique && index.method.is_none()) {
+            if let [part] = &mut index.parts[..]
+                && part.text == column
+            {
+                part.length.get_or_insert(length);
+            }
+        }
         Ok(())
     }
 

@@ -132,7 +132,7 @@ impl Relation {
     }
 
     /// Whether it has what a change adds, or lacks what a change drops.
-    pub(super) fn has_done(&self, change: &Change) -> bool {
+    pub(crate) fn has_done(&self, change: &Change) -> bool {
         match change {
             Change::AddColumn { column, .. } => self.columns.find(&column.name).is_some(),
             Change::AddIndex(index) => index.name.as_ref().is_some_and(|name| self.indexes.find(name).is_some()),

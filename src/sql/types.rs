@@ -155,6 +155,11 @@ impl Type {
         self.base.ends_with("text") || matches!(&*self.base, "char" | "varchar" | "enum" | "set")
     }
 
+    /// MySQL's types whose values are kept outside the row.
+    pub(crate) fn is_large(&self) -> bool {
+        self.base.ends_with("text") || self.base.ends_with("blob")
+    }
+
     pub(crate) fn is_number(&self) -> bool {
         let base = &*self.base;
         let integer = matches!(base, "tinyint" | "smallint" | "mediumint" | "int" | "integer" | "bigint");

@@ -6,8 +6,8 @@ use crate::catalog::{Catalog, Kind, Relation, Rule, is_rails_name};
 use crate::dump::statements::Context;
 use crate::sql::{Dialect, Name};
 
-/// Rails' own tables, and those of the databases and of PostGIS, which a dump may leave out.
-const UNDUMPED_TABLES: [&str; 5] = ["schema_migrations", "ar_internal_metadata", "spatial_ref_sys", "sqlite_", "pg_"];
+/// Rails' own tables, and those of SQLite and of PostGIS, which a dump may leave out.
+const UNDUMPED_TABLES: [&str; 4] = ["schema_migrations", "ar_internal_metadata", "sqlite_sequence", "spatial_ref_sys"];
 
 pub(in crate::migrations) fn is_sure(context: &Context, catalog: &Catalog, failure: &Failure) -> bool {
     let knows = |table: &Name, shows: &dyn Fn(&Relation) -> bool| {
@@ -81,10 +81,7 @@ fn lacks_table(context: &Context, catalog: &Catalog, name: &Name, meant: Option<
     let may_be_found =
         context.dialect() != Dialect::Postgres && meant.is_some_and(|meant| meant.eq_ignore_ascii_case(&name.name));
     let may_be_ignored = context.config.ignores_tables && !catalog.is_from_empty_database() && meant.is_none();
-    let is_undumped = UNDUMPED_TABLES.iter().any(|start| {
-        name.name.trim_start_matches(&*context.config.table_name_prefix).starts_with(start)
-            && name.name != "pg_search_documents"
-    });
+    let is_undumped = UNDUMPED_TABLES.iter().any(|own| name.name.contains(own));
     is_in_known_schema
         && !may_be_found
         && !may_be_ignored

@@ -2,8 +2,7 @@
 
 use super::failure::{Dependent, Failure, Needed, Place};
 use super::scene::{Scene, Verdict};
-use super::types::is_large;
-use crate::catalog::{self, Column, ForeignKey, Kind, Relation};
+use crate::catalog::{self, Column, ForeignKey, Kind, Relation, Rule};
 use crate::sql::{self, Dialect, Engine, Literal, Type};
 
 impl Scene<'_> {
@@ -29,7 +28,7 @@ impl Scene<'_> {
     fn check_default(self, table: &Relation, column: &Column, sql: Option<&str>) -> Verdict {
         let r#type = &column.r#type;
         let Some(sql) = sql.filter(|_| r#type.dimensions == 0) else { return Ok(()) };
-        if (is_large(r#type) || r#type.base == "json") && sql.starts_with('\'') && self.is_mysql_itself() {
+        if (r#type.is_large() || r#type.base == "json") && sql.starts_with('\'') && self.is_mysql_itself() {
             return self.fails(Failure::LiteralDefault(Place::of(table, &column.name)));
         }
         let name = self.context.name(&r#type.base);
@@ -54,7 +53,7 @@ impl Scene<'_> {
             self.check_new_name(table, &new.name)?;
         }
         self.check_definition(table, new, place)?;
-        if !is_large(&old.r#type) {
+        if !old.r#type.is_large() {
             table.indexes.items().try_for_each(|index| self.check_index_takes(table, index, &old.name, &new.r#type))?;
         }
         if new.not_null && !old.not_null && self.is_on(Dialect::MySql) {
@@ -88,7 +87,8 @@ impl Scene<'_> {
             .map(|(referrer, key)| Dependent::key(referrer, key))
             .or_else(|| self.view_needing(table, Some(name)))
             .or_else(|| self.generated_from(table, name))
-            .or_else(|| self.wider_unique_index(table, name));
+            .or_else(|| self.wider_unique_index(table, name))
+            .or_else(|| self.check_on(table, name));
         self.fails_if(by.map(|by| Failure::Needed { what: Needed::Column(Place::of(table, name)), by }))
     }
 
@@ -100,6 +100,18 @@ impl Scene<'_> {
                 .is_some_and(|how| sql::names_column(&how.expression, name, self.context.dialect()))
         };
         table.columns.items().find(uses_it).map(|column| Dependent::Column(Place::of(table, &column.name)))
+    }
+
+    /// The other databases drop a check along.
+    fn check_on(self, table: &Relation, name: &str) -> Option<Dependent> {
+        table.constraints.items().filter(|_| self.is_on(Dialect::Sqlite)).find_map(|constraint| {
+            match &constraint.rule {
+                Rule::Check { expression, .. } if sql::names_column(expression, name, Dialect::Sqlite) => {
+                    Some(Dependent::Check(expression.clone()))
+                }
+                _ => None,
+            }
+        })
     }
 
     /// MariaDB does not make such an index stricter by taking a column out of it, as MySQL does.

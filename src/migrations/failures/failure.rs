@@ -139,11 +139,16 @@ pub(in crate::migrations) enum Needed {
 
 #[derive(Debug, Clone, PartialEq)]
 pub(in crate::migrations) enum Dependent {
-    ForeignKey { table: Name, columns: Vec<String> },
+    ForeignKey {
+        table: Name,
+        columns: Vec<String>,
+    },
     View(Name),
     Column(Place),
     Constraint(String),
     UniqueIndex(String),
+    /// Its expression.
+    Check(String),
 }
 
 impl Place {
@@ -173,7 +178,8 @@ impl Failure {
     }
 
     pub(in crate::migrations) fn no_table(catalog: &Catalog, name: &Name) -> Self {
-        let others = catalog.relations().filter(|other| other.name.schema == catalog.full_name(name).schema);
+        let schema = catalog.full_name(name).schema;
+        let others = catalog.relations().filter(|other| other.name.schema == schema);
         Self::missing(Kind::Table, None, &name.to_string(), others.map(|other| &*other.name.name))
     }
 

@@ -4,7 +4,6 @@ use itertools::Itertools;
 
 use super::failure::{Dependent, Failure, Needed, Place, Sought};
 use super::scene::{Scene, Verdict};
-use super::types::is_large;
 use crate::app::Version;
 use crate::catalog::{Catalog, Constraint, DropOptions, ForeignKey, Index, Kind, NewName, Object, Relation, Rule};
 use crate::dump::statements::Context;
@@ -63,7 +62,7 @@ impl Scene<'_> {
         let in_schema = Name { schema: table.name.schema.clone(), name: name.into() };
         let other = self.catalog.table_with_index(&in_schema).filter(|other| other.name.schema == table.name.schema);
         // The table of that name in the catalog may be one that `force:` drops.
-        let is_own = |other: &&Relation| other.name == table.name && !std::ptr::eq(*other, table);
+        let is_own = |other: &&Relation| other.name == table.name && self.is_new(table);
         other.filter(|other| !self.is_on(Dialect::MySql) && !is_own(other)).map(|other| other.name.clone())
     }
 
@@ -93,7 +92,7 @@ impl Scene<'_> {
 
     /// MariaDB shortens the only column of an index by itself, and hashes a unique one.
     pub(super) fn check_index_takes(self, table: &Relation, index: &Index, column: &str, r#type: &Type) -> Verdict {
-        if !self.is_on(Dialect::MySql) || !is_large(r#type) {
+        if !self.is_on(Dialect::MySql) || !r#type.is_large() {
             return Ok(());
         }
         let is_whole = index.method.as_deref() != Some("fulltext")
@@ -235,7 +234,9 @@ impl Scene<'_> {
 
     fn add_foreign_key(self, table: &Relation, key: &ForeignKey) -> Verdict {
         let columns: Vec<_> = key.columns.iter().map(|name| self.column(table, name)).try_collect()?;
-        if !self.guards_foreign_keys() {
+        // SQLite looks at a key only when rows are written, as they are when Rails copies a table to add one.
+        let is_copied = self.is_on(Dialect::Sqlite) && self.context.running >= Version(6, 0) && !self.is_new(table);
+        if !self.guards_foreign_keys() && !is_copied {
             return Ok(());
         }
         let is_to_itself = self.catalog.full_name(&key.table) == table.name;

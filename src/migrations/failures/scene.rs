@@ -30,6 +30,11 @@ impl<'a> Scene<'a> {
         self.context.engine == Some(Engine::MySql) && self.catalog.relations().any(has_own_collation)
     }
 
+    /// Whether it is the draft of a table that the action creates.
+    pub(super) fn is_new(self, table: &Relation) -> bool {
+        !self.catalog.table(&table.name).is_some_and(|known| std::ptr::eq(known, table))
+    }
+
     pub(super) fn fails(self, failure: Failure) -> Verdict {
         if is_sure(self.context, self.catalog, &failure) { Err(failure.into()) } else { Ok(()) }
     }

@@ -6,9 +6,10 @@ use rustc_hash::FxHashMap;
 
 use super::failure::{Failure, Place};
 use super::scene::{Scene, Verdict};
+use crate::app::Version;
 use crate::catalog::Kind;
 use crate::dump::statements::column_methods;
-use crate::sql::{Dialect, Type};
+use crate::sql::{Dialect, Name, Type};
 use crate::text::{meant, rows};
 
 /// A row of `grammars/server_types.tsv`.
@@ -67,11 +68,6 @@ pub(super) fn extension_of(base: &str) -> Option<&'static str> {
     server_type(base, Dialect::Postgres).map(|found| found.extension).filter(|extension| !extension.is_empty())
 }
 
-/// MySQL's types whose values are kept outside the row.
-pub(super) fn is_large(r#type: &Type) -> bool {
-    r#type.base.ends_with("text") || r#type.base.ends_with("blob")
-}
-
 impl Scene<'_> {
     /// `is_enum` if the call says that it is one.
     pub(super) fn check_type(self, column: Place, r#type: &Type, is_enum: bool) -> Verdict {
@@ -94,7 +90,7 @@ impl Scene<'_> {
                 let mistaken = MISTAKEN.iter().find(|(word, _)| *word == base).map(|(_, meant)| *meant);
                 let meant = mistaken.or_else(|| meant(base, names.filter(|name| *name != base)));
                 let is_sure = if is_enum {
-                    self.catalog.shows_what_came_with(crate::app::Version(7, 0))
+                    self.catalog.shows_what_came_with(Version(7, 0))
                 } else {
                     meant.is_some() || self.knows_every_type()
                 };
@@ -110,7 +106,7 @@ impl Scene<'_> {
     /// An enum, a domain, or the type of a table's rows.
     fn is_own_type(self, base: &str) -> bool {
         let name = self.context.name(base.trim_matches('"'));
-        let is_named = |other: &crate::sql::Name| other.name == name.name;
+        let is_named = |other: &Name| other.name == name.name;
         self.is_on(Dialect::Postgres)
             && (self.catalog.enum_names().any(is_named)
                 || self.catalog.has_definition(Kind::Type, &name)

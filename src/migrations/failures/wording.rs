@@ -140,6 +140,7 @@ impl fmt::Display for Dependent {
             Self::View(view) => write!(f, "the view {view}"),
             Self::Column(column) => write!(f, "the column {column}"),
             Self::Constraint(name) => write!(f, "the constraint {name}"),
+            Self::Check(sql) => write!(f, "the check `{}`", clip(sql, 80)),
             Self::UniqueIndex(name) => write!(f, "the unique index {name}"),
         }
     }
@@ -246,6 +247,7 @@ fn fix_of_needed(what: &Needed, by: &Dependent) -> String {
         Dependent::View(view) => format!("First drop or update the view {view}{again}."),
         Dependent::Column(column) => format!("First remove or change {column}{again}."),
         Dependent::Constraint(_) => "Remove the constraint instead, as with `remove_unique_constraint`.".into(),
+        Dependent::Check(_) => "First call `remove_check_constraint`.".into(),
         Dependent::UniqueIndex(name) => format!("First remove the index {name}."),
     }
 }

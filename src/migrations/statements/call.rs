@@ -128,14 +128,16 @@ impl<'a> Call<'a> {
         Ok(vec![Action::alter(self.table_name()?, alterations)])
     }
 
-    /// What goes before a change that SQLite's `ALTER TABLE` cannot make.
-    pub(super) fn recreation(&self) -> Option<Alteration> {
-        (self.dialect() == Dialect::Sqlite).then(|| self.alteration(Change::Recreate))
-    }
-
     /// For a change that Rails makes on SQLite by copying the table.
     pub(super) fn alter_or_recreate(&self, alterations: impl IntoIterator<Item = Alteration>) -> Made {
-        self.alter_with(self.recreation().into_iter().chain(alterations).collect())
+        let mut alterations: Vec<Alteration> = alterations.into_iter().collect();
+        if self.dialect() == Dialect::Sqlite {
+            // The copy gives the foreign keys that are left other names.
+            let drops =
+                alterations.iter().take_while(|first| matches!(first.change, Change::DropConstraint { .. })).count();
+            alterations.insert(drops, self.alteration(Change::Recreate));
+        }
+        self.alter_with(alterations)
     }
 }
 

@@ -4,6 +4,8 @@ use super::call::{Call, Made};
 use crate::app::Version;
 use crate::catalog::{Action, DropOptions, EnumChange, Kind, Mistake, NewName, Object, Place, Reason};
 use crate::dump::statements::{self, Statement};
+use crate::migrations::failures::Failure;
+use crate::ruby::Value;
 use crate::sql::{Dialect, Name};
 
 fn drop(kind: Kind, name: Name, if_exists: bool, cascade: bool) -> Action {
@@ -68,7 +70,7 @@ impl Call<'_> {
         let mut side = |key, position| match (options.text(key)?, self.value(position).text()) {
             (Some(value), _) => Ok(value),
             (None, Some(value)) => Ok(value.into()),
-            (None, None) if self.command.arguments.iter().all(crate::ruby::Value::is_known) => {
+            (None, None) if self.command.arguments.iter().all(Value::is_known) => {
                 Err(self.refuses(Mistake::MissingOption(key)))
             }
             (None, None) => Err(Reason::RunTimeValues.into()),
@@ -84,8 +86,7 @@ impl Call<'_> {
             (true, true) => Err(self.refuses(Mistake::Together("`force:`", "`if_not_exists:`"))),
             (true, false) => Ok(vec![drop(Kind::Schema, Name::bare(name), true, true), create]),
             (false, false) if self.catalog.has_schema(name) => {
-                Err(self
-                    .raises(crate::migrations::failures::Failure::duplicate(Kind::Schema, None, name), Kind::Schema))
+                Err(self.raises(Failure::duplicate(Kind::Schema, None, name), Kind::Schema))
             }
             (false, _) => Ok(vec![create]),
         }
