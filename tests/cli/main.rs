@@ -30,5 +30,6 @@ mod risks;
 mod schema_rb;
 mod setup;
 mod snapshots;
+mod statements;
 mod structure_sql;
 mod writing;

@@ -107,7 +107,7 @@ fn turn_round(method: &str, arguments: &mut Vec<Value>, options: &mut Pairs) {
             arguments.reverse();
         }
         ("rename_table" | "rename_enum", [old, new]) | ("rename_column" | "rename_index", [_, old, new]) => {
-            std::mem::swap(old, new)
+            std::mem::swap(old, new);
         }
         ("change_column_null", [_, _, may_be_null, ..]) => {
             *may_be_null = may_be_null.truth().map_or(Value::Unknown, |may| Value::Bool(!may));

@@ -2,7 +2,7 @@
 
 use super::call::{Call, Made};
 use super::{descriptions, indexes};
-use crate::catalog::{Catalog, Kind, Reason, Relation};
+use crate::catalog::{Catalog, Constraint, Kind, Reason, Relation};
 use crate::dump::statements::{Context, index_name};
 use crate::migrations::command::Command;
 use crate::migrations::failures::{self, Failure, Sought};
@@ -160,7 +160,7 @@ impl Call<'_> {
     fn index_name_exists(&self) -> Made<Value> {
         let (table, name) = (self.table()?, self.name(1)?);
         let is_primary_key =
-            self.dialect() == Dialect::Postgres && table.constraint(name).is_some_and(|key| key.has_index());
+            self.dialect() == Dialect::Postgres && table.constraint(name).is_some_and(Constraint::has_index);
         let is_found = is_primary_key || indexes::listed(table).any(|index| index.name == name);
         Ok(self.is_there(is_found, &Failure::no_index(table, name)))
     }
