@@ -1,7 +1,7 @@
 //! The changes of type for which PostgreSQL can keep the stored bytes.
 
 use crate::catalog::{Catalog, Definition, Kind};
-use crate::sql::{self, Dialect, Name, Type};
+use crate::sql::{self, Cursor, Dialect, Tokens, Type};
 use crate::text::mentions;
 
 /// The most digits after the second, which is also what a type without a precision has.
@@ -19,7 +19,7 @@ fn name(r#type: &Type) -> &str {
 /// The domain that a type is, and those that it is built on.
 fn domains<'a>(r#type: &Type, catalog: &'a Catalog) -> impl Iterator<Item = &'a Definition> {
     let domain = move |r#type: &Type| {
-        let name: Name = sql::read(&r#type.base, Dialect::Postgres, |cursor| cursor.name()).ok()?;
+        let name = Cursor::new(&Tokens::of(&r#type.base, Dialect::Postgres), 1).name().ok()?;
         catalog
             .definitions_named(Kind::Type, &name)
             .into_iter()

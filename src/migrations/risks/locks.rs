@@ -5,7 +5,7 @@ use std::fmt;
 
 use itertools::Itertools;
 
-use crate::catalog::{Action, Algorithm, Alteration, Catalog, Change, Existing, ForeignKey, Kind, NewTable, Rule};
+use crate::catalog::{Action, Algorithm, Alteration, Catalog, Change, Existing, ForeignKey, Kind, NewTable, Relation, Rule};
 use crate::sql::Name;
 
 /// A message names no more tables than this of each kind.
@@ -111,7 +111,7 @@ fn of_creation(table: &NewTable, catalog: &Catalog) -> Taken {
 
 /// Dropping a foreign key drops its triggers, which are also on the table that it refers to.
 fn with_dropped_keys(table: &Name, catalog: &Catalog, is_dropped: impl Fn(&ForeignKey) -> bool) -> Taken {
-    let keys = catalog.table(table).into_iter().flat_map(|table| table.foreign_keys()).map(|(_, key)| key);
+    let keys = catalog.table(table).into_iter().flat_map(Relation::foreign_keys).map(|(_, key)| key);
     let referenced = keys.filter(|key| is_dropped(key)).map(|key| &key.table);
     referenced.chain([table]).map(|name| (name.clone(), Blocked::ReadsAndWrites)).collect()
 }

@@ -102,10 +102,9 @@ fn new_constraint(altered: &Altered, constraint: &Constraint) -> Option<Finding>
         _ if constraint.not_valid || constraint.not_enforced => None,
         Rule::PrimaryKey(columns) => unique(altered, &Index::on(columns)),
         Rule::Unique(index) => unique(altered, index),
-        // Rails turns SQLite's foreign keys off while it changes a table.
-        Rule::ForeignKey(_) if altered.dialect() == Dialect::Sqlite => None,
+        // Rails turns SQLite's foreign keys off while it changes a table, and a check has no other form there.
+        Rule::ForeignKey(_) | Rule::Check { .. } if altered.dialect() == Dialect::Sqlite => None,
         Rule::ForeignKey(key) => foreign_key(altered, key),
-        Rule::Check { .. } if altered.dialect() == Dialect::Sqlite => None,
         Rule::Check { expression, .. } => new_check(altered, expression),
         Rule::Exclusion(_) => doubt(altered, "two rows that the constraint excludes"),
     }
