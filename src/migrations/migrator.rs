@@ -39,7 +39,7 @@ pub(crate) struct Migrator {
     pub undecided: Reach,
     /// The first step of the open transaction.
     pub(super) transaction: Option<usize>,
-    earlier: Earlier,
+    pub(super) earlier: Earlier,
     /// All tables are new, so only failures are looked for.
     is_from_nothing: bool,
     /// A limit that was passed, after which nothing more is applied.

@@ -138,6 +138,7 @@ impl Evaluator<'_, Reader<'_>> {
                 self.vocabulary.lose_other_code(&format!("{class}.{method}"));
             }
             "new" | "call" | "run" | "perform_now" if !self.is_model(class) => {
+                self.vocabulary.migrator.earlier.forget_rows();
                 self.lose_if_it_changes_the_schema(class);
                 return None;
             }
@@ -193,6 +194,7 @@ fn is_a_change(method: &str) -> bool {
 
 impl Reader<'_> {
     pub(super) fn lose_other_code(&mut self, what: &str) {
+        self.migrator.earlier.forget_rows();
         self.lose(Unfollowed::OtherCode(what.into()), Reach::Anything);
     }
 }

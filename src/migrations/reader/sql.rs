@@ -139,6 +139,7 @@ impl Reader<'_> {
 
     /// A program that changes the schema could change what it names, and so could a function that is given a table.
     fn lose_program(&mut self, piece: &Piece, order: &Order) {
+        self.migrator.earlier.forget_rows();
         let is_one_of = |word: &str, listed: &[&str]| listed.iter().any(|other| word.eq_ignore_ascii_case(other));
         let changes_schema = |word: &str| word.split('_').any(|part| is_one_of(part, &CHANGES_SCHEMA));
         if words(piece.text).any(changes_schema) {

@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::catalog::{Action, Catalog, Change, Column, Constraint, Position, Relation, Rule};
+use crate::catalog::{Action, Alteration, Catalog, Change, Column, Index, KeyPart, Kind, Position, Relation, Rule};
 use crate::migrations::step::{Effect, Step};
 use crate::sql::{Condition, Dialect, Literal, Name};
+use crate::text::mentions;
 
 /// What all those rows have in a new column.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -23,8 +24,8 @@ pub(super) struct NewColumn {
 #[derive(Clone, Default)]
 pub(super) struct Contents {
     new_columns: BTreeMap<Name, BTreeMap<String, NewColumn>>,
-    /// The columns out of which a check kept null until it was dropped.
-    once_checked: BTreeSet<(Name, String)>,
+    /// Tables as they were before they lost an index or a constraint, which their rows still obey.
+    before_drops: BTreeMap<Name, Relation>,
     written: BTreeSet<Name>,
     has_written_unknown_table: bool,
 }
@@ -54,10 +55,37 @@ impl Contents {
         self.has_written_unknown_table || self.written.contains(table)
     }
 
+    fn now_and_before<'a>(&'a self, table: &'a Relation) -> impl Iterator<Item = &'a Relation> {
+        [table].into_iter().chain(self.before_drops.get(&table.name))
+    }
+
     /// Whether a valid check keeps null out of a column, or did so before these migrations.
-    pub(super) fn has_no_null(&self, table: &Relation, column: &str) -> bool {
-        self.once_checked.contains(&(table.name.clone(), column.into()))
-            || table.constraints.items().any(|constraint| columns_without_null(constraint).contains(column))
+    pub(super) fn has_no_null(&self, table: &Relation, column: &str, dialect: Dialect) -> bool {
+        let constraints = self.now_and_before(table).flat_map(|table| table.constraints.items());
+        constraints.filter(|check| !check.not_valid).any(|check| match &check.rule {
+            Rule::Check { expression, .. } if mentions(expression, column) => {
+                Condition::of(expression, dialect).columns_refusing_null().contains(column)
+            }
+            _ => false,
+        })
+    }
+
+    /// Whether a key or an index that is at least as strict as a new one is there, or was before these migrations.
+    pub(super) fn is_unique_in(&self, table: &Relation, new: &Index, dialect: Dialect) -> bool {
+        self.now_and_before(table).any(|table| {
+            let of_constraints = table.constraints.items().filter_map(|constraint| match &constraint.rule {
+                Rule::Unique(index) => Some(index),
+                _ => None,
+            });
+            let primary_key = Index::on(table.primary_key());
+            let mut known =
+                table.indexes.items().filter(|index| index.unique).chain(of_constraints).chain([&primary_key]);
+            known.any(|old| is_as_strict(old, new, dialect))
+        })
+    }
+
+    fn remember(&mut self, table: &Relation) {
+        self.before_drops.entry(table.name.clone()).or_insert_with(|| table.clone());
     }
 
     pub(super) fn follow(&mut self, step: &Step, catalog: &Catalog) {
@@ -69,13 +97,17 @@ impl Contents {
             Effect::Write(None) => self.forget(),
             Effect::Schema(Action::AlterTable(alter)) => {
                 let Some(table) = catalog.table(&alter.table) else { return };
-                let columns = self.new_columns.entry(table.name.clone()).or_default();
-                for alteration in alter.alterations.iter().filter(|one| !table.has_done(&one.change)) {
-                    if let Change::DropConstraint { name, .. } = &alteration.change {
-                        let checked = table.constraint(name).into_iter().flat_map(columns_without_null);
-                        self.once_checked.extend(checked.map(|column| (table.name.clone(), column)));
+                for Alteration { change, .. } in alter.alterations.iter().filter(|one| !table.has_done(&one.change)) {
+                    if matches!(change, Change::DropConstraint { .. } | Change::DropIndex(_) | Change::DropPrimaryKey) {
+                        self.remember(table);
                     }
-                    follow_change(columns, &alteration.change, &step.at, Dialect::of(catalog.engine()));
+                    let columns = self.new_columns.entry(table.name.clone()).or_default();
+                    follow_change(columns, change, &step.at, Dialect::of(catalog.engine()));
+                }
+            }
+            Effect::Schema(Action::Drop { object, .. }) if object.kind == Kind::Index => {
+                if let Some(table) = catalog.table_of_index(object) {
+                    self.remember(table);
                 }
             }
             Effect::Schema(Action::Drop { object, .. } | Action::Rename { object, .. }) => {
@@ -92,14 +124,15 @@ impl Contents {
     }
 }
 
-/// Only PostgreSQL's rules ask.
-fn columns_without_null(constraint: &Constraint) -> BTreeSet<String> {
-    match &constraint.rule {
-        Rule::Check { expression, .. } if !constraint.not_valid => {
-            Condition::of(expression, Dialect::Postgres).columns_refusing_null()
-        }
-        _ => BTreeSet::new(),
-    }
+/// Of two unique indexes: the old one has no other parts, and covers every row of the new one.
+fn is_as_strict(old: &Index, new: &Index, dialect: Dialect) -> bool {
+    let is_in_new = |part: &KeyPart| new.parts.iter().any(|other| other.text == part.text);
+    let rows =
+        |index: &Index| index.predicate.as_ref().map_or_else(Condition::always, |sql| Condition::of(sql, dialect));
+    !old.parts.is_empty()
+        && old.parts.iter().all(is_in_new)
+        && (old.nulls_not_distinct || !new.nulls_not_distinct)
+        && rows(new).implies(&rows(old), &|_| false)
 }
 
 fn follow_change(columns: &mut BTreeMap<String, NewColumn>, change: &Change, at: &Position, dialect: Dialect) {
@@ -111,6 +144,8 @@ fn follow_change(columns: &mut BTreeMap<String, NewColumn>, change: &Change, at:
         Change::DropColumn { name, .. } | Change::SetType { column: name, using: Some(_), .. } => {
             columns.remove(name);
         }
+        // It may be the default of a column that was just added.
+        Change::Unread(_) => columns.clear(),
         Change::RenameColumn { from, to } => rename(columns, from, to),
         Change::ReplaceColumn { name, column, .. } => rename(columns, name, &column.name),
         _ => {}

@@ -5,7 +5,9 @@ use std::fmt;
 
 use itertools::Itertools;
 
-use crate::catalog::{Action, Algorithm, Alteration, Catalog, Change, Existing, ForeignKey, Kind, NewTable, Relation, Rule};
+use crate::catalog::{
+    Action, Algorithm, Alteration, Catalog, Change, Existing, ForeignKey, Kind, NewTable, Relation, Rule,
+};
 use crate::sql::Name;
 
 /// A message names no more tables than this of each kind.

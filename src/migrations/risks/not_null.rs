@@ -6,7 +6,7 @@ use crate::catalog::{Change, Constraint, Rule, postgres_identifier};
 use crate::document::RiskKind;
 use crate::migrations::risk::Finding;
 use crate::sql::{Condition, Dialect};
-use crate::text::{ruby_string, ruby_symbol};
+use crate::text::{mentions, ruby_string, ruby_symbol};
 
 pub(super) fn check(altered: &Altered) -> Option<Finding> {
     let Change::SetNotNull { column, not_null: true } = altered.change else { return None };
@@ -27,7 +27,9 @@ pub(super) fn needs_scan(altered: &Altered, column: &str) -> bool {
 /// The checks that say, in so many words, that a column is not null.
 fn proofs<'a>(altered: &'a Altered, column: &'a str) -> impl Iterator<Item = &'a Constraint> {
     altered.table.constraints.items().filter(move |constraint| match &constraint.rule {
-        Rule::Check { expression, .. } => Condition::of(expression, Dialect::Postgres).states_not_null(column),
+        Rule::Check { expression, .. } if mentions(expression, column) => {
+            Condition::of(expression, Dialect::Postgres).states_not_null(column)
+        }
         _ => false,
     })
 }

@@ -9,7 +9,7 @@ use super::contents::Values;
 use super::ruby::{self, IN_BATCHES};
 use super::situation::Altered;
 use super::{casts, narrowing, not_null};
-use crate::catalog::{Algorithm, Change, Column, Constraint, ForeignKey, Index, Rule};
+use crate::catalog::{Action, Algorithm, Change, Column, Constraint, ForeignKey, Index, Rule};
 use crate::document::RiskKind;
 use crate::migrations::risk::Finding;
 use crate::sql::{Condition, Dialect, Engine, Expression, Type};
@@ -56,7 +56,7 @@ fn new_column(altered: &Altered, column: &Column) -> Option<Finding> {
         }
         _ => Values::of_new(column, altered.dialect()) == Some(Values::Null),
     };
-    (column.not_null && is_refused).then(|| {
+    (column.not_null && is_refused && !has_unread_option(altered)).then(|| {
         let (table, name) = (altered.name(), &column.name);
         let add = ruby::add_plain_column(&altered.symbol(), column);
         finding(
@@ -64,6 +64,12 @@ fn new_column(altered: &Altered, column: &Column) -> Option<Finding> {
             format!("Give it a default. Or write `{add}`, fill it {IN_BATCHES}, and then make it NOT NULL."),
         )
     })
+}
+
+/// Such as a default that only the running app knows. It comes right after its column.
+fn has_unread_option(altered: &Altered) -> bool {
+    let Some(Action::AlterTable(next)) = altered.situation.following.first() else { return false };
+    next.alterations.iter().any(|alteration| matches!(alteration.change, Change::Unread(_)))
 }
 
 fn not_null(altered: &Altered, name: &str) -> Option<Finding> {
@@ -78,7 +84,7 @@ fn not_null(altered: &Altered, name: &str) -> Option<Finding> {
         )),
         None if altered.dialect() == Dialect::Postgres
             && not_null::needs_scan(altered, name)
-            && !altered.situation.earlier.contents.has_no_null(altered.table, name) =>
+            && !altered.situation.earlier.contents.has_no_null(altered.table, name, altered.dialect()) =>
         {
             doubt(altered, &format!("a row whose {name} is null"))
         }
@@ -132,24 +138,9 @@ fn unique(altered: &Altered, index: &Index) -> Option<Finding> {
         |column: &String| altered.situation.lineage.is_new_column(table, column) && altered.values(column).is_none();
     let is_in_doubt = blocks
         && !columns.iter().any(is_filled)
-        && !is_unique_already(altered, index)
+        && !altered.situation.earlier.contents.is_unique_in(altered.table, index, altered.dialect())
         && !skips_all_rows(altered, index);
     doubt(altered, &format!("two rows with the same {list}")).filter(|_| is_in_doubt)
-}
-
-fn is_unique_already(altered: &Altered, new: &Index) -> bool {
-    let of_constraints = altered.table.constraints.items().filter_map(|constraint| match &constraint.rule {
-        Rule::Unique(index) => Some(index),
-        _ => None,
-    });
-    let primary_key = Index::on(altered.table.primary_key());
-    let mut known =
-        altered.table.indexes.items().filter(|index| index.unique).chain(of_constraints).chain([&primary_key]);
-    let columns = new.columns();
-    known.any(|old| {
-        let covers_rows = old.predicate.is_none() && (old.nulls_not_distinct || !new.nulls_not_distinct);
-        covers_rows && !old.parts.is_empty() && old.parts.iter().all(|part| columns.contains(&part.text))
-    })
 }
 
 /// Whether its predicate asks for a value in a column that has none yet.
@@ -233,6 +224,26 @@ mod tests {
         rejected_rows: All rows have the same new code, so the unique index fails if orders has two rows.
         fix: First give each row of orders its own value, in batches, in a later migration with `disable_ddl_transaction!`.
         ");
+    }
+
+    #[test]
+    fn a_default_that_is_only_known_at_run_time() {
+        assert_eq!(POSTGRESQL.risks_despite_gaps("add_timestamps :orders, default: Time.zone.now"), "");
+    }
+
+    #[test]
+    fn other_code_may_have_filled_it() {
+        for code in ["Rake::Task['fill'].invoke", "FillRanks.new.call", "execute 'CALL fill_ranks()'"] {
+            let migration =
+                format!("add_column :orders, :rank, :integer\n{code}\nchange_column_null :orders, :rank, false");
+            assert!(!POSTGRESQL.risks_despite_gaps(&migration).contains("rejected_rows"), "{code}");
+        }
+    }
+
+    #[test]
+    fn the_rows_obey_a_stricter_index_that_was_just_removed() {
+        let migration = "remove_index :orders, :number\nadd_index :orders, :number, unique: true, where: 'total > 0'";
+        assert!(!POSTGRESQL.risks(migration).contains("rejected_rows"));
     }
 
     #[test]

@@ -63,6 +63,11 @@ impl Earlier {
         }
     }
 
+    /// After code that we do not follow, and that may have written any rows.
+    pub(in crate::migrations) fn forget_rows(&mut self) {
+        self.contents.forget();
+    }
+
     pub(in crate::migrations) fn release_locks(&mut self) {
         self.locks = Locks::default();
     }

@@ -36,10 +36,16 @@ fn migration_file(number: usize, body: &str) -> (String, String) {
     (format!("db/migrate/{}_step{number}.rb", number + 1), text)
 }
 
+fn as_text(migrator: Migrator) -> String {
+    let findings = migrator.risks.into_iter().map(|risk| risk.finding);
+    findings
+        .map(|found| format!("{}: {}\nfix: {}", found.kind, found.message, found.fix.unwrap_or_default()))
+        .join("\n")
+}
+
 impl Adapter {
-    /// ` >> ` stands between two migrations. Asserts that all was followed, so that no test passes because of a typo.
-    #[track_caller]
-    pub(super) fn risks(&self, migrations: &str) -> String {
+    /// ` >> ` stands between two migrations.
+    fn run(&self, migrations: &str) -> Migrator {
         let bodies = [TABLES].into_iter().chain(migrations.split(" >> "));
         let mut files = bodies.enumerate().map(|(number, body)| migration_file(number, body)).collect_vec();
         let paths = files.iter().map(|(path, _)| path.clone()).collect_vec();
@@ -49,12 +55,19 @@ impl Adapter {
         let empty = Migrator::without_risks(Catalog::new(app.databases[0].adapter.engine()));
         let before = replay(&app, empty, &paths[..1]).unwrap();
         assert_eq!((&before.gaps[..], &before.risks[..]), (&[][..], &[][..]));
-        let after = replay(&app, before.into_history(), &paths[1..]).unwrap();
-        assert_eq!(after.gaps, []);
-        let findings = after.risks.into_iter().map(|risk| risk.finding);
-        findings
-            .map(|found| format!("{}: {}\nfix: {}", found.kind, found.message, found.fix.unwrap_or_default()))
-            .join("\n")
+        replay(&app, before.into_history(), &paths[1..]).unwrap()
+    }
+
+    /// Asserts that all was followed, so that no test passes because of a typo.
+    #[track_caller]
+    pub(super) fn risks(&self, migrations: &str) -> String {
+        let migrator = self.run(migrations);
+        assert_eq!(migrator.gaps, []);
+        as_text(migrator)
+    }
+
+    pub(super) fn risks_despite_gaps(&self, migrations: &str) -> String {
+        as_text(self.run(migrations))
     }
 
     #[track_caller]
