@@ -98,7 +98,10 @@ impl Evaluator<'_, Reader<'_>> {
         let rows = if is_rows { Value::object(Rows { table: table.clone() }) } else { Value::Unknown };
         let method = message.method;
         let writes_one = WRITING_ONE.contains(&method) || (is_rows && WRITING_ONE_OF_ROWS.contains(&method));
-        if WRITING_ALL.contains(&method) || (writes_one && self.vocabulary.row_loops > 0) {
+        // A few listed rows take no time.
+        let lists_rows = matches!((method, message.argument(0)), ("insert_all" | "upsert_all", Value::Array(_)));
+        let writes_all = WRITING_ALL.contains(&method) && !lists_rows;
+        if writes_all || ((writes_one || lists_rows) && self.vocabulary.row_loops > 0) {
             let (manner, reader) = (self.manner(), &mut self.vocabulary);
             let context = reader.context(Receiver::Direct);
             reader.migrator.write(table.as_ref(), reader.at.clone(), &context, manner);

@@ -46,6 +46,11 @@ mod tests {
     }
 
     #[test]
+    fn a_few_listed_rows_are_no_backfill() {
+        POSTGRESQL.is_safe(&format!("{ADD}\nOrder.insert_all([{{ rank: 1 }}, {{ rank: 2 }}])"));
+    }
+
+    #[test]
     fn in_a_later_migration() {
         POSTGRESQL.is_safe(&format!("{ADD} >> {FILL}"));
     }
