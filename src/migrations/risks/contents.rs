@@ -129,10 +129,12 @@ fn is_as_strict(old: &Index, new: &Index, dialect: Dialect) -> bool {
     let is_in_new = |part: &KeyPart| new.parts.iter().any(|other| other.text == part.text);
     let rows =
         |index: &Index| index.predicate.as_ref().map_or_else(Condition::always, |sql| Condition::of(sql, dialect));
+    let can_repeat_only_if_set =
+        |column: &str| !new.nulls_not_distinct && new.parts.iter().any(|part| part.text == column);
     !old.parts.is_empty()
         && old.parts.iter().all(is_in_new)
         && (old.nulls_not_distinct || !new.nulls_not_distinct)
-        && rows(new).implies(&rows(old), &|_| false)
+        && rows(new).implies(&rows(old), &can_repeat_only_if_set)
 }
 
 fn follow_change(columns: &mut BTreeMap<String, NewColumn>, change: &Change, at: &Position, dialect: Dialect) {

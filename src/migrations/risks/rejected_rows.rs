@@ -247,6 +247,14 @@ mod tests {
     }
 
     #[test]
+    fn an_index_that_leaves_out_only_nulls_is_as_strict() {
+        let migration = "disable_ddl_transaction!
+                         add_index :orders, :state, unique: true, where: 'state IS NOT NULL', algorithm: :concurrently
+                         add_index :orders, :state, unique: true, name: 'all_states'";
+        assert!(!POSTGRESQL.risks(migration).contains("rejected_rows"));
+    }
+
+    #[test]
     fn nulls_do_not_repeat() {
         SQLITE.is_safe("add_column :orders, :code, :string\nadd_index :orders, :code, unique: true");
     }
