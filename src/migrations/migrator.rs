@@ -147,6 +147,10 @@ impl Migrator {
         // What a gap has created may be just what the action needs.
         let may_work = names.iter().any(|name| self.undecided.includes(name));
         if is_raised.is_some() && !may_work && !is_concurrent(&action) {
+            // The table's absence is no second fault.
+            if matches!(&action, Action::CreateTable(table) if self.catalog.table(&table.name).is_none()) {
+                self.undecided.widen(&Reach::of(&names[..1]));
+            }
             return false;
         }
         let step = Step { at: at.clone(), effect: Effect::Schema(action) };

@@ -191,6 +191,83 @@ fn builds_as_recorded(server: &str) {
     assert_none(&list(&diff["changes"]).iter().map(fault).collect::<Vec<_>>(), &cases);
 }
 
+/// What `diff` says will raise, each with its fix, when a migration is added to an app with this `schema.rb`.
+fn failures(schema: &str, setup: &str, body: &str) -> Vec<String> {
+    let app = App::empty();
+    for folder in ["before", "after"] {
+        app.write(&format!("{folder}/config/database.yml"), "development:\n  adapter: postgresql\n");
+        app.write(&format!("{folder}/config/initializers/setup.rb"), setup);
+        app.write(&format!("{folder}/db/schema.rb"), schema);
+    }
+    let case = Case { line: body.into(), outcome: Outcome::Raises, changes: BTreeMap::new() };
+    app.write("after/db/migrate/1_case.rb", case.migration());
+    let diff = app.run("diff before after --format json").json();
+    let failures = sparse_list(&diff["risks"]).iter().filter(|risk| risk["kind"] == "failing_migration");
+    failures.map(|risk| format!("{} {}", text(&risk["message"]), text(&risk["fix"])).trim().to_owned()).collect()
+}
+
+#[test]
+fn a_failure_names_its_subject_and_says_what_to_write() {
+    let schema = read("postgresql/schema.rb");
+    for (body, said) in [
+        ("add_column :user, :a, :text", "The table user does not exist. Did you mean users?"),
+        ("add_index :posts, :editor", "The column posts.editor does not exist. Did you mean editor_id?"),
+        ("add_column :tags, :a, :strng", "The type strng of tags.a does not exist. Did you mean string?"),
+        (
+            "add_column :tags, :a, :text, nul: false",
+            "The call for tags.a raises: `nul:` is not one of its options. Did you mean `null:`?",
+        ),
+        ("remove_index :users, :by_nick", "There is no index on users.by_nick. Pass it as `name: \"by_nick\"`."),
+        (
+            "add_reference :tags, :token, foreign_key: true",
+            "A foreign key cannot join tags.token_id, of type bigint, to tokens.id, of type uuid. Give token_id the type uuid: a reference takes `type: :uuid`.",
+        ),
+        (
+            "change_column :users, :bio, :integer",
+            "PostgreSQL does not convert users.bio from text to integer by itself. Say how, as with `using: \"bio::integer\"`.",
+        ),
+        (
+            "drop_table :teams",
+            "The table teams cannot be dropped while the foreign key on tokens.team_id needs it. First call `remove_foreign_key :tokens, column: :team_id`.",
+        ),
+    ] {
+        assert_eq!(failures(&schema, "", body), [said]);
+    }
+}
+
+#[test]
+fn what_a_failing_call_would_have_added_is_not_missed_as_well() {
+    let schema = read("postgresql/schema.rb");
+    for body in [
+        "add_column :tags, :a, :text, nul: false; add_index :tags, :a",
+        "create_table(:notes) { |t| t.references :token, foreign_key: true }; add_column :notes, :a, :text",
+    ] {
+        assert_eq!(failures(&schema, "", body).len(), 1, "{body}");
+    }
+}
+
+#[test]
+fn nothing_is_said_to_raise_for_want_of_what_a_dump_leaves_out() {
+    let schema = read("postgresql/schema.rb");
+    let undumped = format!("{schema}# Could not dump table \"maps\" because of following StandardError\n");
+    let from_rails_6 = schema.replace("Schema[8.1]", "Schema[6.0]");
+    let ignoring = "ActiveRecord::SchemaDumper.ignore_tables = [/^legacy/]";
+    for (schema, setup, body) in [
+        (&undumped, "", "add_index :maps, :name"),
+        (&schema, ignoring, "add_column :legacy_orders, :a, :text"),
+        (&schema, "", "add_column 'audit.events', :a, :text"),
+        (&schema, "", "add_index :schema_migrations, :version"),
+        (&schema, "", "execute 'DROP VIEW totals'"),
+        (&schema, "", "add_column :users, :a, :ulid"),
+        (&schema, "", "create_table(:notes) { |t| t.ulid :a; t.index :a }"),
+        (&schema, "", "remove_foreign_key :posts, name: 'fk_rails_0123456789'"),
+        (&from_rails_6, "", "remove_check_constraint :users, name: 'age_positive'"),
+        (&from_rails_6, "", "add_enum_value :size, 'huge'"),
+    ] {
+        assert_eq!(failures(schema, setup, body), [""; 0], "{body}");
+    }
+}
+
 macro_rules! on_each_server {
     ($($server:ident),*) => {$(
         mod $server {

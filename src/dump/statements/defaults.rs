@@ -55,8 +55,20 @@ fn set_expression(column: &mut Column, sql: &str, dialect: Dialect) {
     const ON_UPDATE: &str = "ON UPDATE ";
     let at = sql.to_ascii_uppercase().find(ON_UPDATE).filter(|_| dialect == Dialect::MySql);
     let (default, on_update) = sql.split_at(at.unwrap_or(sql.len()));
-    column.default = Some(default.trim().to_owned()).filter(|default| !default.is_empty());
-    column.on_update = on_update.get(ON_UPDATE.len()..).map(Into::into);
+    column.default = Some(as_dumped(default.trim(), dialect)).filter(|default| !default.is_empty());
+    column.on_update = on_update.get(ON_UPDATE.len()..).map(|sql| as_dumped(sql, dialect));
+}
+
+/// MySQL dumps `NOW()` by its other name.
+fn as_dumped(sql: &str, dialect: Dialect) -> String {
+    match sql.split_at_checked("NOW".len()).filter(|_| dialect == Dialect::MySql) {
+        Some((function, digits))
+            if function.eq_ignore_ascii_case("NOW") && digits.starts_with('(') && digits.len() <= "(6)".len() =>
+        {
+            format!("CURRENT_TIMESTAMP{digits}")
+        }
+        _ => sql.into(),
+    }
 }
 
 fn literal(value: &Ruby, r#type: &Type, context: &Context) -> Option<Literal> {

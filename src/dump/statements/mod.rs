@@ -20,4 +20,4 @@ pub(crate) use calls::{Statement, statement};
 pub(crate) use context::Context;
 pub(crate) use names::index_name;
 pub(crate) use table::TableBlock;
-pub(crate) use types::{column_methods, is_column_method};
+pub(crate) use types::{COMMON_TYPES, is_column_method};

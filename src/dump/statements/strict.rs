@@ -124,7 +124,7 @@ impl Context<'_> {
             return None;
         }
         // Any other may be a gem's.
-        let meant = meant(method, types::column_methods(self.engine).chain(TABLE_METHODS))?;
+        let meant = meant(method, types::COMMON_TYPES.into_iter().chain(TABLE_METHODS))?;
         Some(Mistake::Misspelt { method: method.into(), meant })
     }
 

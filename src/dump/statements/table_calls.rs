@@ -35,7 +35,7 @@ impl TableBlock<'_> {
             "exclusion_constraint" => self.exclusion_constraint(arguments.text(0)?, options),
             "timestamps" => self.timestamps(&options),
             "primary_key" => self.primary_key_call(arguments.name(0)?, arguments.text(1).unwrap_or(method), options),
-            "references" | "belongs_to" | "reference" => arguments.names()?.into_iter().try_for_each(|name| {
+            "references" | "belongs_to" => arguments.names()?.into_iter().try_for_each(|name| {
                 let options = self.copy(&options)?;
                 self.reference(name, options)
             }),
@@ -72,7 +72,7 @@ impl TableBlock<'_> {
             self.check_column_options(arguments.name(0)?, arguments.text(1)?, &mut options)?;
             return self.declared_column(arguments.name(0)?, arguments.text(1)?, options);
         }
-        self.call(added, arguments, line)
+        self.call(if added == "reference" { "references" } else { added }, arguments, line)
     }
 
     /// Gems add column types, and Rails dumps each as `t.type "name"`. A call of any other shape, or one that names

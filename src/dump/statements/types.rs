@@ -2,9 +2,8 @@
 
 use std::sync::LazyLock;
 
-use indexmap::IndexMap;
 use itertools::Itertools;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::FxHashMap;
 
 use super::arguments::{Options, Understood, Value};
 use super::context::Context;
@@ -15,8 +14,24 @@ use crate::document::rails::Spelling;
 use crate::sql::{Dialect, Engine, Type, quote_string};
 use crate::text::rows;
 
-static TYPES: LazyLock<IndexMap<&str, [&str; 6], FxBuildHasher>> =
+static TYPES: LazyLock<FxHashMap<&str, [&str; 6]>> =
     LazyLock::new(|| rows(include_str!("../../../grammars/column_types.tsv")).map(|row| (row[0], row)).collect());
+
+/// A word that is near one of these is taken for a slip. One near another type, as `ulid` is, may be a gem's.
+pub(crate) const COMMON_TYPES: [&str; 12] = [
+    "string",
+    "text",
+    "integer",
+    "bigint",
+    "float",
+    "decimal",
+    "boolean",
+    "binary",
+    "date",
+    "datetime",
+    "timestamp",
+    "json",
+];
 
 /// The option that a type takes, as `grammars/column_types.tsv` names it.
 #[derive(Clone, Copy, strum::EnumString)]
@@ -64,11 +79,6 @@ pub(super) fn is_known(kind: &str, engine: Option<Engine>) -> bool {
 /// A table's method that adds a column, on any database.
 pub(crate) fn is_column_method(method: &str) -> bool {
     is_known(method, None)
-}
-
-/// The types that Rails and well-known gems have a word for on a database, the commonest first.
-pub(crate) fn column_methods(engine: Option<Engine>) -> impl Iterator<Item = &'static str> {
-    TYPES.keys().copied().filter(move |kind| is_known(kind, engine))
 }
 
 /// Whether its options are those of a gem for spatial types.

@@ -56,8 +56,10 @@ pub(in crate::migrations) fn is_sure(context: &Context, catalog: &Catalog, failu
             catalog.shows_what_came_with(Version(7, 0)) && catalog.is_read_in_full()
         }
         Failure::Missing { kind: Kind::Schema, .. } => catalog.is_from_empty_database() && catalog.is_read_in_full(),
-        // A dump of only some schemas lists no extension, and neither does a database's template.
-        Failure::NoExtension { .. } => catalog.extensions().next().is_some() && catalog.is_read_in_full(),
+        // A dump of only some schemas lists no extension, and a new database may have some from its template.
+        Failure::NoExtension { .. } => {
+            catalog.extensions().next().is_some() && !catalog.is_from_empty_database() && catalog.is_read_in_full()
+        }
         Failure::Missing { kind: Kind::Extension, .. } => {
             (catalog.extensions().next().is_some() || catalog.is_from_empty_database()) && catalog.is_read_in_full()
         }

@@ -8,7 +8,7 @@ use super::failure::{Failure, Place};
 use super::scene::{Scene, Verdict};
 use crate::app::Version;
 use crate::catalog::Kind;
-use crate::dump::statements::column_methods;
+use crate::dump::statements::COMMON_TYPES;
 use crate::sql::{Dialect, Name, Type};
 use crate::text::{meant, rows};
 
@@ -22,10 +22,10 @@ struct ServerType {
 
 /// Words that are taken for a type's name, and Rails' own for what is meant.
 const MISTAKEN: [(&str, &str); 12] = [
-    ("reference", "add_reference"),
-    ("references", "add_reference"),
-    ("belongs_to", "add_reference"),
-    ("array", "array: true"),
+    ("reference", "`add_reference`"),
+    ("references", "`add_reference`"),
+    ("belongs_to", "`add_reference`"),
+    ("array", "`array: true`"),
     ("hash", "json"),
     ("object", "json"),
     ("jsonb", "json"),
@@ -82,11 +82,8 @@ impl Scene<'_> {
             }
             (_, None) if self.is_own_type(base) || base.contains('.') || is_in_use() => Ok(()),
             (_, None) => {
-                let names = self
-                    .catalog
-                    .enum_names()
-                    .map(|name| &*name.name)
-                    .chain(column_methods(self.context.engine).filter(|_| !is_enum).map(|name| name as &str));
+                let enums = self.catalog.enum_names().map(|name| &*name.name);
+                let names = enums.chain(COMMON_TYPES.into_iter().filter(|_| !is_enum));
                 let mistaken = MISTAKEN.iter().find(|(word, _)| *word == base).map(|(_, meant)| *meant);
                 let meant = mistaken.or_else(|| meant(base, names.filter(|name| *name != base)));
                 let is_sure = if is_enum {

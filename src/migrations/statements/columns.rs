@@ -38,7 +38,9 @@ impl Call<'_> {
         self.alter_adding(alterations)
     }
 
-    fn alter_adding(&self, alterations: Vec<Alteration>) -> Made {
+    fn alter_adding(&self, mut alterations: Vec<Alteration>) -> Made {
+        // What Rails refuses comes last, so that the next statements find what this one was meant to add.
+        alterations.sort_by_key(|alteration| matches!(alteration.change, Change::Unread(_)));
         let needs_new_table = |alteration: &Alteration| match &alteration.change {
             Change::AddColumn { column, .. } => column.not_null && column.default.is_none(),
             Change::AddConstraint(_) => true,
