@@ -190,6 +190,10 @@ impl TableBlock<'_> {
                 options.take("limit");
                 "integer"
             }
+            // A serial has no smaller size.
+            "integer" if is_numbered && dialect == Dialect::Postgres => {
+                if options.take("limit").and_then(Value::number) == Some(8) { "bigint" } else { "integer" }
+            }
             "primary_key" => self.context.reference_type(),
             "serial" if matches!(dialect, Dialect::MySql | Dialect::Sqlite) => "integer",
             other => other,
