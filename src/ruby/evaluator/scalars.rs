@@ -17,8 +17,12 @@ impl<V: Vocabulary> Evaluator<'_, V> {
             Value::Array(items) => self.array_method(items, message, frame),
             Value::Hash(pairs) => self.hash_method(pairs, message, frame),
             Value::Range(_) => self.array_method(&super::arrays::wrapped(receiver.clone())?, message, frame),
-            Value::Integer(times) if message.method == "times" => {
-                let counted = super::arrays::count_up(0, *times)?;
+            Value::Integer(number) if matches!(message.method, "times" | "upto") => {
+                let counted = match message.arguments[..] {
+                    [Value::Integer(last)] => super::arrays::count_up(*number, last.checked_add(1)?)?,
+                    [] => super::arrays::count_up(0, *number)?,
+                    _ => return None,
+                };
                 let each =
                     Message { method: "each", arguments: Vec::new(), block: message.block.clone(), span: message.span };
                 self.array_method(&counted, &each, frame)

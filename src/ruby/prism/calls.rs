@@ -25,6 +25,23 @@ pub(super) fn plain_targets<'a>(targets: impl Iterator<Item = Syntax<'a>>) -> Op
 }
 
 impl Lowering {
+    /// `for name in list` is `list.each`.
+    pub(super) fn for_loop(&mut self, syntax: &Syntax) -> Option<Expr> {
+        let each = syntax.as_for_node()?;
+        let names = match each.index().as_multi_target_node() {
+            Some(several) => plain_targets(several.lefts().iter())?,
+            None => plain_targets(std::iter::once(each.index()))?,
+        };
+        let parameters = names.into_iter().map(|name| parameter(ParameterKind::Positional, name)).collect();
+        let block = Block { parameters, body: self.body(each.statements().map(|body| body.as_node())) };
+        Some(Expr::Call(Box::new(Call {
+            receiver: Some(self.node(&each.collection())),
+            method: "each".into(),
+            block: Some(BlockArgument::Written(Arc::new(block))),
+            ..Call::default()
+        })))
+    }
+
     pub(super) fn call(&mut self, call: &CallNode) -> Expr {
         let method = name(&call.name());
         if call.is_variable_call() {

@@ -136,6 +136,7 @@ impl Lowering {
                     right: self.boxed(&both.right()),
                 }
             }
+            Syntax::ForNode { .. } if let Some(each) = self.for_loop(syntax) => each,
             Syntax::CaseNode { .. } => self.case(syntax)?,
             Syntax::ParenthesesNode { .. } => sequence(self.body(syntax.as_parentheses_node()?.body())),
             Syntax::BeginNode { .. } => sequence(self.begin(syntax)?),
