@@ -24,6 +24,8 @@ pub(super) struct Manner {
     pub is_assured: bool,
     /// If it raises, the migration may go on.
     pub is_rescued: bool,
+    /// A gem carries it out in the safe way.
+    pub is_made_safe: bool,
 }
 
 #[derive(Clone, Default)]
@@ -194,7 +196,7 @@ impl Migrator {
     }
 
     fn judge(&mut self, step: &Step, following: &[Action], subject: &Subject, context: &Context, manner: Manner) {
-        if self.is_from_nothing {
+        if self.is_from_nothing || manner.is_made_safe {
             return;
         }
         let situation =

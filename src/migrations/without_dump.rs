@@ -27,7 +27,8 @@ pub(crate) fn read_without_dump(app: &App, database: &Database) -> Result<Read> 
     for gap in &migrator.gaps {
         diagnostics.extend(diagnostics_of(gap, &connection));
     }
-    let failures = migrator.risks.iter().filter(|risk| risk.finding.kind == RiskKind::FailingMigration);
+    let failures =
+        migrator.risks.iter().filter(|risk| risk.finding.kind == RiskKind::FailingMigration && risk.table.is_some());
     diagnostics.extend(failures.map(|failure| diagnostic_of_failure(failure, &connection)));
     if !migrator.gaps.is_empty() {
         mark_as_partial(&mut connection, &migrator.gaps);

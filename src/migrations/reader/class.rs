@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::setup::MIGRATION;
 use super::state::{Reader, Rollback};
 use crate::app::Version;
 use crate::document::RiskKind;
@@ -13,8 +14,6 @@ use crate::migrations::subject::Subject;
 use crate::ruby::tree::{Expr, Side, Span};
 use crate::ruby::{Body, Defined, Evaluator, File, FullName, Message, Methods, Value};
 use crate::text::words;
-
-pub(super) const MIGRATION: &str = "ActiveRecord::Migration";
 
 /// What `ActiveRecord::Migration[x.y]` gives.
 pub(super) struct Compatibility(pub Version);
@@ -38,6 +37,7 @@ impl Evaluator<'_, Reader<'_>> {
             reader.raise("The file has a syntax error.".into(), None);
             return reader.lose(Unfollowed::SyntaxError, Reach::of(words(file.program.text())));
         }
+        self.namespaces.add_files(&reader.loader.setup.files);
         self.namespaces.add_files(std::slice::from_ref(&file));
         if self.afresh(EVALUATION_STEPS, |ruby| ruby.load_and_run(&file)).passed_limit {
             self.vocabulary.lose(Unfollowed::PassesLimit, Reach::Anything);
@@ -47,6 +47,7 @@ impl Evaluator<'_, Reader<'_>> {
 
     fn load_and_run(&mut self, file: &Rc<File>) {
         self.run_file(file);
+        self.vocabulary.at.line = 1;
         let Some(class) = self.class_of(file) else { return };
         self.reach_class(&class);
         match self.base_of(&class) {
@@ -58,7 +59,8 @@ impl Evaluator<'_, Reader<'_>> {
         self.vocabulary.is_loading = false;
         let own_answer =
             self.own_method(&this, &mut Message::new("disable_ddl_transaction", Vec::new(), Span::default()));
-        if own_answer.map_or(self.vocabulary.has_transaction, |answer| answer.truth() == Some(false)) {
+        let wants_one = own_answer.map_or(self.vocabulary.has_transaction, |answer| answer.truth() == Some(false));
+        if wants_one && self.vocabulary.loader.setup.has_transactions {
             self.vocabulary.migrator.begin();
         }
         self.go_up(&this);
@@ -142,6 +144,10 @@ impl Evaluator<'_, Reader<'_>> {
     fn gather_methods(&mut self, class: &FullName) {
         let mut owners = vec![class.clone()];
         owners.extend(self.namespaces.ancestors(class).iter().cloned());
+        let of_all = self.vocabulary.loader.setup.mixins.iter().map(String::as_str).chain([MIGRATION]);
+        for written in of_all {
+            owners.extend(self.namespaces.find(written.trim_start_matches("::")));
+        }
         let mut sets = Vec::new();
         for owner in &owners {
             sets.push(Rc::new(self.methods_given_on_inclusion(owner)));

@@ -9,9 +9,10 @@ use crate::dump::statements::Statement;
 use crate::migrations::command::Command;
 use crate::migrations::gap::Unfollowed;
 use crate::migrations::risk::Finding;
-use crate::migrations::statements::{self, Irreversible, Unmade};
+use crate::migrations::statements::{self, Unmade};
 use crate::migrations::subject::Subject;
 use crate::ruby::{Evaluator, Value};
+use crate::sql::Dialect;
 
 impl Evaluator<'_, Reader<'_>> {
     pub(super) fn is_command(method: &str) -> bool {
@@ -27,16 +28,17 @@ impl Evaluator<'_, Reader<'_>> {
         {
             return self.carry_out(order);
         }
+        let is_on_postgres = reader.context(receiver).dialect() == Dialect::Postgres;
+        order.manner.is_made_safe =
+            is_on_postgres && !order.manner.is_assured && reader.loader.setup.makes_safe(&order.command.method);
         if reader.is_reverting {
             match inverse(order.command.clone(), reader.rules) {
                 Ok(inverse) => order.command = inverse,
-                Err(why) => return reader.raise_at(&order, why.to_string(), None),
+                Err(why) => return reader.raise_at(&order, why.message, None),
             }
         } else if reader.rollback == Rollback::Inverts
-            && let Err(why) = inverse(order.command.clone(), reader.rules)
+            && let Err(finding) = inverse(order.command.clone(), reader.rules)
         {
-            let finding =
-                Finding { kind: RiskKind::IrreversibleMigration, message: why.to_string(), fix: Some(why.fix()) };
             let subject = reader.subject_of(&order);
             reader.migrator.report(finding, &order.command.at, subject, order.manner.is_assured);
         }
@@ -85,6 +87,10 @@ impl Evaluator<'_, Reader<'_>> {
             }
         };
         let migrator = &mut self.vocabulary.migrator;
+        // The safe way starts with a commit.
+        if manner.is_made_safe {
+            migrator.commit();
+        }
         // `change_column_null` first gives the rows that have none its fourth argument.
         if command.method == "change_column_null" && fills_nulls(&command.arguments) {
             let table = command.arguments[0].text().map(|name| context.table_name(name));
@@ -98,12 +104,14 @@ fn fills_nulls(arguments: &[Value]) -> bool {
     matches!(arguments, [_, _, Value::Bool(false), value] if !value.is_nil())
 }
 
-fn inverse(command: Command, rules: Version) -> Result<Command, Irreversible> {
-    if sql_files::is_statement(&command.method) {
-        Ok(sql_files::inverse(command))
-    } else {
-        statements::inverse(command, rules)
+/// The command that undoes one, or the finding that there is none.
+fn inverse(command: Command, rules: Version) -> Result<Command, Finding> {
+    let irreversible = |message, fix| Finding { kind: RiskKind::IrreversibleMigration, message, fix: Some(fix) };
+    if !sql_files::is_statement(&command.method) {
+        return statements::inverse(command, rules).map_err(|why| irreversible(why.to_string(), why.fix()));
     }
+    let message = format!("`{}` cannot be rolled back without the version to go back to.", command.method);
+    sql_files::inverse(command).ok_or_else(|| irreversible(message, "Give it `revert_to_version:`.".into()))
 }
 
 impl Reader<'_> {

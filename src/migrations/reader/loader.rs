@@ -3,19 +3,21 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+use super::setup::Setup;
 use crate::app::{App, Layout, LoadPaths};
 use crate::error::Result;
 use crate::ruby::{self, Autoloaded, Autoloader, File};
 
 pub(super) struct Loader<'a> {
     app: &'a App<'a>,
+    pub setup: Setup,
     /// Most migrations name nothing of the app's.
     paths: OnceCell<LoadPaths<'a>>,
 }
 
 impl<'a> Loader<'a> {
     pub(super) fn new(app: &'a App<'a>) -> Self {
-        Self { app, paths: OnceCell::new() }
+        Self { app, setup: Setup::of(app), paths: OnceCell::new() }
     }
 
     pub(super) fn paths(&self) -> &LoadPaths<'a> {

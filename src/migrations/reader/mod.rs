@@ -5,6 +5,7 @@ mod commands;
 mod direction;
 mod loader;
 mod rows;
+mod setup;
 mod sql;
 mod sql_files;
 mod state;
@@ -23,6 +24,9 @@ use state::Reader;
 const FILES_AT_A_TIME: usize = 32;
 
 pub(super) fn run(app: &App, mut migrator: Migrator, paths: &[String]) -> Migrator {
+    if paths.is_empty() {
+        return migrator;
+    }
     // The files remember what is made of them, so this only does the parsing on all cores.
     paths.par_chunks(FILES_AT_A_TIME).for_each(|some| {
         ruby::with_stack(|| some.iter().for_each(|path| _ = app.files.parsed(path, 0, ruby::parse)));

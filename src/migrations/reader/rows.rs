@@ -135,6 +135,8 @@ impl Evaluator<'_, Reader<'_>> {
                     &Command { arguments: table, ..Command::of(message, self.vocabulary.at.clone()) },
                 );
             }
+            // Its block is the body of a model.
+            "new" if &**class == "Class" => return Some(Value::object(Rows { table: None })),
             "[]" if &**class == "Rake::Task" => self.vocabulary.lose_other_code("a Rake task"),
             // globalize, mobility and others give a model such methods.
             method if words_of(method).any(|word| word == "table") && is_a_change(method) => {

@@ -7,7 +7,7 @@ use crate::dump::ddl;
 use crate::migrations::gap::{Reach, Unfollowed};
 use crate::ruby::{Message, Value};
 use crate::sql::{self, Cursor, Dialect, Name, Piece, Tokens};
-use crate::text::words;
+use crate::text::{one_line, words};
 
 /// Stands for a part of a string that is only known at run time. To SQL it is a name.
 const HOLE: &str = "__run_time__";
@@ -67,7 +67,9 @@ fn purpose(piece: &Piece, dialect: Dialect) -> Purpose {
         None if cursor.at_any(&["SELECT", "SHOW", "EXPLAIN", "REINDEX", "CLUSTER", "OPTIMIZE", "SET LOCAL", "("]) => {
             Purpose::Nothing
         }
-        None if cursor.at_any(&["SET"]) && piece.text.contains(HOLE) => Purpose::Nothing,
+        None if cursor.at_any(&["SET", "CREATE SEQUENCE", "ALTER SEQUENCE"]) && piece.text.contains(HOLE) => {
+            Purpose::Nothing
+        }
         None => Purpose::Schema,
     }
 }
@@ -83,8 +85,11 @@ impl Reader<'_> {
             ("+" | "<<", other) if receiver.text().is_some() || receiver.as_object::<PartlyKnown>().is_some() => {
                 Some(PartlyKnown::of(&[receiver.clone(), other.clone()]))
             }
-            ("read", Value::Str(path)) if is_class("File") => self.file_text(path),
+            ("read", Value::Str(path)) if is_class("File") || is_class("IO") => self.file_text(path),
             ("read", Value::Nil) => self.file_text(receiver.text()?),
+            ("gsub", Value::Regex(spaces)) if spaces.source == r"\s+" && message.argument(1).text() == Some(" ") => {
+                Some(receiver.text().map_or_else(|| receiver.clone(), |text| Value::string(&one_line(text))))
+            }
             ("sql", sql) if is_class("Arel") => Some(sql.clone()),
             (method, Value::Array(items)) if method.starts_with("sanitize_sql") => {
                 Some(Value::object(PartlyKnown(text_of(items.first()?).replace('?', HOLE) + " " + HOLE)))

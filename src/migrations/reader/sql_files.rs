@@ -1,7 +1,7 @@
 //! The statements of the scenic and fx gems, whose SQL is in a numbered file or in `sql_definition:`.
 
 use super::state::{Order, Reader};
-use crate::catalog::{Action, AlterTable, Alteration, Change, DropOptions, Kind, Object, Reason, View};
+use crate::catalog::{Action, AlterTable, Alteration, Change, DropOptions, Index, Kind, Object, Reason, View};
 use crate::migrations::command::Command;
 use crate::migrations::gap::{Reach, Unfollowed};
 use crate::ruby::Value;
@@ -31,20 +31,18 @@ pub(super) fn is_statement(method: &str) -> bool {
     parse(method).is_some()
 }
 
-/// What undoes it. The version to go back to is `revert_to_version:`.
-pub(super) fn inverse(mut command: Command) -> Command {
-    let Some((verb, kind)) = parse(&command.method) else { return command };
-    let earlier = Some(command.option("revert_to_version").clone()).filter(|version| !version.is_nil());
+/// What undoes it. Nothing if that needs a `revert_to_version:` that it lacks.
+pub(super) fn inverse(mut command: Command) -> Option<Command> {
+    let (verb, kind) = parse(&command.method)?;
+    if verb == Verb::Create {
+        return Some(Command { method: format!("drop_{kind}"), ..command });
+    }
+    let earlier = Some(command.option("revert_to_version").clone()).filter(|version| !version.is_nil())?;
     if let Some(Value::Hash(options)) = command.arguments.last_mut() {
         options.shift_remove(&Value::symbol("sql_definition"));
-        options.insert(Value::symbol("version"), earlier.unwrap_or_default());
+        options.insert(Value::symbol("version"), earlier);
     }
-    match verb {
-        Verb::Create => command.method = format!("drop_{kind}"),
-        Verb::Drop => command.method = format!("create_{kind}"),
-        Verb::Update | Verb::Replace => {}
-    }
-    command
+    Some(if verb == Verb::Drop { Command { method: format!("create_{kind}"), ..command } } else { command })
 }
 
 impl Reader<'_> {
@@ -82,6 +80,7 @@ impl Reader<'_> {
             (Value::Str(sql), _) => return Ok(sql.to_string()),
             (Value::Nil, Value::Nil) if command.block.is_none() => 1,
             (Value::Nil, Value::Integer(version)) => *version,
+            (Value::Nil, Value::Str(version)) => version.parse().map_err(|_| run_time)?,
             _ => return Err(run_time),
         };
         let path = format!("db/{kind}s/{}_v{version:02}.sql", name.replace('.', "_"));
@@ -92,8 +91,7 @@ impl Reader<'_> {
     fn define_view(&self, name: Name, query: &str, verb: Verb, command: &Command) -> Vec<Action> {
         let materialized = command.option("materialized").truth() == Some(true);
         let old = self.migrator.catalog.table(&name).filter(|_| verb == Verb::Update);
-        let again =
-            |index: &crate::catalog::Index| Alteration::new(command.at.line, Change::AddIndex(index.clone().into()));
+        let again = |index: &Index| Alteration::new(command.at.line, Change::AddIndex(index.clone().into()));
         let alterations: Vec<Alteration> = old.iter().flat_map(|view| view.indexes.items()).map(again).collect();
         let indexes = AlterTable { table: name.clone(), if_exists: false, only: false, alterations };
         let view = View { materialized, query: query.trim().trim_end_matches(';').into() };

@@ -119,6 +119,6 @@ where
 {
     pub(super) fn manner(&self) -> Manner {
         let is_assured = self.vocabulary.is_assured;
-        Manner { is_conditional: self.is_conditional(), is_assured, is_rescued: self.is_rescued() }
+        Manner { is_conditional: self.is_conditional(), is_assured, is_rescued: self.is_rescued(), is_made_safe: false }
     }
 }

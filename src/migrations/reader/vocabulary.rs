@@ -4,7 +4,8 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
-use super::class::{Compatibility, MIGRATION};
+use super::class::Compatibility;
+use super::setup::{MIGRATION, generators_word};
 use super::sql::PartlyKnown;
 use super::state::{Reader, Receiver};
 use crate::app::{Version, paths};
@@ -60,6 +61,7 @@ impl Vocabulary for Reader<'_> {
             return ruby.migration_word(receiver, sent_to, message);
         }
         ruby.direction_word(receiver, message)
+            .or_else(|| generators_word(&ruby.vocabulary.loader.setup, receiver, message.method))
             .or_else(|| ruby.vocabulary.text_word(receiver, message))
             .or_else(|| ruby.rows_word(receiver, message, frame))
     }
@@ -78,7 +80,8 @@ impl Vocabulary for Reader<'_> {
 
 impl Evaluator<'_, Reader<'_>> {
     fn loading_word(&mut self, receiver: &Value, message: &Message, frame: &Frame) -> Option<Value> {
-        let is_migration_class = matches!(receiver, Value::Module(name) if &**name == MIGRATION);
+        // A subclass, the app's or a gem's, gives the same classes.
+        let is_migration_class = matches!(receiver, Value::Module(name) if name.ends_with("Migration"));
         match (message.method, message.argument(0)) {
             ("[]", Value::Number(version) | Value::Str(version)) if is_migration_class => {
                 Some(Value::object(Compatibility(Version::parse(version)?)))
