@@ -102,7 +102,8 @@ fn compare_with_migrations(
         beyond_those_run: replay.as_run.as_ref().map(|run| of_touched(run, target)),
     };
     let renames = Renames { context, replay, base: sides.base };
-    let mut changes: Vec<Change> = renames.changes().chain(explained::changes(comparisons, replay, &touched)).collect();
+    let mut changes: Vec<Change> =
+        renames.changes().chain(explained::changes(comparisons, replay, &touched, report)).collect();
     renames.add_recreated(&mut changes);
     changes
 }

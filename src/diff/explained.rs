@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::change::{Action, Change, Object};
 use super::field::{Field, FieldChange};
+use super::report::Report;
 use super::traces::Traces;
 use crate::migrations::Replay;
 use crate::text::words;
@@ -42,7 +43,12 @@ struct Judge<'a> {
 }
 
 /// The shown changes with their marks, and then those that the dump does not show yet.
-pub(super) fn changes(comparisons: Comparisons, replay: &Replay, touched: &FxHashSet<String>) -> Vec<Change> {
+pub(super) fn changes(
+    comparisons: Comparisons,
+    replay: &Replay,
+    touched: &FxHashSet<String>,
+    report: &mut Report,
+) -> Vec<Change> {
     let Comparisons { mut shown, foretold, lacking, beyond, beyond_those_run } = comparisons;
     let judge = Judge { replay, traces: Traces::of(replay), foretold: by_key(&foretold), touched };
     let (lacking, beyond) = (without_respelt_checks(lacking), without_respelt_checks(beyond));
@@ -53,6 +59,9 @@ pub(super) fn changes(comparisons: Comparisons, replay: &Replay, touched: &FxHas
         match judge.traces.migration_of(change).filter(|_| is_made) {
             Some(migration) => change.migration = Some(migration.into()),
             None => change.unexplained = !judge.is_undecided(change),
+        }
+        if let Some(rest) = beyond.get(&key(change)).filter(|_| change.unexplained) {
+            report.notes.extend(judge.disagreements(change, rest));
         }
     }
     let shown_by_key = by_key(&shown);
@@ -79,6 +88,27 @@ impl Judge<'_> {
         let Some(rest) = beyond.get(&key(change)) else { return true };
         let is_disputed = |field: &FieldChange| change.concerns(field.field) && !self.is_only_respelt(rest, field);
         rest.action == Action::Changed && !rest.fields.iter().any(is_disputed)
+    }
+
+    /// Where a migration sets a field, and the dump has it otherwise, as after an edit of a migration that had run.
+    fn disagreements(&self, change: &Change, rest: &Change) -> Vec<String> {
+        let foretold = self.foretold.get(&key(change));
+        let is_set = move |field: &&FieldChange| {
+            change.concerns(field.field) && foretold.is_some_and(|own| own.concerns(field.field))
+        };
+        rest.fields
+            .iter()
+            .filter(is_set)
+            .map(FieldChange::excerpt)
+            .map(|FieldChange { field, from, to, .. }| {
+                let [given, dumped] = [from, to].map(|value| value.unwrap_or_else(|| "none".into()));
+                format!(
+                    "For {}: the migrations give {} {given}, and the dump has {dumped}.",
+                    change.name,
+                    field.words()
+                )
+            })
+            .collect()
     }
 
     /// A server writes SQL back in its own words. So where a migration sets some, any SQL in the dump may be that.

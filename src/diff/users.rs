@@ -1,5 +1,6 @@
 //! The models and associations of the target that still use what it no longer has.
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
 
 use itertools::Itertools;
@@ -8,12 +9,13 @@ use rustc_hash::FxHashMap;
 use super::change::{Action, Object};
 use super::difference::Difference;
 use crate::document::rails::Stored;
-use crate::document::{AssociationRole, Document, ModelRole, TableRef, TableUses, Tables, Uses, group};
+use crate::document::{AssociationRole, Document, ModelRole, TableId, TableRef, TableUses, Tables, Uses, group};
 
 /// Most diffs remove nothing, so each index is made when it is first needed.
 pub(super) struct Users<'a> {
     target: &'a Document,
     uses: OnceCell<Uses<'a>>,
+    table_ids: OnceCell<FxHashMap<Cow<'a, str>, &'a TableId>>,
     /// By an enum type's name and one of its values.
     by_enum_value: OnceCell<FxHashMap<(String, String), Vec<String>>>,
 }
@@ -27,7 +29,7 @@ fn in_order(users: impl IntoIterator<Item = String>) -> Vec<String> {
 
 impl<'a> Users<'a> {
     pub(super) fn new(target: &'a Document) -> Self {
-        Self { target, uses: OnceCell::new(), by_enum_value: OnceCell::new() }
+        Self { target, uses: OnceCell::new(), table_ids: OnceCell::new(), by_enum_value: OnceCell::new() }
     }
 
     fn uses(&self) -> &Uses<'a> {
@@ -50,8 +52,10 @@ impl<'a> Users<'a> {
 
     /// The target's dump still has a table whose drop is pending.
     pub(super) fn of_table(&self, name: &str) -> Vec<String> {
-        let in_dump = self.target.tables().find(|(connection, table)| connection.name_of(table) == name);
-        let uses = in_dump.map(|(_, table)| self.uses().of_table(&table.id)).into_iter();
+        let ids = self.table_ids.get_or_init(|| {
+            self.target.tables().map(|(connection, table)| (connection.name_of(table), &table.id)).collect()
+        });
+        let uses = ids.get(name).map(|id| self.uses().of_table(id)).into_iter();
         in_order(uses.chain([self.uses().of_name(name)]).flat_map(of_whole_table))
     }
 
