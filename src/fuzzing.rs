@@ -44,6 +44,18 @@ pub fn ruby(bytes: &[u8]) {
     app(&[&places[..], &[("config/database.yml", database.as_bytes())]].concat());
 }
 
+/// As the body of a pending migration's `change`.
+pub fn migration(bytes: &[u8]) {
+    let dump = "ActiveRecord::Schema[8.1].define(version: 1) { create_table(:t) { |t| t.string :a, index: true } }";
+    let class = [b"class Fuzzed < ActiveRecord::Migration[8.1]\ndef change\n", bytes, b"\nend\nend\n"].concat();
+    let database = database(bytes);
+    app(&[
+        ("db/schema.rb", dump.as_bytes()),
+        ("db/migrate/2_fuzzed.rb", &class),
+        ("config/database.yml", database.as_bytes()),
+    ]);
+}
+
 pub fn document(bytes: &[u8]) {
     if let Ok(Ok(snapshot)) = std::str::from_utf8(bytes).map(Snapshot::parse) {
         answers(&snapshot.document);
@@ -57,6 +69,7 @@ mod tests {
         let targets = [
             ("structure_sql", super::structure_sql as fn(&[u8])),
             ("ruby", super::ruby),
+            ("migration", super::migration),
             ("document", super::document),
         ];
         let mut inputs = 0;

@@ -9,6 +9,7 @@
 mod allocator;
 mod floor;
 mod generate;
+mod migrations;
 mod process;
 mod subject;
 

@@ -6,6 +6,7 @@ use std::process::Command;
 use serde_json::{Value, json};
 
 use crate::floor;
+use crate::migrations::Added;
 use crate::process::{Cost, Server, median, run, since};
 
 const LARANEX: &str = env!("CARGO_BIN_EXE_laranex");
@@ -200,12 +201,30 @@ impl Subject {
             }
         }
         for (what, file) in [("a model", self.models.first()), ("the dump", self.dumps.first())] {
-            let cost = file
-                .filter(|_| self.is_generated || std::env::var_os("BENCH_MAY_EDIT").is_some())
-                .and_then(|file| self.after_edit(file));
+            let cost = file.filter(|_| self.may_edit()).and_then(|file| self.after_edit(file));
             note(&format!("First call after {what} changes"), cost, &|ms| Some(format!("{:.2}× `build`", ms / build)));
         }
+        all.extend(self.with_migrations());
         all
+    }
+
+    fn may_edit(&self) -> bool {
+        self.is_generated || std::env::var_os("BENCH_MAY_EDIT").is_some()
+    }
+
+    /// Each is timed by turns with the same command on the app as it is.
+    fn with_migrations(&self) -> impl Iterator<Item = Measured> {
+        let cases = [(4, "diff"), (4, "lint"), (200, "diff"), (2_000, "diff")];
+        cases.into_iter().filter(|_| self.may_edit()).filter_map(|(count, command)| {
+            let with_them = || {
+                let _added = Added::to(Path::new(&self.root), &self.tables[0], count);
+                self.command(&[command])
+            };
+            let (cost, without) = paired(with_them, || Some(self.command(&[command])?.ms));
+            let (cost, what) = (cost?, format!("`{command}` with {count} new migrations"));
+            let against = format!("{:.1} ms more, {:.2}× that without", cost.ms - without, cost.ms / without);
+            Some(Measured { what, cost, against: Some(against) })
+        })
     }
 
     /// The file is put back as it was.
