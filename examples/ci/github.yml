@@ -24,8 +24,8 @@ jobs:
         with:
           name: schema
           path: ${{ runner.temp }}/schema-viewer.json
-      - name: Report the diff
-        run: bundle exec laranex diff "$BASE..." --format markdown --fail-on breaking >> "$GITHUB_STEP_SUMMARY"
+      - name: Review the migrations and the dump
+        run: bundle exec laranex diff "$BASE..." --format markdown --fail-on breaking,risky,unexplained >> "$GITHUB_STEP_SUMMARY"
       - name: Lint what is new
         if: ${{ !cancelled() }}
         run: bundle exec laranex lint --since "$BASE..." --format github

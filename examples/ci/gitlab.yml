@@ -12,7 +12,7 @@ schema:
     - BASE="${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-$CI_MERGE_REQUEST_DIFF_BASE_SHA}"
     - bundle exec laranex build --output schema-viewer.json
     - bundle exec laranex diff "$BASE" --format markdown > schema-diff.md
-    - bundle exec laranex diff "$BASE" --fail-on breaking
+    - bundle exec laranex diff "$BASE" --fail-on breaking,risky,unexplained
     - bundle exec laranex lint --since "$BASE"
   artifacts:
     when: always

@@ -81,11 +81,12 @@ impl Tool {
                  associations, indexes, views, triggers and models that depend on it."
             }
             Self::RailsDiff => {
-                "Call to review a branch or a migration. Gives the schema changes since a git revision, breaking \
-                 ones first."
+                "Call after writing a migration, which need not have run, or to review a branch. Gives the schema \
+                 changes since a git revision, breaking ones first, and what the new migrations risk."
             }
             Self::RailsDiagnostics => {
-                "Call to find schema faults, such as missing indexes, with fixes, and what could not be read."
+                "Call to find schema faults, such as missing indexes, and the risks of pending migrations, with \
+                 fixes; and what could not be read."
             }
             Self::RailsStatus => {
                 "Call to learn the Rails version, the databases and adapters, and how completely each was read."
