@@ -7,6 +7,8 @@ use serde_json::Value;
 
 pub(crate) const BINARY: &str = env!("CARGO_BIN_EXE_laranex");
 
+pub(crate) const SHOPS_PENDING_MIGRATION: &str = "db/migrate/20260611083000_reshape_orders.rb";
+
 pub(crate) struct App(tempfile::TempDir);
 
 #[derive(Debug)]
@@ -106,8 +108,11 @@ impl App {
         app
     }
 
+    /// Without its pending migration.
     pub(crate) fn shop() -> Self {
-        Self::copy("examples/shop")
+        let shop = Self::copy("examples/shop");
+        std::fs::remove_file(shop.path(SHOPS_PENDING_MIGRATION)).unwrap();
+        shop
     }
 
     /// Two databases, and most of what a model can declare.

@@ -212,7 +212,17 @@ fn diverged_shop() -> App {
     app.commit();
     app.git("checkout -q -b work branched");
     app.edit("db/schema.rb", "t.text \"body\"", "t.text \"body\", \"title\"");
-    committed(app)
+    app.edit("db/schema.rb", "2026_05_04_091500", "2026_06_01_000000");
+    committed(app.change_at("db/migrate/20260601000000_add_title.rb", "add_column :reviews, :title, :text"))
+}
+
+#[test]
+fn both_jobs_fail_on_a_risky_migration() {
+    let app = diverged_shop();
+    app.edit("db/migrate/20260601000000_add_title.rb", ":text", ":text\nexecute 'SELECT 1'");
+    run_example_job(&app, "examples/ci/github.yml", "BASE=main RUNNER_TEMP=. GITHUB_STEP_SUMMARY=summary").exits(1);
+    assert!(app.read("summary").contains("irreversible_migration"));
+    run_example_job(&app, "examples/ci/gitlab.yml", "CI_MERGE_REQUEST_DIFF_BASE_SHA=branched").exits(1);
 }
 
 #[test]

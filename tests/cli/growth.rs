@@ -147,3 +147,23 @@ fn many_classes_in_one_branch_and_in_one_line_of_descent() {
     let built = run(&App::sql("CREATE TABLE c0s (id int);").models(&source), "build --output -");
     assert_lines_with(&built, "C200 passes the limit of 200 levels", 1);
 }
+
+/// An app of many tables, whose work tree has a migration that does `each` to every one.
+fn migrated(count: usize, each: &str) -> App {
+    let app = App::sql(&repeated(count, "CREATE TABLE t@ (id int PRIMARY KEY, a int);"));
+    app.commit();
+    app.up(&repeated(count, each))
+}
+
+#[test]
+fn diff_of_a_migration_with_many_renames() {
+    let app = migrated(4_000, "rename_column :t@, :a, :b; rename_table :t@, :u@");
+    assert_lines_with(&run(&app, "diff"), "renamed from", 8_000);
+}
+
+#[test]
+fn diff_of_a_migration_with_many_risks_and_drops() {
+    let app = migrated(5_000, "add_index :t@, :a; remove_column :t@, :a; add_column :t@, :a, :integer");
+    assert_lines_with(&run(&app, "diff"), "makes it again", 5_000);
+    assert_lines_with(&run(&migrated(8_000, "drop_table :t@"), "diff"), "- table", 8_000);
+}
