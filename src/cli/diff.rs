@@ -218,7 +218,8 @@ impl Diff {
         let root = sides.root.as_deref().ok();
         let is_checked_out =
             || target_name.is_none() && root.is_some_and(|root| git::is_checked_out(root, base.identity()));
-        if base.identity() == target.identity() || (diff.changes.is_empty() && is_checked_out()) {
+        let has_nothing = diff.changes.is_empty() && diff.migrations.is_empty();
+        if base.identity() == target.identity() || (has_nothing && is_checked_out()) {
             diff.notes.push(self.same_sides_note(root));
         }
         match self.format {

@@ -125,8 +125,9 @@ mod tests {
                 "{tool}"
             );
         }
+        let rules = concat!(include_str!("../../docs/rules.md"), include_str!("../../docs/risks.md"));
         for rule in crate::lint::names() {
-            assert!(include_str!("../../docs/rules.md").contains(&format!("`{rule}`")), "{rule}");
+            assert!(rules.contains(&format!("`{rule}`")), "{rule}");
         }
     }
 }

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::diff_text::UNEXPLAINED;
-use super::markdown::{code, prose};
+use super::markdown::{code, prose, sentence};
 use crate::diff::{Change, Diff, Risk};
 use crate::text::{clip, count};
 
@@ -21,7 +21,7 @@ struct Section {
 pub(crate) fn render(diff: &Diff) -> String {
     let (base, target) = (code(&clip(&diff.base, 200)), code(&clip(&diff.target, 200)));
     let mut text = format!("### Schema: {}\n\n{base} → {target}\n", diff.summary);
-    let sentences = |lines: &[String]| lines.iter().map(|line| prose(line)).collect();
+    let sentences = |lines: &[String]| lines.iter().map(|line| sentence(line)).collect();
     let migrations = diff.migrations.iter().map(|path| code(path)).collect();
     let describe = |change| describe(change, diff);
     let sections = [
@@ -77,9 +77,9 @@ fn describe(change: &Change, diff: &Diff) -> String {
 fn describe_risk(risk: &Risk) -> String {
     let accepted = if risk.accepted { " (accepted)" } else { "" };
     let mut text =
-        format!("{} at {}{accepted}\n  - {}", code(risk.kind.as_ref()), code(&risk.at), prose(&risk.message));
+        format!("{} at {}{accepted}\n  - {}", code(risk.kind.as_ref()), code(&risk.at), sentence(&risk.message));
     if let Some(fix) = risk.fix.as_ref().filter(|_| !risk.accepted) {
-        text += &format!("\n  - Fix: {}", prose(fix));
+        text += &format!("\n  - Fix: {}", sentence(fix));
     }
     text
 }

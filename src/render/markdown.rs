@@ -22,8 +22,17 @@ pub(super) fn cell_code(text: &str) -> String {
 
 /// Prose on one line.
 pub(super) fn prose(text: &str) -> String {
+    escaped(&printable(&one_line(text)))
+}
+
+/// A sentence of ours, with the code that it quotes in backticks. A user's backtick only moves where code starts.
+pub(super) fn sentence(text: &str) -> String {
     let line = one_line(text);
-    let line = printable(&line);
+    let (line, is_code) = (printable(&line), [false, true].into_iter().cycle());
+    line.split('`').zip(is_code).map(|(part, is_code)| if is_code { code(part) } else { escaped(part) }).collect()
+}
+
+fn escaped(line: &str) -> String {
     let mut escaped = String::new();
     for (at, c) in line.char_indices() {
         let (before, after) = (&line[..at], &line[at + c.len_utf8()..]);
@@ -61,5 +70,11 @@ mod tests {
     fn markup_stays_text() {
         assert_eq!(code("a``b\n`"), "``` a``b\\n` ```");
         assert_eq!(prose("<b>user_id</b> [x](y) @me"), "\\<b\\>user_id\\</b\\> \\[x\\](y) \\@&#8203;me");
+    }
+
+    #[test]
+    fn a_sentence_keeps_its_code_and_nothing_else_of_markup() {
+        assert_eq!(sentence("Write `add_index :users` for <b>"), "Write `add_index :users` for \\<b\\>");
+        assert_eq!(sentence("The table a`@me does not exist."), "The table a`@me does not exist.`");
     }
 }

@@ -1,6 +1,6 @@
 //! What is followed of a migration's Ruby and SQL, and what is said of the rest.
 
-use crate::app::{App, rows, table, table_ids, text};
+use crate::app::{App, rows, sparse_list, table, table_ids, text};
 use crate::migration_app::{FIRST, NONE, SECOND, TABLES, blog, committed};
 
 const NICK: &str = "add_column :users, :nick, :string";
@@ -171,7 +171,10 @@ fn nothing_raises_on_a_table_that_may_have_been_made() {
 fn a_migration_that_rails_cannot_load_raises() {
     let message = |source: &str| {
         let app = committed(App::ruby(TABLES).with("Gemfile.lock", "GEM\n  specs:\n    rails (7.1.0)\n"));
-        rows(&app.with(FIRST, source).diff()["risks"], "kind message").join("")
+        sparse_list(&app.with(FIRST, source).diff()["risks"])
+            .iter()
+            .map(|risk| text(&risk["message"]))
+            .collect::<String>()
     };
     assert!(message("class First < ActiveRecord::Migration[7.1]\ndef change(\nend").contains("syntax error"));
     assert!(message("class Other < ActiveRecord::Migration[7.1]\nend").contains("does not define the class First"));

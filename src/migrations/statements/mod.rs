@@ -18,6 +18,6 @@ mod tables;
 pub(super) use call::Unmade;
 pub(super) use descriptions::attribute;
 pub(super) use dispatch::{is_statement, statement};
-pub(super) use inverse::{Irreversible, inverse};
+pub(super) use inverse::inverse;
 pub(super) use questions::answer;
 pub(super) use table_methods::of_table;
