@@ -2,6 +2,7 @@
 
 mod config;
 mod databases;
+mod environment;
 mod files;
 mod gems;
 pub(crate) mod git;
@@ -20,6 +21,7 @@ use std::sync::Arc;
 
 pub(crate) use config::Config;
 pub(crate) use databases::{Adapter, Database, Dump, DumpFormat};
+pub(crate) use environment::Environment;
 pub(crate) use files::Files;
 pub(crate) use gems::{Gems, Version};
 pub(crate) use layout::Layout;

@@ -39,6 +39,8 @@ pub(crate) struct Migrator {
     pub gaps: Vec<Gap>,
     /// What the gaps could have changed.
     pub undecided: Reach,
+    /// A migration has asked for `Rails.env`.
+    pub(super) depends_on_environment: bool,
     /// The first step of the open transaction.
     pub(super) transaction: Option<usize>,
     pub(super) earlier: Earlier,

@@ -2,14 +2,25 @@
 
 use super::migrator::Migrator;
 use super::reader;
-use crate::app::App;
+use super::risk::Risk;
+use crate::app::{App, Environment};
+use crate::document::RiskKind;
 use crate::error::{Result, error};
 
 /// `paths` are in the order in which they run. Only a limit is an error.
-pub(crate) fn replay(app: &App, migrator: Migrator, paths: &[String]) -> Result<Migrator> {
-    let mut migrator = reader::run(app, migrator, paths);
-    match migrator.refusal.take() {
-        Some(refusal) => Err(error!("{} {refusal}", refusal.at.file)),
-        None => Ok(migrator),
+///
+/// The dump is written in development, and locks and rows matter in production. So migrations that ask for
+/// `Rails.env` are run in both.
+pub(crate) fn replay(app: &App, start: Migrator, paths: &[String]) -> Result<Migrator> {
+    let mut migrator = reader::run(app, start.clone(), paths, Environment::Development);
+    if let Some(refusal) = migrator.refusal.take() {
+        return Err(error!("{} {refusal}", refusal.at.file));
     }
+    if migrator.depends_on_environment {
+        let raises = |risk: &Risk| risk.finding.kind == RiskKind::FailingMigration;
+        let in_production = reader::run(app, start, paths, Environment::Production).risks;
+        migrator.risks.retain(raises);
+        migrator.risks.extend(in_production.into_iter().filter(|risk| !raises(risk)));
+    }
+    Ok(migrator)
 }

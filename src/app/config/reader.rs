@@ -4,12 +4,12 @@ use super::inflections::{self, Inflect};
 use super::paths::{self, AllPaths, PathList};
 use super::values::Config;
 use crate::app::databases::DumpFormat;
+use crate::app::environment::Environment;
 use crate::app::files::Files;
 use crate::app::unread::Unread;
 use crate::ruby::{Evaluator, Frame, Inflector, Message, Value, Vocabulary};
 
 const BASE: &str = "ActiveRecord::Base";
-const ENVIRONMENT: &str = "development";
 
 /// The methods whose block Rails runs while it boots.
 const BOOT_HOOKS: [&str; 7] = [
@@ -112,10 +112,7 @@ fn rails_object(receiver: &Value, message: &Message) -> Option<Value> {
         (_, "paths") => Value::object(AllPaths),
         (_, "autoload_paths" | "autoload_once_paths" | "eager_load_paths") => Value::object(PathList::Load),
         (_, "inflections") if message.block.is_none() => inflections::of_locale(message.argument(0)),
-        (Value::Module(class), "env") if &**class == "Rails" => Value::string(ENVIRONMENT),
-        (Value::Str(text), "development?" | "local?") if &**text == ENVIRONMENT => Value::Bool(true),
-        (Value::Str(text), "test?" | "production?" | "staging?") if &**text == ENVIRONMENT => Value::Bool(false),
-        _ => return None,
+        _ => return Environment::Development.answer(receiver, message.method),
     })
 }
 

@@ -15,7 +15,7 @@ mod vocabulary;
 use rayon::prelude::*;
 
 use super::migrator::Migrator;
-use crate::app::App;
+use crate::app::{App, Environment};
 use crate::ruby::{self, Evaluator, Namespaces};
 use loader::Loader;
 use state::Reader;
@@ -23,7 +23,7 @@ use state::Reader;
 /// So many files share one stack for the parser.
 const FILES_AT_A_TIME: usize = 32;
 
-pub(super) fn run(app: &App, mut migrator: Migrator, paths: &[String]) -> Migrator {
+pub(super) fn run(app: &App, mut migrator: Migrator, paths: &[String], environment: Environment) -> Migrator {
     if paths.is_empty() {
         return migrator;
     }
@@ -35,8 +35,10 @@ pub(super) fn run(app: &App, mut migrator: Migrator, paths: &[String]) -> Migrat
     ruby::with_stack(|| {
         for path in paths {
             // Each is read by itself, as a class of one migration may have the name of another's.
-            let mut ruby =
-                Evaluator::new(Reader::new(app, &loader, migrator, path), Namespaces::with_autoloader(&loader));
+            let mut ruby = Evaluator::new(
+                Reader::new(app, &loader, migrator, path, environment),
+                Namespaces::with_autoloader(&loader),
+            );
             ruby.migrate();
             migrator = ruby.vocabulary.migrator;
         }

@@ -5,14 +5,14 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::loader::Loader;
-use crate::app::{App, Version};
+use crate::app::{App, Environment, Version};
 use crate::catalog::Position;
 use crate::dump::statements::Context;
 use crate::migrations::command::Command;
 use crate::migrations::gap::{Reach, Unfollowed};
 use crate::migrations::migrator::{Manner, Migrator};
 use crate::ruby::tree::Span;
-use crate::ruby::{Evaluator, Frame, FullName, Methods, Vocabulary};
+use crate::ruby::{Evaluator, Frame, FullName, Methods, Value, Vocabulary};
 
 /// The newest Rails whose rules we know, for an app that locks none.
 const NEWEST_RAILS: Version = Version(8, 1);
@@ -49,6 +49,7 @@ pub(super) struct Reader<'a> {
     pub app: &'a App<'a>,
     pub loader: &'a Loader<'a>,
     pub migrator: Migrator,
+    environment: Environment,
     /// The call in the migration's own file that was last made.
     pub at: Position,
     /// The x.y of its `Migration[x.y]`.
@@ -71,11 +72,18 @@ pub(super) struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub(super) fn new(app: &'a App<'a>, loader: &'a Loader<'a>, migrator: Migrator, path: &str) -> Self {
+    pub(super) fn new(
+        app: &'a App<'a>,
+        loader: &'a Loader<'a>,
+        migrator: Migrator,
+        path: &str,
+        environment: Environment,
+    ) -> Self {
         Self {
             app,
             loader,
             migrator,
+            environment,
             at: Position::start_of(path),
             rules: app.gems.rails_version().unwrap_or(NEWEST_RAILS),
             has_transaction: true,
@@ -96,6 +104,12 @@ impl<'a> Reader<'a> {
         if frame.scope.file.path == self.at.file && span != Span::default() {
             self.at.line = frame.line(span);
         }
+    }
+
+    pub(super) fn environment_word(&mut self, receiver: &Value, method: &str) -> Option<Value> {
+        let answer = self.environment.answer(receiver, method)?;
+        self.migrator.depends_on_environment = true;
+        Some(answer)
     }
 
     pub(super) fn running_rails(&self) -> Version {

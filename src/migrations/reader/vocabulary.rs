@@ -42,6 +42,7 @@ impl Vocabulary for Reader<'_> {
     fn answer(ruby: &mut Evaluator<Self>, receiver: &Value, message: &mut Message, frame: &Frame) -> Option<Value> {
         ruby.vocabulary.reach_call(message.span, frame);
         paths::answer(ruby.vocabulary.app.files, receiver, message, frame)
+            .or_else(|| ruby.vocabulary.environment_word(receiver, message.method))
             .or_else(|| ruby.loading_word(receiver, message, frame))
             .or_else(|| ruby.table_word(receiver, message))
             .or_else(|| statements::attribute(receiver, message.method))
