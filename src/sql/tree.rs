@@ -47,12 +47,16 @@ pub(super) fn tokens(sql: &str, dialect: Dialect) -> Option<Vec<Token>> {
 
 /// An expression or a query, without what does not count.
 pub(super) fn tree(tokens: Vec<Token>, dialect: Dialect) -> Option<Expr> {
+    let mut expr = as_written(tokens, dialect)?;
+    simplify(&mut expr);
+    Some(expr)
+}
+
+pub(super) fn as_written(tokens: Vec<Token>, dialect: Dialect) -> Option<Expr> {
     if tokens.len() > TREE_TOKENS {
         return None;
     }
     let wrapped = [vec![Token::LParen], tokens, vec![Token::RParen]].concat();
     let mut parser = Parser::new(dialect.rules()).with_tokens(wrapped);
-    let mut expr = parser.parse_expr().ok().filter(|_| parser.peek_token().token == Token::EOF)?;
-    simplify(&mut expr);
-    Some(expr)
+    parser.parse_expr().ok().filter(|_| parser.peek_token().token == Token::EOF)
 }
