@@ -40,6 +40,8 @@ struct Judge<'a> {
     foretold: ByKey<'a>,
     /// The tables that the migrations change.
     touched: &'a FxHashSet<String>,
+    /// If not, none of the migrations has run, whatever its date.
+    dump_has_changed: bool,
 }
 
 /// The shown changes with their marks, and then those that the dump does not show yet.
@@ -50,7 +52,8 @@ pub(super) fn changes(
     report: &mut Report,
 ) -> Vec<Change> {
     let Comparisons { mut shown, foretold, lacking, beyond, beyond_those_run } = comparisons;
-    let judge = Judge { replay, traces: Traces::of(replay), foretold: by_key(&foretold), touched };
+    let dump_has_changed = shown.iter().any(Change::is_in_dump);
+    let judge = Judge { replay, traces: Traces::of(replay), foretold: by_key(&foretold), touched, dump_has_changed };
     let (lacking, beyond) = (without_respelt_checks(lacking), without_respelt_checks(beyond));
     let beyond_those_run = beyond_those_run.map(without_respelt_checks);
     let (beyond, beyond_those_run) = (by_key(&beyond), beyond_those_run.as_deref().map(by_key));
@@ -161,7 +164,8 @@ impl Judge<'_> {
     fn pending(&self, change: Change) -> Option<Change> {
         let migration = self.traces.migration_of(&change).filter(|path| self.traces.is_added(path))?;
         // What we could not follow may have undone it, in a migration that has run.
-        let is_doubtful = self.is_undecided(&change) && !self.replay.unrun.contains(migration);
+        let may_have_run = self.dump_has_changed && !self.replay.unrun.contains(migration);
+        let is_doubtful = may_have_run && self.is_undecided(&change);
         (!change.is_empty() && !is_doubtful).then(|| Change {
             migration: Some(migration.into()),
             pending: true,

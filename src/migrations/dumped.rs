@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::respelt::{Spelling, column_types};
 use crate::app::App;
 use crate::catalog::{self, Catalog, Converted, Origin};
 use crate::document::rails::{self, Format};
-use crate::document::{Connection, Table};
+use crate::document::{Column, Connection, Table};
 use crate::error::{Result, error};
-use crate::sql::Name;
+use crate::sql::{Dialect, Name};
 
 /// A database in the document, and the catalog that it was made from.
 #[derive(Clone, Copy)]
@@ -35,12 +36,23 @@ pub(super) fn convert(app: &App, catalog: &Catalog, earlier: &Connection) -> Res
     if known.format == Some(Format::Ruby) {
         leave_out_what_ruby_cannot_say(&mut converted.connection, earlier, app);
     }
-    for table in converted.connection.tables.iter_mut().filter(|table| is_from_a_migration(table)) {
+    let connection = &mut converted.connection;
+    let spelling = (Dialect::of(catalog.engine()) == Dialect::Postgres).then(|| Spelling::of(connection));
+    let sorts_columns = sorts_columns(earlier);
+    let mut tables = std::mem::take(&mut connection.tables);
+    for table in tables.iter_mut().filter(|table| is_from_a_migration(table)).map(Arc::make_mut) {
         match known.format {
-            Some(Format::Ruby) => as_in_ruby(Arc::make_mut(table), known.rules),
-            Some(Format::Sql) | None => as_in_sql(Arc::make_mut(table)),
+            Some(Format::Ruby) => as_in_ruby(table, known.rules),
+            Some(Format::Sql) | None => as_in_sql(table),
+        }
+        if let Some(spelling) = spelling.as_ref().filter(|_| known.format.is_some()) {
+            spelling.respell(table, &column_types(connection, table));
+        }
+        if sorts_columns {
+            sort_columns(table);
         }
     }
+    connection.tables = tables;
     Ok(converted)
 }
 
@@ -64,6 +76,7 @@ pub(super) fn connection(app: &App, catalog: &Catalog, earlier: Side) -> Result<
 
 fn is_from_a_migration(table: &Table) -> bool {
     table.columns.iter().any(|column| column.rails().file.is_some())
+        || table.indexes.iter().any(|index| index.extensions.rails.file.is_some())
         || table.constraints.iter().any(|constraint| constraint.extensions.rails.file.is_some())
         || table.rails().exclusion_constraints.iter().any(|constraint| constraint.file.is_some())
 }
@@ -91,6 +104,31 @@ fn leave_out_what_ruby_cannot_say(connection: &mut Connection, earlier: &Connect
     if known.schemas.is_empty() && known.rules < Some([7, 1]) {
         schemas.clear();
     }
+}
+
+/// Rails 8.1 writes a table's columns in the order of their names, and so do some gems, which the dump then shows.
+fn sorts_columns(earlier: &Connection) -> bool {
+    let is_sorted = |table: &Arc<Table>| after_the_key(table).is_sorted_by_key(|column| &column.name);
+    let is_telling = |table: &Arc<Table>| after_the_key(table).len() > 4;
+    earlier.rails().format == Some(Format::Ruby)
+        && earlier.tables.iter().all(is_sorted)
+        && (earlier.rails().rules >= Some([8, 1]) || earlier.tables.iter().any(is_telling))
+}
+
+/// `schema.rb` has a key of one column first, in the table's own line.
+fn key_columns(table: &Table) -> usize {
+    usize::from(
+        table.columns.first().is_some_and(|first| matches!(&table.primary_key[..], [key] if *key == first.name)),
+    )
+}
+
+fn after_the_key(table: &Table) -> &[Column] {
+    &table.columns[key_columns(table)..]
+}
+
+fn sort_columns(table: &mut Table) {
+    let first = key_columns(table);
+    table.columns[first..].sort_by(|a, b| a.name.cmp(&b.name));
 }
 
 fn as_in_ruby(table: &mut Table, rules: Option<[u32; 2]>) {

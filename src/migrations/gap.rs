@@ -88,7 +88,9 @@ impl fmt::Display for Unfollowed {
         match self {
             Self::UnreadableFile(error) => write!(f, "the file {error}"),
             Self::SyntaxError => f.write_str("it has a syntax error"),
-            Self::UnknownSuperclass => f.write_str("its superclass is not known"),
+            Self::UnknownSuperclass => {
+                f.write_str("its superclass is not known, so it is read with the defaults of the app's Rails")
+            }
             Self::PassesLimit => {
                 write!(
                     f,

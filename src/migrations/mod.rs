@@ -19,6 +19,7 @@ mod pending;
 mod reader;
 mod renames;
 mod replay;
+mod respelt;
 mod risk;
 mod risks;
 mod statements;

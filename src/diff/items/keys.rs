@@ -95,7 +95,7 @@ pub(super) fn constraints<'a>(side: Side, table: &'a Table) -> Vec<Item<'a>> {
     let backing_indexes = table.indexes_by_constraint();
     let item = |constraint: &'a Constraint| match constraint.kind {
         ConstraintKind::Check if side.has_ruby_before([6, 1]) => None,
-        ConstraintKind::Check => Some(check(constraint)),
+        ConstraintKind::Check => Some(check(side, constraint)),
         ConstraintKind::Unique => {
             Some(unique_constraint(side, constraint, backing_indexes.get(&constraint.id).copied()))
         }
@@ -103,11 +103,11 @@ pub(super) fn constraints<'a>(side: Side, table: &'a Table) -> Vec<Item<'a>> {
     table.constraints.iter().filter_map(item).collect()
 }
 
-fn check(constraint: &Constraint) -> Item<'_> {
+fn check<'a>(side: Side, constraint: &'a Constraint) -> Item<'a> {
     let expression = constraint.expression.as_deref().unwrap_or_default();
     let fields = vec![
         (Field::Expression, Value::Sql(expression.into())),
-        (Field::NotValid, Value::Flag(constraint.extensions.rails.not_valid)),
+        (Field::NotValid, Value::Flag(constraint.extensions.rails.not_valid).unknown_if(side.has_ruby_before([7, 1]))),
     ];
     renamable(Object::Check, constraint.name.as_ref(), expression, fields).with(Entity::Check(constraint))
 }
@@ -154,7 +154,7 @@ pub(super) fn foreign_key<'a>(side: Side, key: &'a ForeignKey) -> Item<'a> {
         (Field::SetColumns, Value::list(&rails.set_columns).unknown_if(side.formats_differ())),
         (Field::Deferrable, Value::text(key.deferral()).unknown_if(side.has_ruby_before([7, 0]))),
         (Field::NotEnforced, Value::Flag(rails.not_enforced).unknown_if(side.formats_differ())),
-        (Field::NotValid, Value::Flag(rails.not_valid).unknown_if(side.has_ruby_before([6, 1]))),
+        (Field::NotValid, Value::Flag(rails.not_valid).unknown_if(side.has_ruby_before([7, 1]))),
         (Field::Name, Value::text(chosen_name(key.name.as_ref())).unknown_if(name_is_unknown)),
     ];
     let signature = Some(key.columns.join(", "));

@@ -52,7 +52,7 @@ impl Evaluator<'_, Reader<'_>> {
         self.reach_class(&class);
         match self.base_of(&class) {
             Some(base) => self.vocabulary.take_rules(&base),
-            None => return self.vocabulary.lose(Unfollowed::UnknownSuperclass, Reach::of(words(file.program.text()))),
+            None => self.vocabulary.lose(Unfollowed::UnknownSuperclass, Reach::of(words(file.program.text()))),
         }
         self.load(&class);
         let this = Value::Module(class);
