@@ -5,9 +5,9 @@ use std::sync::Arc;
 use tree_sitter::{Node as Syntax, Tree, TreeCursor};
 
 use super::kinds::Kind;
+use super::offsets::Offsets;
 use crate::limits::NESTING;
 use crate::ruby::tree::{Block, BlockArgument, Call, Expr, Node, Pair, Parameter, ParameterKind, Range, Span};
-use crate::text::narrow;
 
 /// What the innermost block has been seen to hold.
 #[derive(Default)]
@@ -20,8 +20,7 @@ struct Findings<'a> {
 /// Each method reads the node under the cursor, and leaves the cursor there.
 pub(super) struct Lowering<'a> {
     pub source: &'a str,
-    /// Of the source in its file.
-    offset: usize,
+    offsets: &'a Offsets,
     cursor: TreeCursor<'a>,
     depth: usize,
     pub too_deep: Option<Syntax<'a>>,
@@ -35,10 +34,10 @@ fn operation(receiver: Node, method: &str, arguments: Vec<Node>) -> Expr {
 }
 
 impl<'a> Lowering<'a> {
-    pub(super) fn new(tree: &'a Tree, source: &'a str, offset: usize) -> Self {
+    pub(super) fn new(tree: &'a Tree, source: &'a str, offsets: &'a Offsets) -> Self {
         Self {
             source,
-            offset,
+            offsets,
             cursor: tree.walk(),
             depth: 0,
             too_deep: None,
@@ -52,7 +51,7 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn span(&self, syntax: Syntax) -> Span {
-        Span { start: narrow(self.offset + syntax.start_byte()), end: narrow(self.offset + syntax.end_byte()) }
+        self.offsets.span(syntax.start_byte(), syntax.end_byte())
     }
 
     /// Visits every child, punctuation included.

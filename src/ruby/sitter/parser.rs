@@ -9,25 +9,11 @@ use tree_sitter::{Node as Syntax, ParseOptions, ParseState, Parser, Tree};
 
 use super::guard;
 use super::lowering::Lowering;
+use super::offsets::Offsets;
 use crate::error::{Result, bail, error};
 use crate::limits::{NESTING, PARSE_TIME};
 use crate::ruby::tree::Node;
 use crate::text::narrow;
-
-/// Where some text is in its file.
-#[derive(Clone, Copy)]
-pub(super) struct Start {
-    pub offset: usize,
-    pub line: u32,
-}
-
-impl Start {
-    pub(super) const OF_FILE: Self = Self { offset: 0, line: 1 };
-
-    fn line_of(self, syntax: Syntax) -> u32 {
-        self.line + narrow(syntax.start_position().row)
-    }
-}
 
 pub(super) struct Part {
     pub statements: Vec<Node>,
@@ -53,14 +39,16 @@ impl Deadline {
     }
 }
 
-pub(super) fn parse(text: &str, start: Start) -> Result<Part> {
+/// Lines are counted in `text` itself, from `first_line`.
+pub(super) fn parse(text: &str, offsets: &Offsets, first_line: u32) -> Result<Part> {
+    let line_of = |syntax: Syntax| first_line + narrow(syntax.start_position().row);
     let tree = tree(text)?;
-    let mut lowering = Lowering::new(&tree, text, start.offset);
+    let mut lowering = Lowering::new(&tree, text, offsets);
     let statements = lowering.children();
     if let Some(syntax) = lowering.too_deep {
-        bail!("nests deeper than the limit of {NESTING} at line {}", start.line_of(syntax));
+        bail!("nests deeper than the limit of {NESTING} at line {}", line_of(syntax));
     }
-    Ok(Part { statements, error: first_error(&tree).map(|syntax| start.line_of(syntax)) })
+    Ok(Part { statements, error: first_error(&tree).map(line_of) })
 }
 
 fn tree(text: &str) -> Result<Tree> {
