@@ -42,7 +42,9 @@ impl Hiding {
 
     pub(crate) fn apply_to_replays(&self, replays: &mut Vec<Replay>) {
         replays.retain(|replay| !self.0.patterns.hide_database(&replay.database));
-        replays.iter_mut().for_each(|replay| scrub::replays::scrub(replay, &self.0));
+        for replay in replays {
+            scrub::replays::scrub(replay, &self.0);
+        }
     }
 
     pub(crate) fn may_show(&self, message: &str) -> bool {

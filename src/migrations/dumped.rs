@@ -3,6 +3,7 @@
 use std::ptr;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::respelt::{Spelling, column_types};
@@ -36,9 +37,18 @@ pub(super) fn convert(app: &App, catalog: &Catalog, earlier: &Connection) -> Res
     if known.format == Some(Format::Ruby) {
         leave_out_what_ruby_cannot_say(&mut converted.connection, earlier, app);
     }
-    let connection = &mut converted.connection;
-    let spelling = (Dialect::of(catalog.engine()) == Dialect::Postgres).then(|| Spelling::of(connection));
+    write_tables_like(earlier, &mut converted.connection, Dialect::of(catalog.engine()));
+    Ok(converted)
+}
+
+/// Gives the tables that migrations have changed the habits of the dump and of its server.
+fn write_tables_like(earlier: &Connection, connection: &mut Connection, dialect: Dialect) {
+    let known = earlier.rails();
+    let spelling = (dialect == Dialect::Postgres).then(|| Spelling::of(connection));
     let sorts_columns = sorts_columns(earlier);
+    // A new table takes those of its database, which are not dumped.
+    let charsets = earlier.tables.iter().map(|table| (&table.rails().charset, &table.rails().collation));
+    let usual_charset = charsets.dedup().exactly_one().ok();
     let mut tables = std::mem::take(&mut connection.tables);
     for table in tables.iter_mut().filter(|table| is_from_a_migration(table)).map(Arc::make_mut) {
         match known.format {
@@ -48,15 +58,18 @@ pub(super) fn convert(app: &App, catalog: &Catalog, earlier: &Connection) -> Res
         if let Some(spelling) = spelling.as_ref().filter(|_| known.format.is_some()) {
             spelling.respell(table, &column_types(connection, table));
         }
+        if let Some((charset, collation)) = usual_charset.filter(|_| table.rails().charset.is_none()) {
+            table.extensions.rails.charset.clone_from(charset);
+            table.extensions.rails.collation = table.extensions.rails.collation.take().or_else(|| collation.clone());
+        }
         if sorts_columns {
             sort_columns(table);
         }
     }
     connection.tables = tables;
-    Ok(converted)
 }
 
-/// The same, with the very tables of `earlier` where nothing has changed, which spares comparing them.
+/// As [`convert`], with the very tables of `earlier` where nothing has changed, which spares comparing them.
 pub(super) fn connection(app: &App, catalog: &Catalog, earlier: Side) -> Result<Connection> {
     let mut connection = convert(app, catalog, earlier.connection)?.connection;
     let known: FxHashMap<_, _> = earlier.connection.tables.iter().map(|table| (&table.id, table)).collect();
@@ -139,6 +152,8 @@ fn as_in_ruby(table: &mut Table, rules: Option<[u32; 2]>) {
     }
     if rules < Some([7, 1]) {
         table.extensions.rails.exclusion_constraints.retain(|constraint| constraint.file.is_none());
+        table.foreign_keys.iter_mut().for_each(|key| key.extensions.rails.not_valid = false);
+        table.constraints.iter_mut().for_each(|constraint| constraint.extensions.rails.not_valid = false);
     }
     // A column that SQL made is dumped in Ruby too, without its sequence.
     for column in table.columns.iter_mut().filter(|column| column.is_numbered()) {

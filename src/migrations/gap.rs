@@ -30,7 +30,7 @@ pub(crate) enum Unfollowed {
     MissingFile(String),
     /// A Rake task, or the app's own class that changes the schema.
     OtherCode(String),
-    Catalog(Problem),
+    Catalog(Box<Problem>),
 }
 
 /// What something could have changed.

@@ -55,11 +55,12 @@ impl Lineage {
             Action::CreateTable(table) if table.existing != Existing::Kept || catalog.table(&table.name).is_none() => {
                 self.create(catalog.full_name(&table.name), at);
             }
-            Action::CreateView { name, .. } => self.create(catalog.full_name(name), at),
+            Action::CreateView { name, .. } | Action::CreateEnum { name, .. } => {
+                self.create(catalog.full_name(name), at)
+            }
             Action::Drop { object, .. } if matches!(object.kind, Kind::Table | Kind::View | Kind::Type) => {
                 self.0.remove(&catalog.full_name(&object.name));
             }
-            Action::CreateEnum { name, .. } => self.create(catalog.full_name(name), at),
             Action::Rename { object, to, .. } if matches!(object.kind, Kind::Table | Kind::View | Kind::Type) => {
                 let from = catalog.full_name(&object.name);
                 let to = new_name(&from, to, catalog);
@@ -100,7 +101,7 @@ impl TableLineage {
                 rename(&mut self.columns, name, &column.name, at);
             }
             Change::AddIndex(index) => {
-                self.indexes.extend(index.name.clone().map(|name| (name, Origin::Created(at.clone()))))
+                self.indexes.extend(index.name.clone().map(|name| (name, Origin::Created(at.clone()))));
             }
             Change::RenameIndex { from, to } => rename(&mut self.indexes, from, to, at),
             _ => {}

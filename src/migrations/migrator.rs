@@ -198,12 +198,13 @@ impl Migrator {
     }
 
     fn judge(&mut self, step: &Step, following: &[Action], subject: &Subject, context: &Context, manner: Manner) {
-        if self.is_from_nothing || manner.is_made_safe {
+        if self.is_from_nothing {
             return;
         }
         let situation =
             Situation { context, catalog: &self.catalog, lineage: &self.lineage, earlier: &self.earlier, following };
-        for finding in risks::of_step(step, &situation) {
+        let findings = if manner.is_made_safe { Vec::new() } else { risks::of_step(step, &situation) };
+        for finding in findings {
             self.report(finding, &step.at, subject.clone(), manner.is_assured);
         }
         self.earlier.follow(step, &self.catalog, &self.lineage);
@@ -246,7 +247,7 @@ impl Migrator {
                         _ if names.is_empty() => Reach::Anything,
                         _ => Reach::of(&names[..1]),
                     };
-                    self.lose(problem.at.clone(), Unfollowed::Catalog(problem), reach);
+                    self.lose(problem.at.clone(), Unfollowed::Catalog(problem.into()), reach);
                 }
             }
             Err(refusal) => self.refusal = Some(refusal),

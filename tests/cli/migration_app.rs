@@ -54,7 +54,9 @@ impl App {
     pub(crate) fn dumped(self, path: &str, replacements: &[(&str, &str)]) -> Self {
         let version = &path["db/migrate/".len()..][..14];
         self.write("db/schema.rb", schema_rb(TABLES).replace("2026_01_01_000000", version));
-        replacements.iter().for_each(|(old, new)| self.edit("db/schema.rb", old, new));
+        for (old, new) in replacements {
+            self.edit("db/schema.rb", old, new);
+        }
         self
     }
 

@@ -1,6 +1,6 @@
 //! What is followed of a migration's Ruby and SQL, and what is said of the rest.
 
-use crate::app::{App, rows, sparse_list, table, table_ids, text};
+use crate::app::{App, rows, schema_rb, sparse_list, table, table_ids, text};
 use crate::migration_app::{FIRST, NONE, SECOND, TABLES, blog, committed};
 
 const NICK: &str = "add_column :users, :nick, :string";
@@ -262,4 +262,56 @@ fn each_database_gets_its_own_migrations() {
     let app = App::empty().with("config/database.yml", databases).with(".laranex.yml", "from_migrations: true");
     let app = app.change("create_table :users").change_at("db/audit/1_events.rb", "create_table :events");
     assert_eq!(table_ids(&app.document()), ["audit:events", "primary:users"]);
+}
+
+#[test]
+fn the_changes_are_those_of_development_and_the_risks_those_of_production() {
+    let skipped = blog().change("return if Rails.env.production?\nadd_index :users, :age");
+    assert_eq!(skipped.foretold(), ["added users.index_users_on_age"]);
+    assert_eq!(skipped.risks(), NONE);
+    let only_there = blog().change("add_index :users, :age if Rails.env == 'production'");
+    assert_eq!(only_there.foretold(), NONE);
+    assert_eq!(only_there.risks(), ["blocking_index 3"]);
+}
+
+#[test]
+fn a_migration_with_an_unknown_superclass_is_followed_and_nothing_is_said_to_raise() {
+    let source = format!("class First < Ours::Base\ndef change\n{NICK}\nadd_column :users, :age, :text\nend\nend");
+    let app = blog().with(FIRST, &source);
+    assert_eq!(app.changes(), ["added users.nick pending first"]);
+    assert_eq!(app.risks(), NONE);
+    assert!(text(&app.diff()["notes"]).contains("its superclass is not known"));
+}
+
+#[test]
+fn a_function_of_postgis_that_changes_a_table_is_said() {
+    let app = blog().up("execute \"SELECT UpdateGeometrySRID('users', 'home', 4326)\"");
+    assert!(text(&app.diff()["notes"]).contains("runs a program"));
+}
+
+#[test]
+fn a_pending_condition_is_spelt_as_the_dump_will_have_it() {
+    let app = blog().change("add_index :users, :age, where: \"name IN ('a') and age > 0\"");
+    assert_eq!(app.diff()["changes"][0]["definition"], "(age), where ((name)::text = 'a'::text) AND (age > 0)");
+}
+
+#[test]
+fn a_new_table_has_the_order_and_the_charset_that_all_of_the_dump_has() {
+    let columns = ["a", "b", "c", "d", "e"].map(|name| format!("t.text '{name}'\n")).concat();
+    let dump = schema_rb(&format!("create_table 'old', charset: 'latin1' do |t|\n{columns}end"));
+    let app = committed(App::on("mysql2").with("db/schema.rb", &dump));
+    let diff = app.change("create_table(:notes) { |t| t.text :z; t.text :a }").diff();
+    assert_eq!(diff["changes"][0]["definition"], "charset latin1");
+    assert_eq!(diff["changes"][0]["contents"][1], "a text");
+}
+
+#[test]
+fn before_rails_7_1_a_dump_does_not_say_that_a_key_is_not_valid() {
+    let dump = |version: &str, more: &str| {
+        format!("ActiveRecord::Schema[7.0].define(version: {version}) do\n{TABLES}\n{more}\nend\n")
+    };
+    let app = committed(App::ruby(TABLES).with("db/schema.rb", &dump("1", "")))
+        .change("add_foreign_key :users, :posts, column: :age, validate: false")
+        .with("db/schema.rb", &dump("20260201000000", "add_foreign_key 'users', 'posts', column: 'age'"));
+    assert_eq!(app.changes(), ["added users.age first"]);
 }

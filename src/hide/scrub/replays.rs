@@ -29,10 +29,14 @@ pub(in crate::hide) fn scrub(replay: &mut Replay, secrets: &Secrets) {
         connections::scrub(connection, secrets);
     }
     let judge = Judge { connection: foretold, secrets };
-    added.iter_mut().for_each(|path| *path = judge.shown_path(path));
+    for path in added {
+        *path = judge.shown_path(path);
+    }
     *unrun = unrun.iter().map(|path| judge.shown_path(path)).collect();
     // Of a trace only the file is shown.
-    traces.iter_mut().for_each(|trace| judge.scrub_path(&mut trace.at.file));
+    for trace in traces {
+        judge.scrub_path(&mut trace.at.file);
+    }
     gaps.retain_mut(|gap| {
         judge.scrub_path(&mut gap.at.file);
         !secrets.are_in(&gap.message())

@@ -91,7 +91,9 @@ impl Evaluator<'_, Reader<'_>> {
         // An inflection that we could not read may be what gives it that name.
         let may_be_inflected = other.as_ref().is_some_and(|other| other.eq_ignore_ascii_case(&expected));
         if !may_be_inflected || app.unread.is_empty() {
-            other.iter().for_each(|class| self.reach_class(class));
+            if let Some(class) = &other {
+                self.reach_class(class);
+            }
             let message = format!("The file does not define the class {expected}, which Rails takes from its name.");
             self.vocabulary.raise(message, Some(format!("Name the class {expected}, or rename the file.")));
         }

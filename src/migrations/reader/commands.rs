@@ -26,7 +26,7 @@ impl Evaluator<'_, Reader<'_>> {
         // What only reads, or goes past the migration's own connection, is not recorded.
         if receiver == Receiver::Direct || (sql::takes_sql(&order.command.method) && order.command.method != "execute")
         {
-            return self.carry_out(order);
+            return self.carry_out(&order);
         }
         let is_on_postgres = reader.context(receiver).dialect() == Dialect::Postgres;
         order.manner.is_made_safe =
@@ -53,11 +53,11 @@ impl Evaluator<'_, Reader<'_>> {
     pub(super) fn carry_out_in_turn(&mut self, order: Order) {
         match &mut self.vocabulary.recorded {
             Some(waiting) => waiting.push(order),
-            None => self.carry_out(order),
+            None => self.carry_out(&order),
         }
     }
 
-    fn carry_out(&mut self, order: Order) {
+    fn carry_out(&mut self, order: &Order) {
         let method = &*order.command.method;
         if matches!(method, "reversible" | "up_only") {
             self.run_directed_block(&order.command);

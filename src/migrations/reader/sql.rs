@@ -13,6 +13,8 @@ use crate::text::{one_line, words};
 const HOLE: &str = "__run_time__";
 
 const CHANGES_SCHEMA: [&str; 5] = ["CREATE", "ALTER", "DROP", "COMMENT", "RENAME"];
+/// The functions of PostGIS that change a table.
+const OF_POSTGIS: [&str; 4] = ["AddGeometryColumn", "DropGeometryColumn", "DropGeometryTable", "UpdateGeometrySRID"];
 
 /// A string with holes.
 pub(super) struct PartlyKnown(String);
@@ -146,7 +148,8 @@ impl Reader<'_> {
     fn lose_program(&mut self, piece: &Piece, order: &Order) {
         self.migrator.earlier.forget_rows();
         let is_one_of = |word: &str, listed: &[&str]| listed.iter().any(|other| word.eq_ignore_ascii_case(other));
-        let changes_schema = |word: &str| word.split('_').any(|part| is_one_of(part, &CHANGES_SCHEMA));
+        let changes_schema =
+            |word: &str| is_one_of(word, &OF_POSTGIS) || word.split('_').any(|part| is_one_of(part, &CHANGES_SCHEMA));
         if words(piece.text).any(changes_schema) {
             let makes_names =
                 words(piece.text).any(|word| is_one_of(word, &["EXECUTE"])) && piece.text.contains(['%', '|']);
