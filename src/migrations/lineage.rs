@@ -56,7 +56,7 @@ impl Lineage {
                 self.create(catalog.full_name(&table.name), at);
             }
             Action::CreateView { name, .. } | Action::CreateEnum { name, .. } => {
-                self.create(catalog.full_name(name), at)
+                self.create(catalog.full_name(name), at);
             }
             Action::Drop { object, .. } if matches!(object.kind, Kind::Table | Kind::View | Kind::Type) => {
                 self.0.remove(&catalog.full_name(&object.name));

@@ -62,11 +62,11 @@ impl Evaluator<'_, Reader<'_>> {
         if matches!(method, "reversible" | "up_only") {
             self.run_directed_block(&order.command);
         } else if sql::takes_sql(method) {
-            self.vocabulary.execute(&order);
+            self.vocabulary.execute(order);
         } else if sql_files::is_statement(method) {
-            self.vocabulary.define_from_file(&order);
+            self.vocabulary.define_from_file(order);
         } else {
-            self.schema_statement(&order);
+            self.schema_statement(order);
         }
     }
 
