@@ -161,7 +161,12 @@ impl Judge<'_> {
         (!change.is_empty() && !self.is_undecided(&change)).then_some(Change { unexplained: true, ..change })
     }
 
-    fn pending(&self, change: Change) -> Option<Change> {
+    fn pending(&self, mut change: Change) -> Option<Change> {
+        let has_unknown_default =
+            || self.replay.gaps.iter().any(|gap| gap.hides_default(change.owner(), change.own_name()));
+        if (change.object, change.action) == (Object::Column, Action::Added) && has_unknown_default() {
+            change.breaking = None;
+        }
         let migration = self.traces.migration_of(&change).filter(|path| self.traces.is_added(path))?;
         // What we could not follow may have undone it, in a migration that has run.
         let may_have_run = self.dump_has_changed && !self.replay.unrun.contains(migration);

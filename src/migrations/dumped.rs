@@ -90,6 +90,7 @@ pub(super) fn connection(app: &App, catalog: &Catalog, earlier: Side) -> Result<
 fn is_from_a_migration(table: &Table) -> bool {
     table.columns.iter().any(|column| column.rails().file.is_some())
         || table.indexes.iter().any(|index| index.extensions.rails.file.is_some())
+        || table.foreign_keys.iter().any(|key| key.extensions.rails.file.is_some())
         || table.constraints.iter().any(|constraint| constraint.extensions.rails.file.is_some())
         || table.rails().exclusion_constraints.iter().any(|constraint| constraint.file.is_some())
 }

@@ -47,6 +47,12 @@ impl Gap {
         format!("A part of a migration is not followed: {}.", self.cause)
     }
 
+    /// Whether it gives a column a default that only the running app knows.
+    pub(crate) fn hides_default(&self, table: &str, column: &str) -> bool {
+        let Unfollowed::Catalog(problem) = &self.cause else { return false };
+        matches!(&problem.cause, Cause::RunTimeDefault { column: own } if own == column) && self.reach.includes(table)
+    }
+
     pub(super) fn diagnostic(&self, subject: Subject) -> Diagnostic {
         Diagnostic::extraction(DiagnosticKind::UnsupportedMetadata, subject, self.message()).at(Some(self.at.source()))
     }

@@ -315,3 +315,10 @@ fn before_rails_7_1_a_dump_does_not_say_that_a_key_is_not_valid() {
         .with("db/schema.rb", &dump("20260201000000", "add_foreign_key 'users', 'posts', column: 'age'"));
     assert_eq!(app.changes(), ["added users.age first"]);
 }
+
+#[test]
+fn a_required_column_with_a_default_of_the_running_app_breaks_nothing() {
+    let app = blog().change("add_column :users, :seen_at, :datetime, null: false, default: Time.zone.now");
+    assert_eq!(app.changes(), ["added users.seen_at pending first"]);
+    assert_eq!(app.risks(), NONE);
+}

@@ -66,10 +66,12 @@ fn new_column(altered: &Altered, column: &Column) -> Option<Finding> {
     })
 }
 
-/// Such as a default that only the running app knows. It comes right after its column.
+/// Such as a default that only the running app knows. It comes after the statement's columns.
 fn has_unread_option(altered: &Altered) -> bool {
-    let Some(Action::AlterTable(next)) = altered.situation.following.first() else { return false };
-    next.alterations.iter().any(|alteration| matches!(alteration.change, Change::Unread(_)))
+    altered.situation.following.iter().any(|action| {
+        let Action::AlterTable(later) = action else { return false };
+        later.alterations.iter().any(|alteration| matches!(alteration.change, Change::Unread(_)))
+    })
 }
 
 fn not_null(altered: &Altered, name: &str) -> Option<Finding> {
