@@ -156,7 +156,8 @@ pub(crate) fn count(number: usize, noun: &str) -> String {
 
 /// A name as a Ruby symbol, for code that we suggest.
 pub(crate) fn ruby_symbol(name: &str) -> String {
-    if name.chars().all(is_word_char) && name.starts_with(|c: char| !c.is_numeric()) {
+    let word = name.strip_suffix(['?', '!']).unwrap_or(name);
+    if word.chars().all(is_word_char) && word.starts_with(|c: char| !c.is_numeric()) {
         return format!(":{name}");
     }
     format!(":{}", ruby_string(name))

@@ -179,7 +179,8 @@ fn read_databases(app: &App, settings: &Settings, extent: &Extent, beside: &mut 
         }
         _ => app.databases.par_iter().map(read_one).collect(),
     };
-    let mut document = Document::new(rails::App { rails_version: app.gems.rails().map(Into::into) });
+    let rails_version = app.gems.rails().map(Into::into);
+    let mut document = Document::new(rails::App { rails_version, ..rails::App::default() });
     for read in dumps {
         let dump::Read { mut converted, catalog } = read?;
         let risks = match catalog.as_ref().filter(|_| extent.has_findings()) {

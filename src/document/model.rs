@@ -35,6 +35,12 @@ impl Model {
         self.rails().view.as_deref() == Some(view) && self.rails().database.as_deref() == Some(database)
     }
 
+    /// Whether two models are on one table or one view.
+    pub(crate) fn shares_place_with(&self, other: &Self) -> bool {
+        let place = |model: &Self| (model.rails().view.clone(), model.rails().table_name.clone());
+        self.tables == other.tables && place(self) == place(other)
+    }
+
     /// Itself and its superclasses, nearest first.
     pub(crate) fn lineage<'a>(&'a self, models: &Models<'a>) -> impl Iterator<Item = &'a Self> {
         let parent = |model: &&Self| models.get(model.rails().parent.as_ref()?).copied();

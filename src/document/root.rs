@@ -108,6 +108,11 @@ impl Document {
         canonical::write_object(&[("comparisons", comparisons), ("connections", connections)], &later, &mut out)
     }
 
+    pub(crate) fn forget_behaviour(&mut self) {
+        self.extensions.rails.behaviour = false;
+        self.models.iter_mut().for_each(|model| model.extensions.rails.forget_behaviour());
+    }
+
     pub(crate) fn tables(&self) -> impl Iterator<Item = (&Connection, &Table)> {
         self.connections.iter().flat_map(|connection| connection.tables.iter().map(move |table| (connection, &**table)))
     }

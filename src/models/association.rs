@@ -92,6 +92,15 @@ impl Declared {
         self.options.option(name)
     }
 
+    /// What its own options say. Rails takes any value for its truth, a lambda too, and lets `required:` win.
+    pub(super) fn optional(&self) -> Option<bool> {
+        match (self.option("required"), self.option("optional")) {
+            (Value::Nil, Value::Nil) => None,
+            (Value::Nil | Value::Unknown, optional) if !optional.is_nil() => optional.truth(),
+            (required, _) => required.truth().map(|required| !required),
+        }
+    }
+
     /// The class that it names itself. Nothing if it leaves that to its source or to a type column, or to run time.
     pub(super) fn class_name(&self, inflector: &Inflector) -> Option<String> {
         match self.option("class_name") {

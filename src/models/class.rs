@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::association::{ClassId, Declared, Macro};
+use super::behaviour::Behaviour;
 use super::gap::Gap;
 use crate::document::Source;
 use crate::document::rails::{IgnoredColumn, Stored, Uniqueness};
@@ -16,6 +17,9 @@ pub(super) const BASE: ClassId = ClassId(0);
 pub(super) const BASE_NAME: &str = "ActiveRecord::Base";
 /// The setting that holds the name of a class's database.
 pub(super) const DATABASE: &str = "connects_to";
+
+/// The setting that makes a `belongs_to` validate that its record is there.
+pub(super) const REQUIRED_BY_DEFAULT: &str = "belongs_to_required_by_default";
 
 /// In the order written.
 pub(super) type ByName<T> = IndexMap<String, T, FxBuildHasher>;
@@ -37,6 +41,9 @@ pub(super) struct Enum {
     pub name: String,
     /// None when they are only known at run time.
     pub labels: ByName<Stored>,
+    pub prefix: Option<String>,
+    pub suffix: Option<String>,
+    pub has_scopes: bool,
     pub source: Option<Source>,
 }
 
@@ -70,9 +77,17 @@ pub(super) struct Class {
     pub heeded_columns: FxHashSet<String>,
     /// The attributes that need no column of their own name, each with the column that it is an alias of.
     pub attributes: FxHashMap<String, Option<String>>,
-    pub has_default_scope: bool,
+    pub behaviour: Behaviour,
+    /// It has an attribute whose name is only known at run time.
+    pub has_unknown_names: bool,
     pub has_unknown_module: bool,
+    /// It uses a gem's module or macro that may give it more attributes or associations.
+    pub has_foreign_macros: bool,
     pub included: FxHashSet<FullName>,
+    /// The app's own among the modules that it includes, in order.
+    pub own_includes: Vec<FullName>,
+    /// And among those that it extends.
+    pub own_extends: Vec<FullName>,
     /// The class methods that it gains from modules, the strongest last.
     pub extended: Vec<Rc<Methods>>,
     /// Its instance methods, and those of the modules that it includes.

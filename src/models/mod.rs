@@ -6,6 +6,7 @@
 
 mod assemble;
 mod association;
+mod behaviour;
 mod class;
 mod gap;
 mod gems;

@@ -58,7 +58,7 @@ fn assigning_ignored_columns_replaces_the_inherited_list() {
     );
     assert_eq!(rows(&rails(&app, "Dial")["ignoredColumns"], "name"), ["c", "a", "b"]);
     assert_eq!(rows(&rails(&app, "Gauge")["ignoredColumns"], "name"), ["b"]);
-    assert_eq!(rails(&app, "Meter"), json!(null));
+    assert_eq!(rails(&app, "Meter"), json!({"includes": ["Base"]}));
 }
 
 #[test]

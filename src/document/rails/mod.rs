@@ -23,18 +23,19 @@ macro_rules! placed {
     )+};
 }
 
+mod behaviour;
 mod databases;
+mod labels;
 mod models;
 mod place;
 mod table_parts;
 
+pub(crate) use behaviour::{Attribute, Callback, Delegation, Options, Scope, StateMachine, Validation};
 pub(crate) use databases::{
     Connection, Definition, EnumType, Format, Partition, PendingChange, Table, View, migration_version,
 };
-pub(crate) use models::{
-    Association, IgnoredColumn, Labels, Missing, Model, ModelEnum, Relationship, Stored, Uniqueness, Unmapped,
-    by_value, listed_labels,
-};
+pub(crate) use labels::{Labels, Stored, by_value, listed_labels};
+pub(crate) use models::{Association, IgnoredColumn, Missing, Model, ModelEnum, Relationship, Uniqueness, Unmapped};
 pub(crate) use place::Place;
 pub(crate) use table_parts::{Column, Constraint, Deferral, Exclusion, ForeignKey, Index, Spelling};
 
@@ -45,6 +46,8 @@ sparse! {
     struct Nothing {}
 
     struct App {
+        /// Its models list what they do: their scopes, validations and so on.
+        behaviour: bool,
         rails_version: Option<String>,
     }
 

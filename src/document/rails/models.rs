@@ -1,11 +1,12 @@
 //! What Rails adds to models and relationships.
 
-use std::collections::BTreeMap;
-
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use crate::document::{Certainty, ModelId, Source, TableId, compact};
+use super::behaviour::{Attribute, Callback, Delegation, Scope, StateMachine, Validation};
+use super::labels::{Labels, by_value};
+use crate::document::{Certainty, ModelId, Source, TableId};
+use crate::text::words;
 
 /// Why a model has neither a table nor a view.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -19,69 +20,66 @@ pub(crate) enum Unmapped {
     Unknown,
 }
 
-/// What a label of a model's `enum` is stored as.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(untagged)]
-pub(crate) enum Stored {
-    Null,
-    Boolean(bool),
-    Integer(i64),
-    Text(String),
-}
-
-impl std::fmt::Display for Stored {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&compact(self))
-    }
-}
-
-pub(crate) type Labels = BTreeMap<String, Stored>;
-
-/// A model's labels in the order of their values, which is how people declare them.
-pub(crate) fn by_value(labels: &Labels) -> Vec<(&String, &Stored)> {
-    labels.iter().sorted_by_key(|(_, value)| *value).collect()
-}
-
-/// `cart: 0, paid: 1`. Nothing if there are none.
-pub(crate) fn listed_labels(labels: &Labels) -> Option<String> {
-    let mut pairs = by_value(labels).into_iter().map(|(label, value)| format!("{label}: {value}"));
-    (!labels.is_empty()).then(|| pairs.join(", "))
-}
-
 sparse! {
     struct Model {
+        aliases: Vec<Attribute>,
         /// Those of a model without a table, which the contract's relationships cannot hold.
         associations: Vec<Association>,
+        attachments: Vec<Attribute>,
+        callbacks: Vec<Callback>,
         /// Set when the model has no table.
         database: Option<String>,
+        /// It has one, of its own or inherited.
         default_scope: bool,
+        default_scopes: Vec<Scope>,
+        delegations: Vec<Delegation>,
+        encrypted: Vec<Attribute>,
         enums: Vec<ModelEnum>,
+        /// The app's modules whose methods are its class methods.
+        extends: Vec<String>,
+        /// It uses a gem's module or macro that may give it more attributes or associations.
+        foreign_macros: bool,
         /// The gem that defines the class.
         gem: Option<String>,
         /// Those that its parent on the table ignores, and it does not.
         heeded_columns: Vec<String>,
         ignored_columns: Vec<IgnoredColumn>,
+        /// The app's modules and abstract classes whose methods it has.
+        includes: Vec<String>,
         /// Set when the model shares its parent's table and is told apart by this column.
         inheritance_column: Option<String>,
         /// The nearest superclass that is a model.
         parent: Option<ModelId>,
         read_only: bool,
+        scopes: Vec<Scope>,
+        skipped_callbacks: Vec<Callback>,
+        state_machines: Vec<StateMachine>,
         /// What its inheritance column holds, when that is not the class's name.
         sti_name: Option<String>,
+        stored: Vec<Attribute>,
         /// Set when the model has no table.
         table_name: Option<String>,
         uniqueness: Vec<Uniqueness>,
         /// It mixes in a module that is only known at run time, which may make it abstract or name its table.
         unknown_module: bool,
+        /// It has an attribute whose name is only known at run time.
+        unknown_names: bool,
         unmapped: Option<Unmapped>,
+        validations: Vec<Validation>,
         view: Option<String>,
+        /// Those that it declares with `attribute` or an accessor, and that need no column.
+        virtual_attributes: Vec<String>,
     }
 
     struct ModelEnum {
         column: String,
         /// Empty when they are only known at run time.
         labels: Labels,
+        /// `scopes: false`.
+        no_scopes: bool,
+        prefix: Option<String>,
         source: Option<Source>,
+        suffix: Option<String>,
         /// The model declares the attribute itself, so that it needs no column, or has a type of its own.
         r#virtual: bool,
     }
@@ -140,6 +138,39 @@ sparse! {
         /// Null when the table itself is missing.
         column: Option<String>,
         table: String,
+    }
+}
+
+impl Model {
+    /// Leaves out what `laranex model` adds to `laranex schema`, which can be most of a model's bytes.
+    pub(crate) fn forget_behaviour(&mut self) {
+        for attributes in [&mut self.aliases, &mut self.attachments, &mut self.encrypted, &mut self.stored] {
+            attributes.clear();
+        }
+        for names in [&mut self.extends, &mut self.includes, &mut self.virtual_attributes] {
+            names.clear();
+        }
+        self.callbacks.clear();
+        self.default_scopes.clear();
+        self.delegations.clear();
+        self.scopes.clear();
+        self.skipped_callbacks.clear();
+        self.state_machines.clear();
+        self.validations.clear();
+    }
+}
+
+impl ModelEnum {
+    pub(crate) fn has_affix(&self) -> bool {
+        self.prefix.is_some() || self.suffix.is_some()
+    }
+
+    /// The name of each label's scope, and of its predicate without the `?`.
+    pub(crate) fn methods(&self) -> impl Iterator<Item = String> {
+        let method = |label: &str| {
+            self.prefix.as_deref().into_iter().chain(words(label)).chain(self.suffix.as_deref()).join("_")
+        };
+        by_value(&self.labels).into_iter().map(move |(label, _)| method(label))
     }
 }
 

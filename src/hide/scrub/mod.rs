@@ -3,6 +3,7 @@
 //! Every struct is taken apart without `..`, so a new field does not compile until it is handled here. `field: _`
 //! says that it can hold no name, or only a word of Rails or the database.
 
+mod behaviour;
 mod connections;
 mod diagnostics;
 mod models;
@@ -19,7 +20,7 @@ pub(super) fn document(document: &mut Document, secrets: &Secrets) {
         comparisons,
         connections,
         diagnostics,
-        extensions: Extensions { rails: rails::App { rails_version: _ }, others },
+        extensions: Extensions { rails: rails::App { behaviour: _, rails_version: _ }, others },
         migrations,
         models,
         note,

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
+use super::behaviour::Judge;
 use super::shared::{Reveals, any_reveals, drop_foreign, scrub_labels, scrub_source};
 use crate::document::rails::{self, Association, IgnoredColumn, Missing, ModelEnum, Uniqueness};
 use crate::document::{Connection, Extensions, Join, Model, Polymorphic, Relationship, TableId};
@@ -35,6 +36,20 @@ pub(super) fn scrub_model(model: &mut Model, connections: &[Connection], secrets
 
 fn scrub_declarations(rails: &mut rails::Model, reveals: Reveals, secrets: &Secrets) {
     let rails::Model {
+        aliases,
+        attachments,
+        callbacks,
+        default_scopes,
+        delegations,
+        extends,
+        includes,
+        encrypted,
+        scopes,
+        skipped_callbacks,
+        state_machines,
+        stored,
+        validations,
+        virtual_attributes,
         associations,
         database,
         enums,
@@ -47,16 +62,38 @@ fn scrub_declarations(rails: &mut rails::Model, reveals: Reveals, secrets: &Secr
         uniqueness,
         view,
         default_scope: _,
+        foreign_macros: _,
         gem: _,
         read_only: _,
         unknown_module: _,
+        unknown_names: _,
         unmapped: _,
     } = rails;
     for name in [database, inheritance_column, sti_name, table_name, view] {
         name.take_if(|name| reveals(name));
     }
     parent.take_if(|parent| secrets.hide_model(parent));
-    enums.retain_mut(|ModelEnum { column, labels, source, r#virtual: _ }| {
+    let judge = Judge { in_names: reveals, secrets };
+    for attributes in [aliases, attachments, encrypted, stored] {
+        attributes.retain_mut(|attribute| judge.keep_attribute(attribute));
+    }
+    for callbacks in [callbacks, skipped_callbacks] {
+        callbacks.retain_mut(|callback| judge.keep_callback(callback));
+    }
+    for scopes in [default_scopes, scopes] {
+        scopes.retain_mut(|scope| judge.keep_scope(scope));
+    }
+    for modules in [extends, includes] {
+        modules.retain(|name| !judge.in_code(name));
+    }
+    delegations.retain_mut(|delegation| judge.keep_delegation(delegation));
+    state_machines.retain_mut(|machine| judge.keep_state_machine(machine));
+    validations.retain_mut(|validation| judge.keep_validation(validation));
+    virtual_attributes.retain(|name| !reveals(name));
+    enums.retain_mut(|ModelEnum { column, labels, prefix, source, suffix, no_scopes: _, r#virtual: _ }| {
+        for affix in [prefix, suffix] {
+            affix.take_if(|word| reveals(word));
+        }
         scrub_labels(labels, &|text| reveals(text) || secrets.are_in(text));
         scrub_source(source, secrets);
         !reveals(column)

@@ -26,15 +26,6 @@ fn counter_cache(declared: &Declared, resolver: &Resolver) -> Option<String> {
     }
 }
 
-/// Rails takes any value for its truth, a lambda too, and lets `required:` win.
-fn optional(declared: &Declared) -> Option<bool> {
-    match (declared.option("required"), declared.option("optional")) {
-        (Value::Nil, Value::Nil) => None,
-        (Value::Nil | Value::Unknown, optional) if !optional.is_nil() => optional.truth(),
-        (required, _) => required.truth().map(|required| !required),
-    }
-}
-
 pub(super) fn details(declared: &Declared, resolver: &Resolver) -> rails::Relationship {
     let name = |option| declared.option(option).text().filter(|name| !name.is_empty()).map(Into::into);
     let types = if let Value::Array(types) = declared.option("types") { &types[..] } else { &[] };
@@ -43,7 +34,7 @@ pub(super) fn details(declared: &Declared, resolver: &Resolver) -> rails::Relati
         counter_cache: counter_cache(declared, resolver),
         dependent: name("dependent"),
         r#macro: declared.gem_macro.as_deref().map(Into::into),
-        optional: optional(declared),
+        optional: declared.optional(),
         through: name("through"),
         touch: name_or_default(declared.option("touch"), || "updated_at".into()),
         types: types.iter().map(|class| class.name().map(ModelId::new)).collect::<Option<_>>().unwrap_or_default(),

@@ -27,6 +27,7 @@ pub(super) fn fill(app: &App, classes: &Classes, has_model_files: bool, document
     }
     let Assembly { models, relationships, diagnostics, lacks_models, lacks_relationships, .. } = assembly;
     (document.models, document.relationships) = (models, relationships);
+    document.extensions.rails.behaviour = !document.models.is_empty();
     document.diagnostics.extend(diagnostics);
     labels::label_columns(document);
     let state = |lacks| if lacks { State::Partial } else { State::Complete };

@@ -1,14 +1,34 @@
 //! Writes one class as a model.
 
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::assembly::Assembly;
 use crate::document::rails::{self, Unmapped};
 use crate::document::{Certainty, Diagnostic, DiagnosticKind, Model, Severity, Subject};
 use crate::models::association::{ClassId, Macro, Target};
+use crate::models::behaviour::Behaviour;
 use crate::models::class::{Class, DATABASE};
 use crate::models::places::Found;
 use crate::ruby::Value;
+
+/// Those that are neither aliases nor stored.
+fn virtual_attributes(classes: &[&Class]) -> Vec<String> {
+    let stored: FxHashSet<&String> =
+        classes.iter().flat_map(|class| &class.behaviour.stored).map(|own| &own.name).collect();
+    let declared = classes.iter().flat_map(|class| &class.attributes);
+    let plain = declared.filter(|(name, column)| column.is_none() && !stored.contains(name));
+    plain.map(|(name, _)| name.clone()).sorted().dedup().collect()
+}
+
+fn includes(classes: &[&Class]) -> Vec<String> {
+    let mut names = Vec::new();
+    for class in classes.iter().rev() {
+        names.extend((class.is_abstract && class.source.is_some()).then(|| class.name.to_string()));
+        names.extend(class.own_includes.iter().map(ToString::to_string));
+    }
+    names
+}
 
 impl<'a> Assembly<'a> {
     pub(super) fn add_model(&mut self, class: ClassId) {
@@ -16,8 +36,26 @@ impl<'a> Assembly<'a> {
         let (classes, place) = (self.resolver.classes, self.resolver.places.all[class]);
         let (own, declaring_classes) = (&classes.all[class], self.declaring_classes(class));
         let validations = declaring_classes.iter().flat_map(|ancestor| &ancestor.uniqueness);
+        let mut behaviour = Behaviour::default();
+        declaring_classes.iter().rev().for_each(|ancestor| behaviour.extend(&ancestor.behaviour));
         let mut rails = rails::Model {
-            default_scope: classes.lineage(class).any(|class| class.has_default_scope),
+            aliases: behaviour.aliases,
+            attachments: behaviour.attachments,
+            callbacks: behaviour.callbacks,
+            default_scopes: behaviour.default_scopes,
+            delegations: behaviour.delegations,
+            encrypted: behaviour.encrypted,
+            scopes: behaviour.scopes,
+            skipped_callbacks: behaviour.skipped_callbacks,
+            state_machines: behaviour.state_machines,
+            stored: behaviour.stored,
+            validations: behaviour.validations,
+            virtual_attributes: virtual_attributes(&declaring_classes),
+            includes: includes(&declaring_classes),
+            extends: declaring_classes.iter().flat_map(|class| &class.own_extends).map(ToString::to_string).collect(),
+            foreign_macros: classes.lineage(class).any(|class| class.has_foreign_macros),
+            unknown_names: classes.lineage(class).any(|class| class.has_unknown_names),
+            default_scope: classes.lineage(class).any(|class| !class.behaviour.default_scopes.is_empty()),
             enums: self.enums(class, &declaring_classes),
             gem: own.gem.map(Into::into),
             heeded_columns: self.heeded_columns(class),
@@ -67,6 +105,9 @@ impl<'a> Assembly<'a> {
             r#virtual: classes.has_virtual(class, &column),
             column,
             labels: declared.labels.clone().into_iter().collect(),
+            no_scopes: !declared.has_scopes,
+            prefix: declared.prefix.clone(),
+            suffix: declared.suffix.clone(),
             source: declared.source.clone(),
         });
         written.collect()

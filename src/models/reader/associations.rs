@@ -35,7 +35,7 @@ impl Evaluator<'_, Reader<'_>> {
             }
         };
         let reader = &mut self.vocabulary;
-        let (associations, is_conditional) = (&mut reader.classes.all[class].associations, declaration.is_conditional);
+        let (associations, is_conditional) = (&reader.classes.all[class].associations, declaration.is_conditional);
         if is_conditional && associations.get(name).is_some_and(|earlier| earlier.options != options) {
             options = Pairs::unknown();
         }
@@ -43,7 +43,8 @@ impl Evaluator<'_, Reader<'_>> {
         let (gem_macro, target) = (in_gem.map(|call| call.name.clone()), Target::NotFound);
         let declared =
             Declared { name: name.into(), kind, options, scope, class, source, is_conditional, gem_macro, target };
-        associations.insert(name.into(), declared);
+        reader.validate_if_required(&declared);
+        reader.classes.all[class].associations.insert(name.into(), declared);
     }
 
     /// Loads the classes that a class's associations name.

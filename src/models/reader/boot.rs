@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::state::{Deferred, Reader};
 use crate::document::Source;
 use crate::limits::EVALUATION_STEPS;
-use crate::models::class::{BASE, BASE_NAME};
+use crate::models::class::{BASE, BASE_NAME, REQUIRED_BY_DEFAULT, Setting};
 use crate::models::gap::Cause;
 use crate::models::gems;
 use crate::models::sources::Sources;
@@ -85,6 +85,11 @@ impl Evaluator<'_, Reader<'_>> {
         match message.method {
             method if REQUIRING.contains(&method) && *receiver == frame.this => self.require(message, frame)?,
             "on_load" => self.on_load(message)?,
+            // The defaults of Rails 5.0, which are the first, and of every later one.
+            "load_defaults" => self.require_belongs_to(Value::Bool(true)),
+            "belongs_to_required_by_default=" if self.is_for_every_model(receiver) => {
+                self.require_belongs_to(message.argument(0).clone());
+            }
             // A model has an `after_initialize` of its own.
             "to_prepare" | "after_initialize" | "initializer" if !self.is_model(receiver) => {
                 self.defer(message.block.take()?, None);
@@ -106,6 +111,15 @@ impl Evaluator<'_, Reader<'_>> {
             Value::Module(name) => self.model(name).is_some(),
             _ => false,
         }
+    }
+
+    fn is_for_every_model(&mut self, receiver: &Value) -> bool {
+        !self.is_model(receiver) || *receiver == self.class_value(BASE)
+    }
+
+    fn require_belongs_to(&mut self, value: Value) {
+        let setting = Setting { value, is_sure: !self.is_conditional(), source: None };
+        self.vocabulary.classes.all[BASE].settings.insert(REQUIRED_BY_DEFAULT.into(), setting);
     }
 
     fn require(&mut self, message: &Message, frame: &Frame) -> Option<()> {

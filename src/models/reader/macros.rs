@@ -1,13 +1,27 @@
 //! The macros of gems: those that `grammars/gem_macros.tsv` describes, and those that it does not.
 
+use std::sync::LazyLock;
+
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use super::state::{Declaration, GemCall, Reader};
 use crate::app::Version;
 use crate::models::gap::Cause;
 use crate::models::gems;
 use crate::ruby::{Closure, Evaluator, Value};
-use crate::text::is_word_char;
+use crate::text::{is_word_char, rows};
+
+static PLAIN_MACROS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| {
+    rows(include_str!("../../../grammars/plain_macros.tsv")).flat_map(|[_, names]| names.split(' ')).collect()
+});
+
+/// Whether a macro or a module is known to give a model no attribute or association beyond those that it names.
+pub(super) fn adds_no_attributes(name: &str) -> bool {
+    let name = name.trim_start_matches("::");
+    let is_of_rails = ["ActionView::", "ActiveSupport::"].iter().any(|part| name.starts_with(part));
+    PLAIN_MACROS.contains(name) || is_of_rails || name.ends_with(['=', '?']) || name.ends_with("url_helpers")
+}
 
 impl Evaluator<'_, Reader<'_>> {
     /// Nothing if no gem is known to have the macro.
@@ -46,6 +60,14 @@ impl Evaluator<'_, Reader<'_>> {
 }
 
 impl Reader<'_> {
+    /// Of a call in a class's body that is not Active Record's and not the app's.
+    pub(super) fn note_foreign_macro(&mut self, declaration: &Declaration) {
+        let class = &mut self.classes.all[declaration.class];
+        let is_on_itself = declaration.frame.this == Value::Module(class.name.clone());
+        let is_in_app = declaration.frame.scope.file.gem.is_none();
+        class.has_foreign_macros |= is_on_itself && is_in_app && !adds_no_attributes(declaration.message.method);
+    }
+
     pub(super) fn note_unknown_macro(&mut self, declaration: &Declaration) {
         let name = declaration.message.method;
         if ["acts_as_", "has_", "belongs_to_"].iter().any(|start| name.starts_with(start))

@@ -3,10 +3,11 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
+use super::macros::adds_no_attributes;
 use super::state::Reader;
 use crate::models::association::ClassId;
 use crate::models::gap::Cause;
-use crate::ruby::tree::{Call, Node, Side, Span};
+use crate::ruby::tree::{Call, Expr, Node, Side, Span};
 use crate::ruby::{Closure, Defined, Evaluator, File, Frame, FullName, Message, Methods, Scope, Value};
 
 /// The calls in a concern's body that are sent to the concern itself.
@@ -20,6 +21,14 @@ fn names_foreign_module(call: &str) -> bool {
     let is_computed = call.contains(['"', '\'']) || crate::text::mentions(call, "const_get");
     let is_name = |last: &str| last == "url_helpers" || last.starts_with(char::is_uppercase);
     !is_computed && crate::text::words(call).last().is_some_and(is_name)
+}
+
+/// Whether all the modules that an `include` names are known to give a model no attribute.
+fn includes_no_attributes(call: &Call) -> bool {
+    call.arguments.iter().all(|module| match &module.expr {
+        Expr::Constant(name) => adds_no_attributes(name),
+        other => other.call().is_some_and(|call| &*call.method == "url_helpers"),
+    })
 }
 
 impl Evaluator<'_, Reader<'_>> {
@@ -51,14 +60,21 @@ impl Evaluator<'_, Reader<'_>> {
     }
 
     fn mix_in(&mut self, class: ClassId, message: &Message, frame: &Frame) {
+        let call = frame.scope.file.program.slice(message.span);
         for module in message.arguments.iter().rev() {
             match module {
                 Value::Module(module) if message.method == "extend" => {
+                    if self.note_module(class, module) {
+                        self.vocabulary.classes.all[class].own_extends.push(module.clone());
+                    }
                     self.gain_methods_of(class, module);
                     self.run_hook(module, "extended", class);
                 }
                 Value::Module(module) => self.include(class, module),
-                _ if names_foreign_module(frame.scope.file.program.slice(message.span)) => {}
+                _ if names_foreign_module(call) => {
+                    let mut modules = call.split([' ', ',', '(', ')']).skip(1).filter(|part| !part.is_empty());
+                    self.vocabulary.classes.all[class].has_foreign_macros |= !modules.all(adds_no_attributes);
+                }
                 _ => {
                     self.vocabulary.classes.all[class].has_unknown_module = true;
                     self.vocabulary.report(Cause::UnknownModule, self.vocabulary.source(&frame.scope, message.span));
@@ -89,12 +105,22 @@ impl Evaluator<'_, Reader<'_>> {
         Value::Module(self.vocabulary.classes.all[class].name.clone())
     }
 
+    /// Tells whether a module that a class mixes in is the app's own. A gem's may give the class anything.
+    fn note_module(&mut self, class: ClassId, module: &FullName) -> bool {
+        let is_own = !self.namespaces.bodies(module).is_empty();
+        self.vocabulary.classes.all[class].has_foreign_macros |= !is_own && !adds_no_attributes(module);
+        is_own
+    }
+
     fn include(&mut self, class: ClassId, module: &FullName) {
         let classes = &mut self.vocabulary.classes;
         if classes.lineage(class).any(|class| class.included.contains(module)) {
             return;
         }
         classes.all[class].included.insert(module.clone());
+        if self.note_module(class, module) {
+            self.vocabulary.classes.all[class].own_includes.push(module.clone());
+        }
         let bodies = self.namespaces.bodies(module);
         for body in &bodies {
             let frame = self.frame(Value::Module(module.clone()), body.scope.clone());
@@ -117,8 +143,9 @@ impl Evaluator<'_, Reader<'_>> {
     fn prepare_concern(&mut self, class: ClassId, body: &[Node], frame: &Frame) {
         for call in own_calls(body, &["include", "prepend"]) {
             for dependency in self.list(&call.arguments, frame).into_iter().flatten().rev() {
-                if let Value::Module(dependency) = dependency {
-                    self.deeper(|ruby| ruby.include(class, &dependency));
+                match dependency {
+                    Value::Module(dependency) => self.deeper(|ruby| ruby.include(class, &dependency)),
+                    _ => self.vocabulary.classes.all[class].has_foreign_macros |= !includes_no_attributes(call),
                 }
             }
         }

@@ -1,7 +1,9 @@
 //! Active Record's vocabulary for the evaluator: what each call in a class body or an initializer declares.
 
 mod associations;
+mod attributes;
 mod boot;
+mod callbacks;
 mod definitions;
 mod enums;
 mod installed;
@@ -11,8 +13,10 @@ mod names;
 mod readers;
 mod settings;
 mod state;
-mod uniqueness;
+mod state_machines;
+mod validations;
 mod vocabulary;
+mod written;
 
 use super::class::Classes;
 use super::gems;

@@ -1,12 +1,16 @@
 //! What a model's class answers when it is asked.
 
+use std::sync::Arc;
+
 use super::state::Reader;
+use super::written;
 use crate::app::Version;
+use crate::document::rails::Scope;
 use crate::limits::EVALUATION_STEPS;
 use crate::models::association::ClassId;
 use crate::models::class::{Names, Setting};
 use crate::ruby::tree::Span;
-use crate::ruby::{Evaluator, Message, Value, demodulize};
+use crate::ruby::{Defined, Evaluator, Message, Value, demodulize};
 
 impl Evaluator<'_, Reader<'_>> {
     /// What the app's own method of that name returns, or else Active Record's. Nothing if neither has one.
@@ -64,6 +68,18 @@ impl Evaluator<'_, Reader<'_>> {
         }
     }
 
+    /// `def self.default_scope`, unless it is its parent's.
+    fn default_scope_method(&self, class: ClassId) -> Option<Scope> {
+        let nearest = |class| self.class_methods(class, "default_scope").into_iter().next();
+        let Defined { method, scope } = nearest(class)?;
+        let inherited = self.vocabulary.classes.all[class].parent.and_then(nearest);
+        inherited.is_none_or(|inherited| !Arc::ptr_eq(&inherited.method, &method)).then(|| Scope {
+            body: Some(written::code(scope.file.program.slice(method.span))),
+            source: self.vocabulary.source(&scope, method.span),
+            ..Scope::default()
+        })
+    }
+
     fn finish(&mut self, class: ClassId) {
         let names = Names {
             model: self.model_name(class),
@@ -72,10 +88,10 @@ impl Evaluator<'_, Reader<'_>> {
             sti: self.ask_name(class, "sti_name"),
         };
         let primary_key = self.ask(class, "primary_key");
-        let defines_default_scope = !self.class_methods(class, "default_scope").is_empty();
+        let default_scope = self.default_scope_method(class);
         let own = &mut self.vocabulary.classes.all[class];
         (own.names, own.primary_key) = (names, primary_key);
-        own.has_default_scope |= defines_default_scope;
+        own.behaviour.default_scopes.extend(default_scope);
         self.find_targets(class);
     }
 }

@@ -27,13 +27,12 @@ impl Reader<'_> {
             _ if declaration.class == BASE => return None,
             "primary_abstract_class" => own.is_abstract = true,
             "abstract_class=" => own.is_abstract = first.truth() != Some(false),
-            "default_scope" => own.has_default_scope = true,
             "attribute" => own.attributes.extend(first.text().map(|name| (name.into(), None))),
             "alias_attribute" => {
                 let column = declaration.message.argument(1).text().map(Into::into);
                 own.attributes.extend(first.text().map(|name| (name.into(), column)));
             }
-            "attr_accessor" | "attr_reader" | "store_accessor" => {
+            "attr_accessor" | "attr_reader" | "attr_writer" => {
                 for name in declaration.message.arguments.iter().filter_map(Value::texts).flatten() {
                     own.attributes.entry(name).or_default();
                 }

@@ -88,6 +88,12 @@ impl<'a> Reader<'a> {
         self.source(&declaration.frame.scope, declaration.message.span)
     }
 
+    /// The macro of Rails or a gem that makes a declaration, unless the app makes it itself.
+    pub(super) fn macro_of(&self, declaration: &Declaration) -> Option<String> {
+        let call = self.gem_call.as_ref().filter(|_| declaration.frame.scope.file.gem.is_some());
+        call.map(|call| call.name.to_string())
+    }
+
     pub(super) fn report(&mut self, cause: Cause, source: Option<Source>) {
         self.classes.gaps.push(Gap { cause, source });
     }

@@ -34,6 +34,7 @@ impl Vocabulary for Reader<'_> {
 
     fn answer(ruby: &mut Evaluator<Self>, receiver: &Value, message: &mut Message, frame: &Frame) -> Option<Value> {
         crate::app::paths::answer(ruby.vocabulary.app.files, receiver, message, frame)
+            .or_else(|| ruby.state_machine_word(receiver, message))
             .or_else(|| ruby.boot_word(receiver, message, frame))
             .or_else(|| ruby.mixin_word(receiver, message, frame))
     }
@@ -84,7 +85,7 @@ impl Evaluator<'_, Reader<'_>> {
         match declaration.message.method {
             "delegated_type" => self.delegated_type(declaration),
             "enum" => reader.declare_enums(declaration),
-            "validates" | "validates!" | "validates_uniqueness_of" => reader.declare_uniqueness(declaration),
+            "aasm" | "state_machine" => self.declare_state_machine(declaration)?,
             method => match method.parse() {
                 Ok(kind) => self.associate(kind, declaration),
                 Err(_) => return self.other_class_word(declaration),
@@ -95,10 +96,22 @@ impl Evaluator<'_, Reader<'_>> {
 
     fn other_class_word(&mut self, declaration: &mut Declaration) -> Option<Value> {
         let (class, method) = (declaration.class, declaration.message.method);
-        let answer = (self.vocabulary.configure(declaration).map(|()| Value::Unknown))
-            .or_else(|| self.gem_macro(declaration))
-            .or_else(|| declaration.message.arguments.is_empty().then(|| self.class_reader(class, method))?);
+        let reader = &mut self.vocabulary;
+        reader.note_attributes(declaration);
+        let declared = reader
+            .declare_validations(declaration)
+            .or_else(|| reader.declare_callbacks_or_scope(declaration))
+            .or_else(|| reader.configure(declaration));
+        if declared.is_some() {
+            return Some(Value::Unknown);
+        }
+        if let Some(answer) = self.gem_macro(declaration) {
+            self.vocabulary.note_foreign_macro(declaration);
+            return Some(answer);
+        }
+        let answer = declaration.message.arguments.is_empty().then(|| self.class_reader(class, method)).flatten();
         if answer.is_none() {
+            self.vocabulary.note_foreign_macro(declaration);
             self.vocabulary.note_unknown_macro(declaration);
         }
         answer
