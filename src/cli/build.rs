@@ -61,7 +61,8 @@ impl Build {
             Some(_) => Destination::given(&path, &inputs)?,
             None => Destination::in_repository(&path, &root, &inputs)?,
         };
-        destination.write(|out| write_valid(document, out))?;
+        let write = |document: &Document| destination.write(|out| write_valid(document, out));
+        write(document).or_else(|failure| if is_made_smaller(document) { write(document) } else { Err(failure) })?;
         let written = if path == Path::new("-") { "the document".into() } else { path.display().to_string() };
         output::note(&format!("Wrote {written}: {}.", summary(document)));
         if destination.file().is_some_and(git::is_untracked) {
@@ -131,6 +132,19 @@ impl Write for Limited<'_> {
     }
 }
 
+/// A document that is over the limit may fit without what its models do. Tells whether that was left out.
+fn is_made_smaller(document: &mut Document) -> bool {
+    let is_too_large = document.write(Limited { out: &mut io::sink(), room: DOCUMENT_BYTES }).is_err();
+    if is_too_large && document.extensions.rails.behaviour {
+        document.forget_behaviour();
+        output::warning(
+            "The document would be too large with the models' scopes, validations and callbacks, so they are left out.",
+        );
+        return true;
+    }
+    false
+}
+
 /// Validation runs beside the writing, and a destination keeps nothing unless both succeed.
 fn write_valid(document: &Document, out: &mut dyn Write) -> io::Result<()> {
     let mut validation = Ok(());
@@ -145,7 +159,7 @@ fn write_valid(document: &Document, out: &mut dyn Write) -> io::Result<()> {
     })
 }
 
-fn check(document: &Document, path: &Path, exact: bool) -> Result<Outcome> {
+fn check(document: &mut Document, path: &Path, exact: bool) -> Result<Outcome> {
     let (stored, name) = (output::keep(Snapshot::open(path)?), path.display());
     let diff = changes::including_models(
         Labelled { document: &stored.document, label: &name.to_string() },
@@ -159,6 +173,9 @@ fn check(document: &Document, path: &Path, exact: bool) -> Result<Outcome> {
         }
         output::note(&format!("{name} is out of date. Run `laranex build`."));
         return Ok(Outcome::Findings);
+    }
+    if exact && !stored.document.extensions.rails.behaviour {
+        is_made_smaller(document);
     }
     if exact && let Some(line) = first_differing_line(document, path)? {
         output::note(&format!(

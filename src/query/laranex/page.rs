@@ -1,10 +1,12 @@
 //! The envelope of the six tools: paging, the revision and the byte limit.
 
+use std::borrow::Cow;
+
 use serde::Serialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use crate::document::{Snapshot, compact};
+use crate::document::{Model, Snapshot, compact};
 use crate::query::{Answer, Arguments};
 
 const RESPONSE_BYTES: usize = 65_536;
@@ -23,6 +25,15 @@ struct Page<'a> {
     limit: usize,
     items: Vec<Box<RawValue>>,
     next_offset: Option<usize>,
+}
+
+/// A model that would take half a page goes without what it does, which `rails_model` gives.
+pub(super) fn fitting(model: &Model) -> Cow<'_, Model> {
+    let mut fitting = Cow::Borrowed(model);
+    if compact(model).len() > RESPONSE_BYTES / 2 {
+        fitting.to_mut().extensions.rails.forget_behaviour();
+    }
+    fitting
 }
 
 pub(super) struct Pager<'a> {

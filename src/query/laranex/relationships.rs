@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::page::Pager;
+use super::page::{Pager, fitting};
 use crate::document::{Document, TableId};
 use crate::query::choices::RelationshipKind;
 use crate::query::{Answer, Arguments};
@@ -11,7 +11,7 @@ pub(super) fn of_model(document: &Document, arguments: &Arguments, pager: &Pager
     let id = arguments.required("model")?;
     let model = document.models.iter().find(|model| *model.id == *id).ok_or("Unknown model ID; use schema_search")?;
     let relationships = document.relationships.iter().filter(|relationship| relationship.model == model.id);
-    pager.page(&json!({ "model": model }), relationships)
+    pager.page(&json!({ "model": fitting(model) }), relationships)
 }
 
 /// Of one table, or with none of all.

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use serde_json::{Value, json};
 
-use super::page::Pager;
+use super::page::{Pager, fitting};
 use crate::document::{Connection, DerivedLink, Diagnostic, Document, Link, Model, Relationship, Table};
 use crate::query::choices::TableSection;
 use crate::query::{Answer, Arguments};
@@ -66,7 +66,7 @@ pub(super) fn answer(document: &Document, arguments: &Arguments, pager: &Pager) 
         TableSection::Indexes => pager.page(&context, &table.indexes),
         TableSection::ForeignKeys => pager.page(&context, &table.foreign_keys),
         TableSection::Constraints => pager.page(&context, &table.constraints),
-        TableSection::Models => pager.page(&context, related.models),
+        TableSection::Models => pager.page_of(&context, related.models, fitting),
         TableSection::Relationships => pager.page(&context, related.relationships),
         TableSection::Links => pager.page(&context, related.links),
         TableSection::DerivedLinks => pager.page(&context, related.derived_links),
