@@ -17,7 +17,6 @@ use crate::{dump, lint, migrations, models};
 pub(crate) enum Extent {
     /// One database's dump, by default the primary one's. The others are only named.
     Dump(Option<String>),
-    Dumps,
     /// Dumps and models.
     Facts,
     /// With the linter's findings.
@@ -121,7 +120,7 @@ impl<'a> Inputs<'a> {
     /// Parsing the models needs none of the configuration, so it does not wait for that.
     pub(super) fn read(files: &'a Files, extent: &Extent) -> Self {
         match extent {
-            Extent::Dump(_) | Extent::Dumps => Self { app: App::read(files), sources: None },
+            Extent::Dump(_) => Self { app: App::read(files), sources: None },
             Extent::Facts | Extent::Everything | Extent::Migrated => {
                 let (sources, app) = rayon::join(|| models::gather(files, &Gems::read(files)), || App::read(files));
                 Self { app, sources: Some(sources) }

@@ -7,6 +7,7 @@ mod export;
 mod impact;
 mod lint;
 mod mcp;
+mod model;
 mod options;
 mod outcome;
 mod output;
@@ -45,6 +46,7 @@ enum Command {
     Build(build::Build),
     Mcp(mcp::Mcp),
     Schema(schema::Schema),
+    Model(model::Model),
     Path(path::Path),
     Impact(impact::Impact),
     Diff(diff::Diff),
@@ -65,6 +67,7 @@ impl Command {
             Self::Build(command) => command.run(),
             Self::Mcp(command) => command.run(),
             Self::Schema(command) => command.run(),
+            Self::Model(command) => command.run(),
             Self::Path(command) => command.run(),
             Self::Impact(command) => command.run(),
             Self::Diff(command) => command.run(),

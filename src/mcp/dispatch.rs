@@ -5,6 +5,7 @@ use serde_json::{Map, Value};
 use crate::app::Settings;
 use crate::build::{self, Extent, Session, Sides};
 use crate::lint;
+use crate::query::rails_schema::model;
 use crate::query::{
     self, Answer, Arguments, Failure, Tool, changes, diagnostics, impact, join_path, laranex, rails_schema, status,
 };
@@ -34,12 +35,12 @@ pub(crate) fn call(
     }))
 }
 
-/// The overview and search need no models, and the overview no other database.
+/// The overview needs no models and no other database.
 pub(crate) fn extent_of(request: &rails_schema::Request) -> Extent {
-    match (&request.search, &request.database) {
-        _ if request.names_tables() => Extent::Facts,
-        (Some(_), None) => Extent::Dumps,
-        (_, database) => Extent::Dump(database.clone()),
+    if request.names_tables() || request.search.is_some() {
+        Extent::Facts
+    } else {
+        Extent::Dump(request.database.clone())
     }
 }
 
@@ -65,6 +66,7 @@ fn answer(
     let snapshot = snapshot?;
     let document = &snapshot.document;
     Ok(match tool {
+        Tool::RailsModel => model::answer(model::behaviour(document, arguments.required("model")?)?),
         Tool::RailsJoinPath => {
             join_path::answer(join_path::paths(document, arguments.required("from")?, arguments.required("to")?)?)
         }

@@ -34,7 +34,7 @@ fn check_start(session: &mut Session) -> Result<()> {
     if !settings.hide.is_empty() {
         let _ = session.document(Extent::Everything);
     }
-    if session.has_comparisons() && session.document(Extent::Dumps).is_ok() {
+    if session.has_comparisons() && session.document(Extent::Dump(None)).is_ok() {
         session.document(Extent::Everything)?;
     }
     Ok(())

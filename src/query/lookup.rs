@@ -40,7 +40,7 @@ pub(crate) struct NamedTable<'a> {
 }
 
 impl<'a> Named<'a> {
-    pub(super) fn table(&self) -> Option<&'a Table> {
+    pub(crate) fn table(&self) -> Option<&'a Table> {
         match self.relation {
             Relation::Table(table) => Some(table),
             Relation::View(_) | Relation::Virtual(_) => None,

@@ -28,6 +28,7 @@ use crate::error::{Result, error};
 #[strum(serialize_all = "snake_case", const_into_str)]
 pub(crate) enum Tool {
     RailsSchema,
+    RailsModel,
     RailsJoinPath,
     RailsImpact,
     RailsDiff,
@@ -70,7 +71,11 @@ impl Tool {
         match self {
             Self::RailsSchema => {
                 "Call before writing a query, migration or model. With no arguments: all tables. With table: columns, \
-                 indexes, foreign keys, models, associations and enum meanings. With search: tables and columns by name."
+                 indexes, foreign keys, models, associations and enum meanings. With search: tables, columns and attributes by name."
+            }
+            Self::RailsModel => {
+                "Call before querying or changing through a model. Gives its associations, scopes with their bodies, \
+                 validations, callbacks, enums, states, and stored, aliased and encrypted attributes, own and inherited."
             }
             Self::RailsJoinPath => {
                 "Call before joining two tables or models. Gives up to three routes, best first, with SQL, Active Record \
@@ -110,11 +115,12 @@ impl Tool {
         match self {
             Self::RailsSchema => vec![
                 Parameter::names("table").about("Tables, views or model classes: one, a list, or comma-separated"),
-                Parameter::text("search").about("Part of a table or column name, in any case"),
+                Parameter::text("search").about("Part of a name, in any case"),
                 Parameter::choice::<Detail>("detail").about("Default: overview, or full with table"),
                 Parameter::text("database").about("Default: the primary one"),
                 Parameter::integer("offset").about("An overview's next_offset"),
             ],
+            Self::RailsModel => vec![Parameter::text("model").required().about("Class, or its table")],
             Self::RailsJoinPath => vec![
                 Parameter::text("from").required().about("Table or model"),
                 Parameter::text("to").required().about("Table or model"),

@@ -10,6 +10,7 @@ pub(crate) mod impact_text;
 pub(crate) mod lint_summary;
 mod markdown;
 pub(crate) mod mermaid;
+pub(crate) mod model_text;
 pub(crate) mod path_text;
 pub(crate) mod sarif;
 pub(crate) mod schema_text;

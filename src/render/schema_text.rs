@@ -51,6 +51,11 @@ fn show_search(screen: &mut Screen, Search { origin, body }: &Search) {
     for found in &body.matches {
         screen.heading(&with_database(found.database.as_deref(), &found.table));
         screen.rows(found.columns.iter().map(column_row));
+        screen.rows(found.attributes.iter().map(|own| {
+            let place =
+                listed([labelled("stored in", own.stored_in.as_ref()), labelled("alias of", own.alias_of.as_ref())]);
+            [format!("{}#{}", own.model, own.name), place]
+        }));
     }
     screen.list("Views", &body.views);
 }
@@ -187,7 +192,7 @@ fn foreign_key_row(key: &ForeignKey) -> [String; 3] {
     [format!("{}.{}", key.from_table, key.column), format!("→ {}.{target}", key.to_table), notes]
 }
 
-fn association_row(association: &Association) -> [String; 5] {
+pub(super) fn association_row(association: &Association) -> [String; 5] {
     let notes = listed([
         association.on.clone(),
         labelled("through", association.through.as_ref()),

@@ -4,6 +4,7 @@ mod associations;
 mod columns;
 mod full;
 mod keys;
+pub(crate) mod model;
 mod models;
 mod overview;
 mod request;

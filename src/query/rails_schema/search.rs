@@ -2,19 +2,20 @@
 
 use std::borrow::Cow;
 
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::columns::Column;
 use super::selection::{Origin, Selection};
 use super::warnings;
-use crate::document::{Connection, OwnerKind, Table};
+use crate::document::{Connection, Document, OwnerKind, Table, TableId, group, rails};
 use crate::query::Warning;
 use crate::query::bounds::all_if_they_fit;
 use crate::query::lookup::Lookup;
 use crate::text::{casefold, clip};
 
 const NOTHING_MATCHES: &str =
-    "No table or column name holds this text. Try a shorter part, or no arguments for the overview.";
+    "No table, column or attribute name holds this text. Try a shorter part, or no arguments for the overview.";
 
 #[derive(Debug, Serialize)]
 pub(crate) struct Search {
@@ -43,7 +44,17 @@ answers! {
         ?
         table_name_match: bool,
         column_names: Vec<String>,
+        attributes: Vec<Attribute>,
         database: Option<String>,
+    }
+
+    /// A stored attribute or an alias.
+    struct Attribute {
+        name: String,
+        model: String,
+        ?
+        stored_in: Option<String>,
+        alias_of: Option<String>,
     }
 }
 
@@ -53,6 +64,23 @@ struct Needle<'a>(Cow<'a, str>);
 impl Needle<'_> {
     fn is_in(&self, name: &str) -> bool {
         casefold(name).contains(&*self.0)
+    }
+
+    /// By their tables.
+    fn attributes<'d>(&self, document: &'d Document) -> FxHashMap<&'d TableId, Vec<Attribute>> {
+        let mut found = Vec::new();
+        for (model, table) in document.models.iter().filter_map(|model| Some((model, model.tables.first()?))) {
+            let named = |own: &rails::Attribute| Attribute {
+                name: own.name.clone(),
+                model: model.class_name.clone(),
+                ..Attribute::default()
+            };
+            let rails = model.rails();
+            let stored = rails.stored.iter().map(|own| Attribute { stored_in: own.column.clone(), ..named(own) });
+            let aliases = rails.aliases.iter().map(|own| Attribute { alias_of: own.column.clone(), ..named(own) });
+            found.extend(stored.chain(aliases).filter(|own| self.is_in(&own.name)).map(|own| (table, own)));
+        }
+        group(found)
     }
 
     fn is_in_table(&self, connection: &Connection, table: &Table) -> bool {
@@ -75,8 +103,12 @@ pub(super) fn search(selection: &Selection, lookup: &Lookup, text: &str, limit: 
     } else {
         tables = selection.tables();
     }
-    tables.retain(|(connection, table)| needle.is_in_table(connection, table));
-    let matches = tables.iter().map(|(connection, table)| Match::of(connection, table, &needle, selection));
+    let mut attributes = needle.attributes(selection.document);
+    tables.retain(|(connection, table)| needle.is_in_table(connection, table) || attributes.contains_key(&table.id));
+    let matches = tables.iter().map(|(connection, table)| Match {
+        attributes: attributes.remove(&table.id).unwrap_or_default(),
+        ..Match::of(connection, table, &needle, selection)
+    });
     let matches = all_if_they_fit(matches, limit)?;
     let warnings = warnings::bounded(selection);
     let body = Body {
@@ -109,6 +141,7 @@ impl Match {
             columns: columns.map(|column| Column::brief(table, column)).collect(),
             table_name_match,
             column_names: if table_name_match { all_column_names() } else { Vec::new() },
+            attributes: Vec::new(),
             database: selection.database_to_name(connection),
         }
     }
