@@ -212,6 +212,7 @@ impl Case {
             let (name, id) = (table(n), format!("primary:{}", table(n)));
             calls.extend([
                 ("rails_schema", json!({"table": name})),
+                ("rails_model", json!({"model": class(n)})),
                 ("rails_impact", json!({"table": name})),
                 ("rails_impact", json!({"table": name, "column": "x"})),
                 ("rails_join_path", json!({"from": name, "to": table(self.owner)})),

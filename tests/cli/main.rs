@@ -3,6 +3,7 @@
 mod adapters;
 mod alterations;
 mod app;
+mod behaviour;
 mod build;
 mod databases;
 mod design;

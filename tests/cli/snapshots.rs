@@ -69,6 +69,7 @@ fn schema_path_and_impact_as_text() {
             ("schema_tables", "schema Book people late_loans archive:old_loans"),
             ("schema_search", "schema --search loan"),
             ("schema_not_found", "schema boks"),
+            ("model", "model Member"),
             ("path", "path Member subjects"),
             ("path_polymorphic", "path notes people"),
             ("impact_table", "impact books"),
@@ -142,6 +143,7 @@ fn calls_of_each_tool() -> Vec<(&'static str, Vec<Value>)> {
     ];
     vec![
         ("rails_schema", schema),
+        ("rails_model", vec![json!({"model": "Loan"}), json!({"model": "people"}), json!({"model": "Lone"})]),
         ("rails_join_path", vec![json!({"from": "Member", "to": "Book"}), json!({"from": "books", "to": "old_loans"})]),
         ("rails_impact", vec![json!({"table": "books"}), json!({"table": "Loan", "column": "state"})]),
         ("rails_diff", vec![json!({"base": "HEAD"})]),
