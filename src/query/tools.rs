@@ -78,7 +78,7 @@ impl Tool {
                  validations, callbacks, enums, states, and stored, aliased and encrypted attributes, own and inherited."
             }
             Self::RailsJoinPath => {
-                "Call before joining two tables or models. Gives up to three routes, best first, with SQL, Active Record \
+                "Call before joining two tables or models. Gives up to three paths, best first, with SQL, Active Record \
                  joins, and the hops that multiply rows."
             }
             Self::RailsImpact => {

@@ -1,9 +1,9 @@
-//! Join routes for a terminal.
+//! Join paths for a terminal.
 
 use itertools::Itertools;
 
 use super::terminal::{GREEN, PLAIN, Screen, YELLOW, flag, listed};
-use crate::query::join_path::{Hop, Paths, Route};
+use crate::query::join_path::{Hop, JoinPath, Paths};
 
 pub(crate) fn render(paths: &Paths) -> String {
     let mut screen = Screen::default();
@@ -13,22 +13,22 @@ pub(crate) fn render(paths: &Paths) -> String {
     if let Some(message) = &paths.message {
         screen.line(PLAIN, message);
     }
-    for (number, route) in (1..).zip(&paths.routes) {
-        screen.heading(&format!("{number}. {} → {}", paths.from, route.hops.iter().map(|hop| &hop.to).join(" → ")));
-        describe(&mut screen, route);
+    for (number, path) in (1..).zip(&paths.routes) {
+        screen.heading(&format!("{number}. {} → {}", paths.from, path.hops.iter().map(|hop| &hop.to).join(" → ")));
+        describe(&mut screen, path);
     }
     screen.into_text()
 }
 
-fn describe(screen: &mut Screen, route: &Route) {
-    screen.rows(route.hops.iter().map(row));
-    if let Some(warning) = &route.warning {
+fn describe(screen: &mut Screen, path: &JoinPath) {
+    screen.rows(path.hops.iter().map(row));
+    if let Some(warning) = &path.warning {
         screen.line(YELLOW, &format!("  {warning}"));
     }
-    if let Some(joins) = &route.active_record {
+    if let Some(joins) = &path.active_record {
         screen.line(GREEN, &format!("  {joins}"));
     }
-    screen.line(GREEN, &format!("  {}", route.sql));
+    screen.line(GREEN, &format!("  {}", path.sql));
 }
 
 fn row(hop: &Hop) -> [String; 2] {

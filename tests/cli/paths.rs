@@ -1,4 +1,4 @@
-//! Join routes.
+//! Join paths.
 
 use serde_json::json;
 

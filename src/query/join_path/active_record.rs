@@ -1,4 +1,4 @@
-//! Writes a route as Active Record's `joins`, where associations make exactly its joins.
+//! Writes a path as Active Record's `joins`, where associations make exactly its joins.
 
 use super::associations::Associations;
 use super::declared::Declared;
@@ -16,22 +16,22 @@ pub(super) struct Joins<'a> {
 }
 
 impl Joins<'_> {
-    /// `Story.joins(:tags)`, if that one association is the whole route.
-    pub(super) fn by_one_association(&self, route: &Declared) -> Option<String> {
-        let owner = self.associations.model(&route.association.model)?;
+    /// `Story.joins(:tags)`, if that one association is the whole path.
+    pub(super) fn by_one_association(&self, path: &Declared) -> Option<String> {
+        let owner = self.associations.model(&path.association.model)?;
         let has_subclass =
             self.named.from.into_iter().chain(self.named.to).chain([owner]).any(Model::is_subclass_on_table);
         let starts_at_owner = self.named.from.is_none_or(|model| model.id == owner.id);
-        (route.is_exact && !route.is_reversed && !has_subclass && starts_at_owner)
-            .then(|| format!("{}.joins({})", owner.class_name, ruby_symbol(&route.association.name)))
+        (path.is_exact && !path.is_reversed && !has_subclass && starts_at_owner)
+            .then(|| format!("{}.joins({})", owner.class_name, ruby_symbol(&path.association.name)))
     }
 
     /// `Order.joins(customer: :country)`.
-    pub(super) fn step_by_step(&self, route: &[Step]) -> Option<String> {
+    pub(super) fn step_by_step(&self, path: &[Step]) -> Option<String> {
         let mut first_model = self.named.from;
         let mut model = self.named.from;
         let mut names = Vec::new();
-        let mut rest = route;
+        let mut rest = path;
         while let Some(&step) = rest.first() {
             let candidates = self.graph.edge(step).relationships.iter();
             let fitting = candidates.filter(|association| self.is_next(association, model, rest));

@@ -6,14 +6,14 @@ answers! {
     struct Paths {
         from: String,
         to: String,
-        routes: Vec<Route>,
+        routes: Vec<JoinPath>,
         ?
         message: Option<String>,
         warning: Option<&'static str>,
         omitted: Omitted,
     }
 
-    struct Route {
+    struct JoinPath {
         hops: Vec<Hop>,
         sql: String,
         ?

@@ -1,4 +1,4 @@
-//! The routes that the app has named itself, as associations between the two tables.
+//! The paths that the app has named itself, as associations between the two tables.
 
 use super::associations::Associations;
 use super::edges::{self, Node};
@@ -12,20 +12,20 @@ const DEEPEST_THROUGH: usize = 13;
 pub(super) struct Declared<'a> {
     pub association: &'a Relationship,
     pub steps: Vec<Step<'a>>,
-    /// It is declared at the route's end, and leads back.
+    /// It is declared at the path's end, and leads back.
     pub is_reversed: bool,
     /// No scope or subclass on the way leaves out rows that the steps join.
     pub is_exact: bool,
 }
 
-pub(super) fn routes<'a>(
+pub(super) fn paths<'a>(
     document: &'a Document,
     associations: &Associations<'a>,
     graph: &Graph<'a>,
     ends: Ends<Node>,
 ) -> Vec<Declared<'a>> {
     let (from, to) = (&graph.table(ends.from).id, &graph.table(ends.to).id);
-    let route = |association: &'a Relationship| {
+    let path = |association: &'a Relationship| {
         let (own, related) = (&association.table, association.related_table.as_ref()?);
         let is_reversed = match (own, related) {
             tables if tables == (from, to) => false,
@@ -40,7 +40,7 @@ pub(super) fn routes<'a>(
         }
         Some(Declared { association, steps, is_reversed, is_exact })
     };
-    document.relationships.iter().filter_map(route).collect()
+    document.relationships.iter().filter_map(path).collect()
 }
 
 /// Turns one association into steps.

@@ -122,15 +122,15 @@ impl<'a> Graph<'a> {
         !self.table(self.destination(step)).is_unique(&key.chain(fixed).collect_vec())
     }
 
-    /// Whether a route comes up to a shared parent and leaves it downward into many rows, as from an order to the
+    /// Whether a path comes up to a shared parent and leaves it downward into many rows, as from an order to the
     /// other things of its customer.
     pub(super) fn meets(&self, arriving: Step, leaving: Step<'a>) -> bool {
         arriving.is_upward() && !leaving.is_upward() && self.multiplies(leaving)
     }
 
-    /// The tables at which a route does that.
-    pub(super) fn meetings(&self, route: &[Step<'a>]) -> impl Iterator<Item = Node> {
-        let meeting = route.iter().tuple_windows().filter(|(arriving, leaving)| self.meets(**arriving, **leaving));
+    /// The tables at which a path does that.
+    pub(super) fn meetings(&self, path: &[Step<'a>]) -> impl Iterator<Item = Node> {
+        let meeting = path.iter().tuple_windows().filter(|(arriving, leaving)| self.meets(**arriving, **leaving));
         meeting.map(|(arriving, _)| self.destination(*arriving))
     }
 }

@@ -1,6 +1,6 @@
 //! `rails_join_path`: the best ways to join two tables.
 //!
-//! The tables and their `edges` make a `graph`. The `search` ranks the routes that the app has `declared` with those
+//! The tables and their `edges` make a `graph`. The `search` ranks the paths that the app has `declared` with those
 //! that it finds, and each is written as `sql` and as `active_record`.
 
 mod active_record;
@@ -17,7 +17,7 @@ mod step;
 
 use itertools::Itertools;
 
-pub(crate) use answer::{Hop, Paths, Route};
+pub(crate) use answer::{Hop, JoinPath, Paths};
 
 use super::bounds::{Omitted, bounded};
 use super::dump_warning::dump_warning;
@@ -38,17 +38,17 @@ const ADAPTER_IS_UNKNOWN: &str =
 pub(crate) fn paths(document: &Document, from: &str, to: &str) -> Result<Paths, Failure> {
     let ends = find_ends(document, from, to)?;
     let connection = ends.from.connection;
-    let routes = routes(document, ends);
-    let message = routes.is_empty().then(|| {
+    let best = best_paths(document, ends);
+    let message = best.is_empty().then(|| {
         format!(
-            "No route of up to {MOST_HOPS} hops was found. A polymorphic key that only a scope types is not followed."
+            "No path of up to {MOST_HOPS} hops was found. A polymorphic key that only a scope types is not followed."
         )
     });
-    let quoting_warning = (connection.driver.is_none() && !routes.is_empty()).then_some(ADAPTER_IS_UNKNOWN);
+    let quoting_warning = (connection.driver.is_none() && !best.is_empty()).then_some(ADAPTER_IS_UNKNOWN);
     Ok(Paths {
         from: connection.name_of(ends.from.table).into(),
         to: connection.name_of(ends.to.table).into(),
-        routes,
+        routes: best,
         message,
         warning: dump_warning(document, connection).or(quoting_warning),
         omitted: Omitted::default(),
@@ -76,17 +76,17 @@ fn find_ends<'a>(document: &'a Document, from: &str, to: &str) -> Result<Ends<Na
     }
 }
 
-fn routes(document: &Document, ends: Ends<NamedTable>) -> Vec<Route> {
+fn best_paths(document: &Document, ends: Ends<NamedTable>) -> Vec<JoinPath> {
     let connection = ends.from.connection;
     let (tables, associations) = (Tables::of(document), Associations::of(document));
     let scopes = LiteralScopes::of(document, &tables, &associations);
     let polymorphic_links = polymorphic::links(document, &associations);
     let graph = Graph::new(document, connection, &tables, &scopes, &polymorphic_links);
     let nodes = Ends { from: graph.node(ends.from.table), to: graph.node(ends.to.table) };
-    let declared = declared::routes(document, &associations, &graph, nodes);
+    let declared = declared::paths(document, &associations, &graph, nodes);
     let named = Ends { from: ends.from.model, to: ends.to.model };
     let writer = Writer { document, connection, joins: Joins { graph: &graph, associations: &associations, named } };
-    search::best_routes(&graph, nodes, &declared).iter().map(|steps| writer.route(steps, &declared)).collect()
+    search::best_paths(&graph, nodes, &declared).iter().map(|steps| writer.path(steps, &declared)).collect()
 }
 
 struct Writer<'a> {
@@ -96,17 +96,17 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    fn route(&self, steps: &[Step], declared: &[Declared]) -> Route {
+    fn path(&self, steps: &[Step], declared: &[Declared]) -> JoinPath {
         let Joins { graph, associations, named } = self.joins;
         let statement = Statement::new(graph, self.connection, steps);
-        let declarations: Vec<&Declared> = declared.iter().filter(|route| route.steps == steps).collect();
-        let by_one_association = declarations.iter().find_map(|route| self.joins.by_one_association(route));
+        let declarations: Vec<&Declared> = declared.iter().filter(|path| path.steps == steps).collect();
+        let by_one_association = declarations.iter().find_map(|path| self.joins.by_one_association(path));
         let warnings = [
             meeting_warning(graph, steps),
             fewer_rows_warning(&declarations),
             default_scope_warning(self.document, &statement),
         ];
-        Route {
+        JoinPath {
             hops: statement.hops(),
             sql: statement.sql(named, self.document, associations),
             active_record: by_one_association.or_else(|| self.joins.step_by_step(steps)),
@@ -121,7 +121,7 @@ fn meeting_warning(graph: &Graph, steps: &[Step]) -> Option<String> {
 }
 
 fn fewer_rows_warning(declarations: &[&Declared]) -> Option<String> {
-    if declarations.iter().any(|route| route.is_exact) {
+    if declarations.iter().any(|path| path.is_exact) {
         return None;
     }
     Some(format!("{} joins fewer rows, by a scope or a subclass.", declarations.first()?.association.id))
@@ -188,13 +188,13 @@ mod tests {
 
     #[test]
     fn a_literal_scope_stays_on_its_table_in_a_route_that_leads_back() {
-        let routes = super::paths(&photo_and_xray(), "files", "pets").unwrap().routes;
-        assert_eq!(routes.len(), 2);
+        let paths = super::paths(&photo_and_xray(), "files", "pets").unwrap().routes;
+        assert_eq!(paths.len(), 2);
         assert_eq!(
-            routes[0].hops[0].on,
+            paths[0].hops[0].on,
             "files.record_id = pets.id AND files.record_type = 'Pet' AND files.name = 'photo'"
         );
-        assert_eq!(routes[0].active_record, None);
+        assert_eq!(paths[0].active_record, None);
     }
 
     #[test]
@@ -242,9 +242,9 @@ mod tests {
         .model("User", "has_many :posts")
         .model("Post", "has_and_belongs_to_many :tags")
         .model("Tag", "");
-        let routes = super::paths(&app.document(), "User", "Tag").unwrap().routes;
-        assert_eq!(routes[0].hops.len(), 3);
-        assert_eq!(routes[0].active_record.as_deref(), Some("User.joins(posts: :tags)"));
+        let paths = super::paths(&app.document(), "User", "Tag").unwrap().routes;
+        assert_eq!(paths[0].hops.len(), 3);
+        assert_eq!(paths[0].active_record.as_deref(), Some("User.joins(posts: :tags)"));
     }
 
     #[test]

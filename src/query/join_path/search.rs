@@ -1,4 +1,4 @@
-//! Finds the cheapest routes. A route costs its hops, and more for each table at which it only meets another's rows.
+//! Finds the cheapest paths. A path costs its hops, and more for each table at which it only meets another's rows.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -11,16 +11,16 @@ use super::edges::Node;
 use super::graph::Graph;
 use super::step::{End, Ends, MOST_HOPS, Step};
 
-const ROUTES: usize = 3;
-/// How many routes are followed onward from one table; a few more than are wanted, since some run into themselves.
+const PATHS: usize = 3;
+/// How many paths are followed onward from one table; a few more than are wanted, since some run into themselves.
 const VISITS: usize = 6;
 
-/// What each thing adds to the cost of a route that the search finds.
+/// What each thing adds to the cost of a path that the search finds.
 mod cost {
     pub(super) const HOP: usize = 10;
     pub(super) const NO_FOREIGN_KEY: usize = 1;
     pub(super) const POLYMORPHIC: usize = 2;
-    /// Each hop into many rows makes a route say less about the row that it started from.
+    /// Each hop into many rows makes a path say less about the row that it started from.
     pub(super) const FANNING_OUT: usize = 3;
     pub(super) const MEETING: usize = 12;
     /// For each doubling of the tables that refer to where it meets.
@@ -43,22 +43,22 @@ struct Candidate<'a> {
     steps: Vec<Step<'a>>,
 }
 
-pub(super) fn best_routes<'a>(graph: &Graph<'a>, ends: Ends<Node>, declared: &[Declared<'a>]) -> Vec<Vec<Step<'a>>> {
+pub(super) fn best_paths<'a>(graph: &Graph<'a>, ends: Ends<Node>, declared: &[Declared<'a>]) -> Vec<Vec<Step<'a>>> {
     let mut waiting = BinaryHeap::from([Reverse(Candidate { cost: 0, steps: Vec::new() })]);
-    for route in declared {
-        waiting.push(Reverse(Candidate { cost: declared_cost(graph, route), steps: route.steps.clone() }));
+    for path in declared {
+        waiting.push(Reverse(Candidate { cost: declared_cost(graph, path), steps: path.steps.clone() }));
     }
     // Arriving from above and from below are counted apart, since different steps are cheap after each.
     let mut visits: FxHashMap<(Node, bool), usize> = FxHashMap::default();
-    let mut routes: Vec<Vec<Step>> = Vec::new();
-    while routes.len() < ROUTES
+    let mut paths: Vec<Vec<Step>> = Vec::new();
+    while paths.len() < PATHS
         && let Some(Reverse(Candidate { cost, steps })) = waiting.pop()
     {
         let last = steps.last().copied();
         let here = last.map_or(ends.from, |step| graph.destination(step));
         if here == ends.to && last.is_some() {
-            if !routes.iter().any(|known| joins_alike(graph, known, &steps)) {
-                routes.push(steps);
+            if !paths.iter().any(|known| joins_alike(graph, known, &steps)) {
+                paths.push(steps);
             }
             continue;
         }
@@ -72,17 +72,17 @@ pub(super) fn best_routes<'a>(graph: &Graph<'a>, ends: Ends<Node>, declared: &[D
             waiting.push(Reverse(Candidate { cost: cost + step_cost(graph, last, step), steps }));
         }
     }
-    routes
+    paths
 }
 
-/// A route comes to no table twice, except that it may end where it has been.
-fn may_follow(graph: &Graph, route: &[Step], step: Step, goal: Node) -> bool {
+/// A path comes to no table twice, except that it may end where it has been.
+fn may_follow(graph: &Graph, path: &[Step], step: Step, goal: Node) -> bool {
     let next = graph.destination(step);
-    let is_new = route.iter().chain([&step]).all(|earlier| graph.origin(*earlier) != next);
-    (next == goal || is_new) && route.last().is_none_or(|last| !turns_back(graph, *last, step))
+    let is_new = path.iter().chain([&step]).all(|earlier| graph.origin(*earlier) != next);
+    (next == goal || is_new) && path.last().is_none_or(|last| !turns_back(graph, *last, step))
 }
 
-/// Whether a route leaves a table by the key that it came in on. That finds the rows that it came from, or takes one
+/// Whether a path leaves a table by the key that it came in on. That finds the rows that it came from, or takes one
 /// value for the ids of two tables, which only two foreign keys can promise.
 fn turns_back(graph: &Graph, arriving: Step, leaving: Step) -> bool {
     let (came_on, goes_on) = (graph.edge(arriving).link, graph.edge(leaving).link);
@@ -121,26 +121,26 @@ fn step_cost<'a>(graph: &Graph<'a>, arriving: Option<Step>, step: Step<'a>) -> u
     total
 }
 
-fn declared_cost<'a>(graph: &Graph<'a>, route: &Declared<'a>) -> usize {
-    let mut total = cost::DECLARED_HOP * route.steps.len();
-    if route.is_reversed {
+fn declared_cost<'a>(graph: &Graph<'a>, path: &Declared<'a>) -> usize {
+    let mut total = cost::DECLARED_HOP * path.steps.len();
+    if path.is_reversed {
         total += cost::DECLARED_IN_REVERSE;
     }
-    if !route.is_exact {
+    if !path.is_exact {
         total += cost::DECLARED_WITH_FEWER_ROWS;
     }
-    if !is_named_after_table(route) {
+    if !is_named_after_table(path) {
         total += cost::DECLARED_BY_UNUSUAL_NAME;
     }
-    if graph.meetings(&route.steps).any(|node| graph.is_hub(node)) {
+    if graph.meetings(&path.steps).any(|node| graph.is_hub(node)) {
         total += cost::MEETING_AT_HUB;
     }
     total
 }
 
 /// `posts` or `post` for posts, and `category` for categories.
-fn is_named_after_table(route: &Declared) -> bool {
-    let name = &route.association.name;
+fn is_named_after_table(path: &Declared) -> bool {
+    let name = &path.association.name;
     let stem = name.strip_suffix('y').unwrap_or(name);
-    route.association.related_table.as_ref().is_some_and(|table| table.name().starts_with(stem))
+    path.association.related_table.as_ref().is_some_and(|table| table.name().starts_with(stem))
 }

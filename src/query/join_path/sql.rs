@@ -1,4 +1,4 @@
-//! Writes a route as SQL, and as hops for people to read.
+//! Writes a path as SQL, and as hops for people to read.
 
 use itertools::Itertools;
 
@@ -10,7 +10,7 @@ use crate::document::{Connection, Document, Model, TableRef};
 use crate::query::join_condition::join_condition;
 use crate::sql::{Dialect, quote_string};
 
-/// One of a route's tables, with what its columns are qualified by.
+/// One of a path's tables, with what its columns are qualified by.
 struct Joined<'a> {
     table: &'a TableRef<'a>,
     alias: String,

@@ -1,4 +1,4 @@
-//! A route is a list of steps, each of which is one join.
+//! A path is a list of steps, each of which is one join.
 
 pub(super) const MOST_HOPS: usize = 8;
 
@@ -58,7 +58,7 @@ impl<'a> Step<'a> {
     }
 }
 
-/// Something for a route's first table, and something for its last.
+/// Something for a path's first table, and something for its last.
 #[derive(Clone, Copy)]
 pub(super) struct Ends<T> {
     pub from: T,

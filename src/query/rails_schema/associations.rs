@@ -75,7 +75,7 @@ impl<'a> Describer<'a> {
     /// The condition of its join.
     fn on(&self, association: document::Association, owner: Owner) -> Option<String> {
         let mut related = self.table_name(association.related_table?);
-        // The related side of a table's join with itself has the alias that a route would give it.
+        // The related side of a table's join with itself has the alias that a path would give it.
         if association.related_table == association.table() {
             related += "_2";
         }
