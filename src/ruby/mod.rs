@@ -10,7 +10,7 @@ mod sitter;
 pub(crate) mod tree;
 mod value;
 
-pub(crate) use evaluator::{Evaluator, Message, Vocabulary};
+pub(crate) use evaluator::{Choices, Evaluator, Message, Vocabulary};
 pub(crate) use inflector::{Inflections, Inflector, Pattern, demodulize, join_table_name};
 pub(crate) use namespaces::{Autoloaded, Autoloader, Body, Defined, File, FullName, Methods, Namespaces, Scope};
 pub(crate) use prism::{parse, with_stack};

@@ -93,6 +93,10 @@ impl<V: Vocabulary> Evaluator<'_, V> {
             ("each" | "map", []) if message.block.is_none() => Value::Array(items.to_vec()),
             ("each_with_index", []) if message.block.is_none() => Value::Array(numbered(0)),
             ("each", []) => self.map(items, message, frame).map(|_| Value::Array(items.to_vec()))?,
+            ("reverse_each", []) => {
+                let reversed = items.iter().rev().cloned().collect_vec();
+                self.map(&reversed, message, frame).map(|_| Value::Array(items.to_vec()))?
+            }
             ("each_with_index", []) => self.map(&numbered(0), message, frame).map(|_| Value::Array(items.to_vec()))?,
             ("map" | "collect", []) => Value::Array(self.map(items, message, frame)?),
             ("flat_map", []) => {
@@ -156,7 +160,7 @@ impl<V: Vocabulary> Evaluator<'_, V> {
 
     fn send_instead(&mut self, method: &str, receiver: &Value, message: &mut Message, frame: &Frame) -> Value {
         let (arguments, block) = (std::mem::take(&mut message.arguments), message.block.take());
-        self.send(receiver, Message { method, arguments, block, span: message.span }, frame)
+        self.send(receiver, Message { block, ..Message::new(method, arguments, message.span) }, frame)
     }
 }
 
@@ -170,6 +174,9 @@ fn plain_method(items: &[Value], message: &Message) -> Option<Value> {
         ("+", [Value::Array(others)]) => Value::Array([items, others].concat()),
         ("zip", [Value::Array(others)]) if others.len() == items.len() => {
             Value::Array(items.iter().cloned().zip(others.iter().cloned()).map(pair).collect())
+        }
+        ("product", [Value::Array(others)]) if (items.len() * others.len()) as u64 <= LONGEST_RANGE => {
+            Value::Array(items.iter().cloned().cartesian_product(others.iter().cloned()).map(pair).collect())
         }
         ("size" | "length" | "count", []) => number(items.len()),
         ("first", []) => item(items.first()),

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::{Evaluator, Message, Vocabulary, arrays};
+use super::{Evaluator, Message, Vocabulary, arrays, hashes};
 use crate::ruby::namespaces::Defined;
 use crate::ruby::tree::{BlockArgument, Call, Expr, Node, Operator, Span};
 use crate::ruby::value::{Frame, Pairs, Value, WithOptions};
@@ -43,6 +43,7 @@ impl<V: Vocabulary> Evaluator<'_, V> {
             return Value::Nil;
         }
         let mut message = Message::new(&call.method, self.arguments(&call.arguments, frame), span);
+        message.written = &call.arguments;
         let after_call = self.flow.label();
         message.block = match &call.block {
             Some(BlockArgument::Written(block)) => Some(Self::block(block, span, after_call, frame)),
@@ -170,7 +171,7 @@ impl<V: Vocabulary> Evaluator<'_, V> {
         let takes_options =
             !message.method.ends_with('=') && (!message.arguments.is_empty() || message.block.is_some());
         if takes_options {
-            let options = merger.options.clone().into_iter().chain(message.take_options()).collect();
+            let options = hashes::deep_merged(merger.options.clone(), message.take_options());
             message.arguments.push(Value::Hash(options));
         }
         self.send(&merger.receiver, message, frame)
@@ -188,7 +189,7 @@ impl<V: Vocabulary> Evaluator<'_, V> {
             }
             ("send" | "public_send" | "__send__", _, Value::Str(method) | Value::Symbol(method)) => {
                 let (method, arguments) = (method.clone(), message.arguments.split_off(1));
-                let inner = Message { method: &method, arguments, block: message.block.take(), span: message.span };
+                let inner = Message { block: message.block.take(), ..Message::new(&method, arguments, message.span) };
                 self.deeper(|ruby| ruby.send(receiver, inner, frame))
             }
             ("with_options", ..) => self.with_options(receiver, message)?,
@@ -231,7 +232,10 @@ impl<V: Vocabulary> Evaluator<'_, V> {
     fn definitions(&mut self, receiver: &Value, method: &str) -> Vec<Defined> {
         match receiver {
             Value::Module(owner) => V::find_methods(self, owner, method),
-            Value::Main | Value::Object(_) => self.main_methods.get(method).cloned().into_iter().collect(),
+            Value::Main | Value::Object(_) => {
+                let own = V::find_object_methods(self, receiver, method);
+                own.into_iter().chain(self.main_methods.get(method).cloned()).collect()
+            }
             _ => Vec::new(),
         }
     }
@@ -250,7 +254,7 @@ impl<V: Vocabulary> Evaluator<'_, V> {
         let own = definitions.iter().rposition(|defined| Arc::ptr_eq(&defined.method, &activation.method))?;
         Some(match definitions.get(own + 1) {
             Some(next) => self.invoke(next, frame.this.clone(), arguments, block),
-            None => self.send_missing(&frame.this, Message { method: name, arguments, block, span }, frame),
+            None => self.send_missing(&frame.this, Message { block, ..Message::new(name, arguments, span) }, frame),
         })
     }
 }

@@ -126,8 +126,11 @@ impl<V: Vocabulary> Evaluator<'_, V> {
 
     /// Runs each of some branches, of which it is not known which is taken.
     fn either<'b>(&mut self, branches: impl IntoIterator<Item = &'b [Node]>, frame: &Frame) {
+        let choice = self.flow.label();
         for statements in branches {
-            self.perhaps(|ruby| ruby.statements(statements, frame));
+            let branch = self.flow.enter_branch(Some(choice));
+            self.statements(statements, frame);
+            self.flow.leave_branch(branch);
         }
     }
 

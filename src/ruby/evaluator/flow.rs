@@ -13,6 +13,26 @@ struct Branch {
     label: Label,
     /// Set for what follows a jump that may have been taken: where that jump leads.
     until: Option<Label>,
+    /// Set for one of the branches of an `if` or a `case`, of which only one runs: names that statement.
+    choice: Option<Label>,
+}
+
+/// Which way some code is reached, at each `if` and `case` whose condition is unknown.
+#[derive(Clone, Default)]
+pub(crate) struct Choices(Vec<Choice>);
+
+#[derive(Clone, Copy)]
+struct Choice {
+    statement: Label,
+    branch: Label,
+}
+
+impl Choices {
+    /// Whether the two are in different branches of one statement, and so never both run.
+    pub(crate) fn exclude(&self, other: &Self) -> bool {
+        let differs = |one: &Choice, two: &Choice| one.statement == two.statement && one.branch != two.branch;
+        self.0.iter().any(|one| other.0.iter().any(|two| differs(one, two)))
+    }
 }
 
 #[derive(Default)]
@@ -69,9 +89,14 @@ impl Flow {
         self.now.branches.iter().any(|branch| branch.label == label)
     }
 
-    pub(super) fn enter_branch(&mut self) -> Label {
+    pub(super) fn choices(&self) -> Choices {
+        let choice_of = |branch: &Branch| Some(Choice { statement: branch.choice?, branch: branch.label });
+        Choices(self.now.branches.iter().filter_map(choice_of).collect())
+    }
+
+    pub(super) fn enter_branch(&mut self, choice: Option<Label>) -> Label {
         let label = self.label();
-        self.now.branches.push(Branch { label, until: None });
+        self.now.branches.push(Branch { label, until: None, choice });
         label
     }
 
@@ -81,7 +106,7 @@ impl Flow {
         let Some(jump) = self.now.jump.take() else { return };
         if self.now.branches.iter().all(|branch| branch.until != Some(jump.to)) {
             let label = self.label();
-            self.now.branches.push(Branch { label, until: Some(jump.to) });
+            self.now.branches.push(Branch { label, until: Some(jump.to), choice: None });
         }
     }
 }

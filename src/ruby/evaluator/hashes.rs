@@ -10,6 +10,18 @@ fn hash(pairs: impl IntoIterator<Item = (Value, Value)>) -> Value {
     Value::Hash(pairs.into_iter().collect())
 }
 
+/// Active Support's `deep_merge`.
+pub(super) fn deep_merged(mut pairs: Pairs, others: Pairs) -> Pairs {
+    for (key, value) in others {
+        let merged = match (pairs.get(&key), value) {
+            (Some(Value::Hash(old)), Value::Hash(new)) => Value::Hash(deep_merged(old.clone(), new)),
+            (_, value) => value,
+        };
+        pairs.insert(key, merged);
+    }
+    pairs
+}
+
 impl<V: Vocabulary> Evaluator<'_, V> {
     pub(super) fn hash_method(&mut self, pairs: &Pairs, message: &Message, frame: &Frame) -> Option<Value> {
         if message.block.is_none()

@@ -1,6 +1,6 @@
 //! A call whose arguments are evaluated.
 
-use crate::ruby::tree::Span;
+use crate::ruby::tree::{Node, Span};
 use crate::ruby::value::{Closure, Pairs, Value};
 
 pub(crate) struct Message<'a> {
@@ -9,11 +9,13 @@ pub(crate) struct Message<'a> {
     /// A proc, the symbol of `&:name`, or something unknown.
     pub block: Option<Value>,
     pub span: Span,
+    /// The arguments as they are written, to show one whose value is unknown. Empty for a call that is passed on.
+    pub written: &'a [Node],
 }
 
 impl<'a> Message<'a> {
     pub(crate) fn new(method: &'a str, arguments: Vec<Value>, span: Span) -> Self {
-        Self { method, arguments, block: None, span }
+        Self { method, arguments, block: None, span, written: &[] }
     }
 
     /// Takes the keyword arguments off the end.

@@ -18,6 +18,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+pub(crate) use flow::Choices;
 pub(crate) use message::Message;
 
 use super::inflector::Inflector;
@@ -57,6 +58,11 @@ pub(crate) trait Vocabulary: Sized {
     /// The app's own definitions of a method of a class or module, the one that wins first.
     fn find_methods(ruby: &mut Evaluator<Self>, owner: &FullName, name: &str) -> Vec<Defined> {
         ruby.namespaces.singleton_methods(owner, name)
+    }
+
+    /// The same for one of the vocabulary's own objects.
+    fn find_object_methods(_ruby: &Evaluator<Self>, _object: &Value, _name: &str) -> Vec<Defined> {
+        Vec::new()
     }
 
     /// Whether a block that is given to an unknown method may hold one of its words.
@@ -176,6 +182,10 @@ impl<'a, V: Vocabulary> Evaluator<'a, V> {
         self.flow.is_conditional()
     }
 
+    pub(crate) fn choices(&self) -> Choices {
+        self.flow.choices()
+    }
+
     /// Whether an exception that the running code raises may be rescued.
     pub(crate) fn is_rescued(&self) -> bool {
         self.rescues > 0
@@ -183,9 +193,18 @@ impl<'a, V: Vocabulary> Evaluator<'a, V> {
 
     /// Runs something that may or may not run in the app.
     pub(crate) fn perhaps(&mut self, run: impl FnOnce(&mut Self) -> Value) -> Value {
-        let branch = self.flow.enter_branch();
-        run(self);
-        self.flow.leave_branch(branch);
+        self.perhaps_if(true, run);
         Value::Unknown
+    }
+
+    /// Runs something that was noted earlier, perhaps under a condition.
+    pub(crate) fn perhaps_if<T>(&mut self, is_conditional: bool, run: impl FnOnce(&mut Self) -> T) -> T {
+        if !is_conditional {
+            return run(self);
+        }
+        let branch = self.flow.enter_branch(None);
+        let result = run(self);
+        self.flow.leave_branch(branch);
+        result
     }
 }

@@ -23,8 +23,7 @@ impl<V: Vocabulary> Evaluator<'_, V> {
                     [] => super::arrays::count_up(0, *number)?,
                     _ => return None,
                 };
-                let each =
-                    Message { method: "each", arguments: Vec::new(), block: message.block.clone(), span: message.span };
+                let each = Message { block: message.block.clone(), ..Message::new("each", Vec::new(), message.span) };
                 self.array_method(&counted, &each, frame)
             }
             Value::Integer(number) => integer_method(*number, message),

@@ -205,3 +205,13 @@ fn endless_work_is_cut_short() {
         assert!(passed_limit, "{source}");
     }
 }
+
+#[test]
+fn with_options_merges_the_hashes_inside_its_options() {
+    assert_eq!(said("with_options(a: { b: 1 }, c: 2) { say 0, a: { d: 3 }, c: 4 }"), "0 {a:{b:1 d:3} c:4}");
+}
+
+#[test]
+fn lists_are_gone_through_backwards_and_in_pairs() {
+    assert_eq!(said("%w[a b].product([1, 2]).reverse_each { |x, y| say x, y }"), "b 2, b 1, a 2, a 1");
+}
