@@ -25,6 +25,9 @@ pub(crate) const OBJECTS: usize = 1_000_000;
 pub(crate) const WORK: usize = 100_000_000;
 /// Of one database.
 pub(crate) const PROBLEMS: usize = 10_000;
+pub(crate) const ROUTES: usize = 100_000;
+/// Of the path, verbs, name and target of one route together.
+pub(crate) const ROUTE_BYTES: usize = 4096;
 /// Of Ruby expressions, and of folders.
 pub(crate) const NESTING: usize = 100;
 /// How deep expressions, calls, mixins and superclasses may nest in all while Ruby is evaluated.

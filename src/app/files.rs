@@ -23,6 +23,11 @@ pub(crate) struct Files {
     memo: Arc<Mutex<Memo>>,
 }
 
+/// Of the names that start with a dot, only those that we read.
+fn is_listed(name: &str) -> bool {
+    !name.starts_with('.') || name.starts_with(".laranex.") || matches!(name, ".ruby-version" | ".tool-versions")
+}
+
 impl Files {
     pub(crate) fn work_tree(root: &Path) -> Self {
         Self::new(Arc::new(WorkTree::new(root)), Arc::default())
@@ -64,7 +69,7 @@ impl Files {
             return Arc::new([]);
         }
         let mut entries = self.store.list(folder);
-        entries.retain(|entry| !entry.name.starts_with('.') || entry.name.starts_with(".laranex."));
+        entries.retain(|entry| is_listed(&entry.name));
         entries.sort_unstable_by(|a, b| a.name.cmp(&b.name));
         let listing: Arc<[Entry]> = entries.into();
         lock(&self.listings).insert(folder.into(), listing.clone());
@@ -120,6 +125,12 @@ impl Files {
         }
         found.sort_unstable();
         found
+    }
+
+    /// Whether there is any under a folder. Most often that takes only one listing.
+    pub(crate) fn has_ruby_file(&self, folder: &str) -> bool {
+        self.list(folder).iter().any(|entry| entry.name.strip_suffix(".rb").is_some())
+            || !self.ruby_files(folder).is_empty()
     }
 
     /// A file's text, without a byte order mark and with `\n` for its line ends. The error follows the path in a message.

@@ -4,6 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::Files;
+use super::lockfile::{self, LOCK_FILES, Line};
+use super::paths::plain_path;
+use super::store::split;
 
 /// Major and minor.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -25,21 +28,17 @@ pub(crate) struct Gems {
 
 impl Gems {
     pub(crate) fn read(files: &Files) -> Arc<Self> {
-        let mut locks = ["Gemfile.lock", "gems.locked"].into_iter();
+        let mut locks = LOCK_FILES.into_iter();
         locks.find_map(|lock| files.parsed(lock, 0, |text| Ok(Self::parse(text))).ok()).unwrap_or_default()
     }
 
     fn parse(text: &str) -> Self {
-        let (mut gems, mut section) = (Self::default(), "");
-        for line in text.lines().map(str::trim_end) {
-            if !line.starts_with(' ') {
-                section = line;
-            } else if let Some(path) = line.strip_prefix("  remote: ") {
-                gems.paths.extend((section == "PATH" && !path.starts_with('/')).then(|| path.into()));
-            } else if let Some((name, version)) = line.strip_prefix("    ").and_then(|spec| spec.split_once(" ("))
-                && !name.starts_with(' ')
-            {
-                gems.versions.insert(name.into(), version.trim_end_matches(')').into());
+        let mut gems = Self::default();
+        for line in lockfile::lines(text) {
+            match line {
+                Line::Folder(path) if !path.starts_with('/') => gems.paths.push(path.into()),
+                Line::Gem { name, version } => _ = gems.versions.insert(name.into(), version.into()),
+                _ => {}
             }
         }
         gems
@@ -47,6 +46,23 @@ impl Gems {
 
     pub(crate) fn has(&self, gem: &str) -> bool {
         self.versions.contains_key(gem)
+    }
+
+    /// A path in the lock file is a gem's folder, or holds the folders of several.
+    pub(crate) fn has_gem_in(&self, folder: &str) -> bool {
+        let (parent, name) = split(folder);
+        self.paths.iter().map(|path| plain_path(path)).any(|path| path == folder || (path == parent && self.has(name)))
+    }
+
+    /// Without a lock file, an app may have any gem.
+    pub(crate) fn may_have(&self, gem: &str) -> bool {
+        self.versions.is_empty() || self.has(gem)
+    }
+
+    /// Whether a gem is locked at a release such as `1.8.1`, or a later one.
+    pub(crate) fn has_since(&self, gem: &str, release: &str) -> bool {
+        let numbers = |version: &str| version.split('.').map_while(|part| part.parse().ok()).collect::<Vec<u32>>();
+        self.versions.get(gem).is_some_and(|locked| numbers(locked) >= numbers(release))
     }
 
     pub(crate) fn version(&self, gem: &str) -> Option<Version> {

@@ -45,15 +45,51 @@ const APPLICATION: &str = "config/application.rb";
 pub(crate) struct Layout {
     /// The root, and each pack or engine.
     packages: Vec<String>,
+    interest: Interest,
+}
+
+/// Which of an app's code is looked for.
+#[derive(Clone, Copy, PartialEq)]
+enum Interest {
+    Models,
+    /// Controllers too, and so the packs that have no model.
+    Everything,
+}
+
+impl Interest {
+    fn is_package(self, files: &Files, folder: &str) -> bool {
+        let has_ruby = |part: &str| files.has_ruby_file(&join(folder, part));
+        match self {
+            Self::Models => files.is_folder(&join(folder, "app/models")),
+            // A JavaScript app may have the same folders.
+            Self::Everything => {
+                ["package.yml", "config/routes.rb"].iter().any(|mark| files.exists(&join(folder, mark)))
+                    || ["app/models", "app/controllers"].into_iter().any(has_ruby)
+            }
+        }
+    }
 }
 
 impl Layout {
     pub(crate) fn of(files: &Files, gems: &Gems) -> Self {
+        Self::find(files, gems, Interest::Models)
+    }
+
+    pub(crate) fn with_controllers(files: &Files, gems: &Gems) -> Self {
+        Self::find(files, gems, Interest::Everything)
+    }
+
+    fn find(files: &Files, gems: &Gems, interest: Interest) -> Self {
         let is_own = |path: &&String| *path != "." && !path.split('/').any(|part| part == "vendor");
         let own_gems = gems.paths.iter().filter(is_own).map(|path| path.trim_start_matches("./").to_owned());
         let mut packages: BTreeSet<String> = own_gems.chain([String::new()]).collect();
-        find_packages(files, "", PACK_DEPTH, &mut packages);
-        Self { packages: packages.into_iter().collect() }
+        find_packages(files, "", PACK_DEPTH, interest, &mut packages);
+        Self { packages: packages.into_iter().collect(), interest }
+    }
+
+    /// The folder of each pack, engine or gem of the app's own.
+    pub(crate) fn parts(&self) -> impl Iterator<Item = &str> {
+        self.packages.iter().map(String::as_str).filter(|folder| !folder.is_empty())
     }
 
     pub(crate) fn model_files(&self, files: &Files) -> Vec<String> {
@@ -62,10 +98,7 @@ impl Layout {
 
     /// What Rails runs as it boots, in that order.
     pub(crate) fn boot_files(&self, files: &Files) -> Vec<String> {
-        let mut paths = Vec::new();
-        for package in &self.packages {
-            find_engines(files, &join(package, "lib"), ENGINE_DEPTH, &mut paths);
-        }
+        let mut paths = self.packages.iter().flat_map(|package| engine_files(files, package)).collect_vec();
         paths.extend(Some(APPLICATION.to_owned()).filter(|path| files.exists(path)));
         // The root is the first package, and its initializers come after those of its engines.
         paths.extend(
@@ -76,11 +109,15 @@ impl Layout {
 
     /// The folders whose files are named after the constants that they define.
     pub(super) fn load_paths(&self, files: &Files, config: &Config) -> Vec<String> {
-        let holds_models = |name: &String| !matches!(&**name, "assets" | "javascript" | "views" | "controllers");
+        let is_wanted = |name: &String| match &**name {
+            "assets" | "javascript" | "views" => false,
+            "controllers" => self.interest == Interest::Everything,
+            _ => true,
+        };
         let mut paths = Vec::new();
         for package in &self.packages {
             let parent = join(package, "app");
-            for folder in files.folders(&parent).into_iter().filter(holds_models).map(|name| join(&parent, &name)) {
+            for folder in files.folders(&parent).into_iter().filter(is_wanted).map(|name| join(&parent, &name)) {
                 paths.extend([join(&folder, "concerns"), folder]);
             }
             paths.push(join(package, "lib"));
@@ -89,17 +126,24 @@ impl Layout {
     }
 }
 
-fn find_packages(files: &Files, folder: &str, depth: usize, packages: &mut BTreeSet<String>) {
+fn find_packages(files: &Files, folder: &str, depth: usize, interest: Interest, packages: &mut BTreeSet<String>) {
     for name in files.folders(folder).iter().filter(|name| depth > 0 && !BARREN.contains(&name.as_str())) {
         let path = join(folder, name);
         if [APPLICATION, "config/environment.rb"].iter().any(|mark| files.exists(&join(&path, mark))) {
             continue;
         }
-        if files.is_folder(&join(&path, "app/models")) {
+        if interest.is_package(files, &path) {
             packages.insert(path.clone());
         }
-        find_packages(files, &path, depth - 1, packages);
+        find_packages(files, &path, depth - 1, interest, packages);
     }
+}
+
+/// Each `engine.rb` under a package's `lib`.
+pub(super) fn engine_files(files: &Files, package: &str) -> Vec<String> {
+    let mut paths = Vec::new();
+    find_engines(files, &join(package, "lib"), ENGINE_DEPTH, &mut paths);
+    paths
 }
 
 /// An engine's `isolate_namespace` gives its models a table prefix.

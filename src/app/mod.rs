@@ -2,12 +2,15 @@
 
 mod config;
 mod databases;
+mod definitions;
+mod engines;
 mod environment;
 mod files;
 mod gems;
 pub(crate) mod git;
 mod layout;
 mod load_paths;
+pub(crate) mod lockfile;
 #[cfg(any(test, fuzzing))]
 mod memory;
 pub(crate) mod paths;
@@ -19,8 +22,10 @@ mod work_tree;
 
 use std::sync::Arc;
 
-pub(crate) use config::Config;
+pub(crate) use config::{Config, is_in_code};
 pub(crate) use databases::{Adapter, Database, Dump, DumpFormat};
+pub(crate) use definitions::each_definition;
+pub(crate) use engines::Engine;
 pub(crate) use environment::Environment;
 pub(crate) use files::Files;
 pub(crate) use gems::{Gems, Version};
@@ -28,7 +33,7 @@ pub(crate) use layout::Layout;
 pub(crate) use load_paths::LoadPaths;
 pub(crate) use root::{find_root, repository_prefix};
 pub(crate) use settings::{HideSettings, SETTINGS_FILE, Settings};
-pub(crate) use store::{fingerprint, lock};
+pub(crate) use store::{fingerprint, join, lock};
 pub(crate) use unread::Unread;
 pub(crate) use work_tree::repository_top;
 

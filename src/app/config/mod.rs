@@ -1,4 +1,4 @@
-//! The settings in `config/` that change what a dump or a model means.
+//! The settings in `config/` that change what a dump, a model or a route means.
 
 mod inflections;
 mod paths;
@@ -22,7 +22,8 @@ use crate::ruby::{self, Evaluator, File, Namespaces};
 use reader::{Audience, Reader};
 
 /// A file is parsed only if one of these stands outside its comments.
-const WORDS: [&str; 10] = [
+const WORDS: [&str; 11] = [
+    "api_only",
     "schema_format",
     "table_name_prefix",
     "table_name_suffix",
@@ -41,7 +42,7 @@ struct Parsed {
     fingerprint: u64,
 }
 
-fn is_in_code(text: &str, word: &str) -> bool {
+pub(crate) fn is_in_code(text: &str, word: &str) -> bool {
     let line_before = |at: usize| text[..at].rsplit('\n').next().unwrap_or_default();
     memchr::memmem::find_iter(text.as_bytes(), word).any(|at| !line_before(at).trim_start().starts_with('#'))
 }

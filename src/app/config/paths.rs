@@ -1,5 +1,7 @@
 //! `config.paths` and the load paths.
 
+use itertools::Itertools;
+
 use super::values::Config;
 use crate::app::paths::from_root;
 use crate::ruby::{Message, Value};
@@ -13,6 +15,8 @@ pub(super) enum PathList {
     Migrations,
     /// The autoload and eager load paths, which mean the same to us.
     Load,
+    RouteFiles,
+    DrawFolders,
 }
 
 impl PathList {
@@ -20,6 +24,8 @@ impl PathList {
         match key.text()? {
             "db" => Some(Self::Db),
             "db/migrate" => Some(Self::Migrations),
+            "config/routes.rb" => Some(Self::RouteFiles),
+            "config/routes" => Some(Self::DrawFolders),
             _ => None,
         }
     }
@@ -34,14 +40,26 @@ fn folders(paths: &[Value]) -> Vec<String> {
     paths.iter().flat_map(of).collect()
 }
 
-fn add(config: &mut Config, list: PathList, added: Vec<String>) {
+#[derive(Clone, Copy)]
+enum End {
+    Front,
+    Back,
+}
+
+fn add(config: &mut Config, list: PathList, added: Vec<String>, end: End) {
     let known = match list {
         // Rails keeps its dumps in the first.
         PathList::Db => return,
         PathList::Migrations => &mut config.folders.migrations,
         PathList::Load => &mut config.load_paths,
+        PathList::RouteFiles => &mut config.routing.files,
+        PathList::DrawFolders => &mut config.routing.draw_folders,
     };
-    *known = itertools::Itertools::unique(known.drain(..).chain(added)).collect();
+    let both = match end {
+        End::Front => [added, std::mem::take(known)],
+        End::Back => [std::mem::take(known), added],
+    };
+    *known = both.into_iter().flatten().unique().collect();
 }
 
 fn replace(config: &mut Config, list: PathList, paths: &Value) {
@@ -49,7 +67,25 @@ fn replace(config: &mut Config, list: PathList, paths: &Value) {
         (_, []) => {}
         (PathList::Db, [first, ..]) => config.folders.db.clone_from(first),
         (PathList::Migrations, given) => config.folders.migrations = given.to_vec(),
-        (PathList::Load, given) => add(config, list, given.to_vec()),
+        (PathList::Load, given) => add(config, list, given.to_vec(), End::Back),
+        (PathList::RouteFiles, given) => config.routing.files = given.to_vec(),
+        (PathList::DrawFolders, given) => config.routing.draw_folders = given.to_vec(),
+    }
+}
+
+/// The paths that a call gives to one of the lists of routes, if it does.
+pub(super) fn given_for_routes<'a>(receiver: &Value, message: &'a Message) -> Option<&'a [Value]> {
+    let (list, given) = match receiver.as_object::<PathList>() {
+        Some(list) => (*list, &message.arguments[..]),
+        None => (receiver.as_object::<AllPaths>().and(PathList::named(message.argument(0)))?, &message.arguments[1..]),
+    };
+    (matches!(list, PathList::RouteFiles | PathList::DrawFolders) && !given.is_empty()).then_some(given)
+}
+
+pub(super) fn is_unknown(path: &Value) -> bool {
+    match path {
+        Value::Array(inner) => inner.iter().any(is_unknown),
+        one => !one.is_known(),
     }
 }
 
@@ -57,8 +93,13 @@ fn replace(config: &mut Config, list: PathList, paths: &Value) {
 pub(super) fn answer(config: &mut Config, receiver: &Value, message: &Message) -> Option<Value> {
     if let Some(list) = receiver.as_object::<PathList>() {
         return match (list, message.method) {
+            // Only for routes does the order matter.
+            (PathList::RouteFiles | PathList::DrawFolders, "unshift") => {
+                add(config, *list, folders(&message.arguments), End::Front);
+                Some(receiver.clone())
+            }
             (_, "<<" | "+" | "|" | "push" | "append" | "concat" | "unshift") => {
-                add(config, *list, folders(&message.arguments));
+                add(config, *list, folders(&message.arguments), End::Back);
                 Some(receiver.clone())
             }
             _ => None,

@@ -59,6 +59,16 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// False if the call changes which routes there are, and it is not known how.
+    fn set_routing(&mut self, receiver: &Value, message: &Message, is_sure: bool) -> bool {
+        if message.method == "api_only=" {
+            let is_api_only = message.argument(0).truth().filter(|_| is_sure);
+            self.config.routing.is_api_only = is_api_only.unwrap_or(self.config.routing.is_api_only);
+            return is_api_only.is_some();
+        }
+        paths::given_for_routes(receiver, message).is_none_or(|given| is_sure && !given.iter().any(paths::is_unknown))
+    }
+
     fn set_names(&mut self, receiver: &Value, message: &Message, is_sure: bool) -> Result<(), Unknown> {
         if receiver.as_object::<Inflect>().is_some() {
             let added = inflections::add(&mut self.config.inflector, message).filter(|()| is_sure);
@@ -94,6 +104,9 @@ impl Vocabulary for Reader<'_> {
         if reader.audience == Audience::Development {
             if let Err(Unknown(what)) = reader.set_names(receiver, message, is_sure) {
                 reader.report(&what, &frame.scope.file.path, frame.line(message.span));
+            }
+            if !reader.set_routing(receiver, message, is_sure) {
+                reader.config.routing.unknown.push((frame.scope.file.path.clone(), frame.line(message.span)));
             }
             if let Some(answer) = paths::answer(&mut reader.config, receiver, message) {
                 return Some(answer);

@@ -1,5 +1,7 @@
 //! What the configuration comes to.
 
+use std::sync::Arc;
+
 use crate::app::databases::{DumpFormat, Folders};
 use crate::ruby::Inflector;
 
@@ -15,8 +17,30 @@ pub(crate) struct Config {
     pub(in crate::app) folders: Folders,
     /// The folders that the app adds to those that constants are loaded from.
     pub load_paths: Vec<String>,
+    pub routing: Routing,
     /// Changes when any of the above may.
     pub fingerprint: u64,
+}
+
+pub(crate) struct Routing {
+    /// In the order in which they are drawn.
+    pub files: Vec<String>,
+    /// Where `draw` looks.
+    pub draw_folders: Vec<String>,
+    pub is_api_only: bool,
+    /// The file and line of each of these settings that is only known at run time.
+    pub unknown: Vec<(Arc<str>, u32)>,
+}
+
+impl Default for Routing {
+    fn default() -> Self {
+        Self {
+            files: vec!["config/routes.rb".into()],
+            draw_folders: vec!["config/routes".into()],
+            is_api_only: false,
+            unknown: Vec::new(),
+        }
+    }
 }
 
 impl Default for Config {
@@ -31,6 +55,7 @@ impl Default for Config {
             inflector: Inflector::default(),
             folders: Folders::default(),
             load_paths: Vec::new(),
+            routing: Routing::default(),
             fingerprint: 0,
         }
     }
