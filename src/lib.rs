@@ -34,6 +34,9 @@ mod lint;
 mod migrations;
 mod models;
 
+// Read from the files when they are asked for.
+mod routes;
+
 // From documents to answers.
 mod diff;
 mod hide;

@@ -1,0 +1,12 @@
+//! `config/routes.rb` to the table that Rails' router would hold; which route a URL reaches; and what runs before an action.
+
+mod classes;
+mod loader;
+mod paths;
+mod problem;
+mod route;
+mod sources;
+
+pub(crate) use problem::Problem;
+pub(crate) use route::{Guard, GuardKind, Route, RouteTable, VERBS};
+pub(crate) use sources::Sources;
