@@ -2,11 +2,13 @@
 
 mod classes;
 mod loader;
+mod mapper;
 mod paths;
 mod problem;
 mod route;
 mod sources;
 
+pub(crate) use mapper::draw;
 pub(crate) use problem::Problem;
 pub(crate) use route::{Guard, GuardKind, Route, RouteTable, VERBS};
 pub(crate) use sources::Sources;
