@@ -1,14 +1,19 @@
 //! `config/routes.rb` to the table that Rails' router would hold; which route a URL reaches; and what runs before an action.
 
 mod classes;
+mod controllers;
 mod loader;
 mod mapper;
 mod paths;
+mod pattern;
 mod problem;
+mod recognition;
 mod route;
 mod sources;
 
+pub(crate) use controllers::{Action, BeforeAction, action};
 pub(crate) use mapper::draw;
 pub(crate) use problem::Problem;
+pub(crate) use recognition::{Match, recognize};
 pub(crate) use route::{Guard, GuardKind, Route, RouteTable, VERBS};
 pub(crate) use sources::Sources;
