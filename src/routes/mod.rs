@@ -8,6 +8,8 @@ mod paths;
 mod pattern;
 mod problem;
 mod recognition;
+#[cfg(test)]
+mod recorded;
 mod route;
 mod sources;
 
