@@ -35,6 +35,7 @@ mod migrations;
 mod models;
 
 // Read from the files when they are asked for.
+mod packages;
 mod routes;
 
 // From documents to answers.
