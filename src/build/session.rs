@@ -38,6 +38,8 @@ struct Kept {
     snapshot: Arc<Snapshot>,
     /// Nothing in them is hidden.
     catalogs: Arc<Catalogs>,
+    /// What was applied to the snapshot, if the settings hide anything.
+    hiding: Option<Arc<Hiding>>,
 }
 
 /// A revision and the work tree, with the same names hidden in both.
@@ -114,6 +116,16 @@ impl Session {
         self.kept(extent).map(|kept| kept.snapshot)
     }
 
+    /// For an answer that is read from the app's files. Only hiding needs a document, to know what the settings name.
+    pub(crate) fn with_files<T>(&mut self, read: impl FnOnce(&Files, Option<&Hiding>) -> Result<T>) -> Result<T> {
+        if self.settings()?.hide.is_empty() {
+            return read(&self.files, None);
+        }
+        let hiding = self.kept(Extent::Everything)?.hiding.ok_or_else(nothing_is_served)?;
+        read(&self.files, Some(&hiding))
+            .map_err(|cause| if hiding.may_show(&cause.0) { cause } else { nothing_is_served() })
+    }
+
     fn kept(&mut self, extent: Extent) -> Result<Kept> {
         let settings = self.settings()?;
         let hides = !settings.hide.is_empty();
@@ -130,19 +142,22 @@ impl Session {
             return Ok(built.clone());
         }
         if let Some(pinned) = self.pinned.clone().filter(|_| !hides && !self.has_comparisons()) {
-            return Ok(Kept { snapshot: pinned, catalogs: Arc::default() });
+            return Ok(Kept { snapshot: pinned, catalogs: Arc::default(), hiding: None });
         }
         let Built { mut document, catalogs } = self.unhidden(&settings, &extent)?;
-        if hides {
+        let hiding = if hides {
             self.report(hide::warnings(&settings.hide, &document));
-            Hiding::new(&settings.hide, &document, None, &[]).map_err(|_| nothing_is_served())?.apply(&mut document);
+            let hiding = Hiding::new(&settings.hide, &document, None, &[]).map_err(|_| nothing_is_served())?;
+            hiding.apply(&mut document);
+            Some(Arc::new(hiding))
         } else {
             document.finish();
-        }
+            None
+        };
         if extent == Extent::Everything {
             self.comparisons.store(&mut document)?;
         }
-        let built = Kept { snapshot: Arc::new(document.into()), catalogs: Arc::new(catalogs) };
+        let built = Kept { snapshot: Arc::new(document.into()), catalogs: Arc::new(catalogs), hiding };
         if self.built.len() > MOST_DOCUMENTS {
             self.built.retain(|(known, _)| !matches!(known, Extent::Dump(_)));
         }
@@ -176,7 +191,7 @@ impl Session {
         let (name, settings) = (base.map_or_else(branched, Into::into), self.settings()?);
         let base = AtRevision::read(&self.root, &self.files, &name, Beside::WorkTree, &settings, extent);
         if settings.hide.is_empty() {
-            let (base, Kept { snapshot, catalogs }) = (base?, self.kept(extent.clone())?);
+            let (base, Kept { snapshot, catalogs, .. }) = (base?, self.kept(extent.clone())?);
             let notes = base.vouch_as_base_of(&snapshot.document, Target::WorkTree)?;
             let target = WithCatalogs { document: &snapshot.document, catalogs: &catalogs };
             let replays = replays(&self.files, Both { base: base.with_catalogs(), target })?;

@@ -11,7 +11,9 @@ mod model;
 mod options;
 mod outcome;
 mod output;
+mod packages;
 mod path;
+mod routes;
 mod schema;
 mod setup;
 mod threads;
@@ -49,6 +51,8 @@ enum Command {
     Model(model::Model),
     Path(path::Path),
     Impact(impact::Impact),
+    Routes(routes::Routes),
+    Packages(packages::Packages),
     Diff(diff::Diff),
     Lint(lint::Lint),
     Export(export::Export),
@@ -70,6 +74,8 @@ impl Command {
             Self::Model(command) => command.run(),
             Self::Path(command) => command.run(),
             Self::Impact(command) => command.run(),
+            Self::Routes(command) => command.run(),
+            Self::Packages(command) => command.run(),
             Self::Diff(command) => command.run(),
             Self::Lint(command) => command.run(),
             Self::Export(command) => command.run(),

@@ -6,10 +6,11 @@ use std::sync::Arc;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use crate::app::find_root;
+use crate::app::{Files, find_root};
 use crate::build::{Comparisons, Extent, Overrides, Session, Warn};
 use crate::document::{Request, Snapshot};
 use crate::error::Result;
+use crate::hide::Hiding;
 
 #[derive(Args)]
 pub(super) struct Root {
@@ -28,6 +29,12 @@ impl Root {
 
     pub(super) fn overrides(&self) -> Overrides {
         Overrides { from_migrations: self.from_migrations }
+    }
+
+    /// Reads something from the app's files, as the MCP tools see them.
+    pub(super) fn with_files<T>(&self, read: impl FnOnce(&Files, Option<&Hiding>) -> Result<T>) -> Result<T> {
+        let session = Session::of_app(&self.find()?, Comparisons::default(), super::output::warning);
+        super::output::keep(session.with(self.overrides())).with_files(read)
     }
 }
 

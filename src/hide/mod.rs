@@ -5,7 +5,9 @@
 
 mod classes;
 mod names;
+mod packages;
 mod patterns;
+mod routes;
 mod scrub;
 mod secrets;
 mod unmatched;

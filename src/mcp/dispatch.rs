@@ -7,8 +7,15 @@ use crate::build::{self, Extent, Session, Sides};
 use crate::lint;
 use crate::query::rails_schema::model;
 use crate::query::{
-    self, Answer, Arguments, Failure, Tool, changes, diagnostics, impact, join_path, laranex, rails_schema, status,
+    self, Answer, Arguments, Failure, Tool, changes, diagnostics, impact, join_path, laranex, packages, rails_schema,
+    routes, status,
 };
+
+pub(super) fn offered(session: &Session, settings: &Settings) -> crate::error::Result<Vec<Tool>> {
+    let mut tools = query::offered(settings.tools.as_ref())?;
+    tools.retain(|tool| !(tool.needs_files() && session.is_pinned()));
+    Ok(tools)
+}
 
 /// Nothing if no such tool is on offer. `log` gets what the user should see and the agent should not.
 pub(crate) fn call(
@@ -18,7 +25,7 @@ pub(crate) fn call(
     log: &dyn Fn(&str),
 ) -> Option<Answer> {
     let tool = name.parse::<Tool>().ok()?;
-    let result = match session.refresh().and_then(|settings| Ok((query::offered(settings.tools.as_ref())?, settings))) {
+    let result = match session.refresh().and_then(|settings| Ok((offered(session, &settings)?, settings))) {
         Ok((offered, _)) if !offered.contains(&tool) => return None,
         Ok((offered, settings)) => answer(session, &settings, tool, arguments, offered),
         // The cause may quote a name that the settings are there to hide.
@@ -58,6 +65,14 @@ fn answer(
     }
     if tool == Tool::RailsDiagnostics {
         return findings(session, settings, &arguments);
+    }
+    if tool == Tool::AppRoutes {
+        let (search, offset) = (arguments.filled("search")?, arguments.offset()?);
+        return Ok(routes::answer(session.with_files(|files, hiding| routes::routes(files, hiding, search))?, offset));
+    }
+    if tool == Tool::AppPackages {
+        let name = arguments.filled("name")?;
+        return Ok(packages::answer(session.with_files(|files, hiding| packages::packages(files, hiding, name))?));
     }
     let snapshot = session.document(Extent::Everything);
     if tool == Tool::RailsStatus {

@@ -11,11 +11,11 @@ use rmcp::model::{
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 
-use super::dispatch::call;
+use super::dispatch::{call, offered};
 use crate::app::lock;
 use crate::build::Session;
 use crate::document::compact;
-use crate::query::{self, Answer, Tool};
+use crate::query::{Answer, Tool};
 use crate::text::{clip, printable};
 
 /// Claude Code moves a result that is longer than its tool declares to a file.
@@ -52,7 +52,8 @@ fn describe(tool: Tool) -> rmcp::model::Tool {
 impl Handler {
     /// None at all while the settings cannot be read.
     fn offered(&self) -> Vec<Tool> {
-        lock(&self.session).settings().and_then(|settings| query::offered(settings.tools.as_ref())).unwrap_or_default()
+        let session = lock(&self.session);
+        session.settings().and_then(|settings| offered(&session, &settings)).unwrap_or_default()
     }
 }
 

@@ -1,6 +1,6 @@
 //! What a tool gives: an answer, or why there is none.
 
-use crate::document::compact;
+use crate::document::{Source, compact};
 use crate::text::clip;
 
 /// Compact JSON, or for the laranex tools' errors, plain text.
@@ -11,7 +11,7 @@ pub(crate) struct Answer {
 }
 
 impl Answer {
-    pub(super) fn of(value: &impl serde::Serialize) -> Self {
+    pub(crate) fn of(value: &impl serde::Serialize) -> Self {
         Self { text: compact(value), is_error: false }
     }
 }
@@ -33,6 +33,12 @@ answers! {
         message: String,
         ?
         file: Option<String>,
+    }
+}
+
+impl Warning {
+    pub(super) fn at(source: &Source, message: String) -> Self {
+        Self { line: source.line.map(Into::into), statement: None, message, file: Some(source.file.to_string()) }
     }
 }
 

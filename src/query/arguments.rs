@@ -53,7 +53,7 @@ impl<'a> Arguments<'a> {
         limit.ok_or_else(|| "limit must be an integer from 1 to 100".into())
     }
 
-    pub(super) fn offset(&self) -> Result<usize, String> {
+    pub(crate) fn offset(&self) -> Result<usize, String> {
         self.count("offset", 0).ok_or_else(|| "offset must be a nonnegative integer".into())
     }
 }

@@ -1,4 +1,4 @@
-//! Every tool as a pure function from documents and arguments to an answer.
+//! Every tool, as a function from its arguments and from documents, or the app's files, to an answer.
 
 /// Declares the structs of an answer. The fields after a `?` are written only when they are set.
 macro_rules! answers {
@@ -27,8 +27,10 @@ mod join_condition;
 pub(crate) mod join_path;
 pub(crate) mod laranex;
 pub(crate) mod lookup;
+pub(crate) mod packages;
 mod parameter;
 pub(crate) mod rails_schema;
+pub(crate) mod routes;
 pub(crate) mod status;
 mod table_filter;
 mod tools;

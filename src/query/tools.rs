@@ -34,6 +34,8 @@ pub(crate) enum Tool {
     RailsDiff,
     RailsDiagnostics,
     RailsStatus,
+    AppRoutes,
+    AppPackages,
     SchemaOverview,
     SchemaSearch,
     SchemaGetTable,
@@ -67,6 +69,11 @@ impl Tool {
         )
     }
 
+    /// Such a tool is not offered for a snapshot.
+    pub(crate) fn needs_files(self) -> bool {
+        matches!(self, Self::AppRoutes | Self::AppPackages)
+    }
+
     pub(crate) fn description(self) -> &'static str {
         match self {
             Self::RailsSchema => {
@@ -96,6 +103,11 @@ impl Tool {
             Self::RailsStatus => {
                 "Call to learn the Rails version, the databases and adapters, and how completely each was read."
             }
+            Self::AppRoutes => {
+                "Call to learn which action serves a URL, or a route's path and name. Up to five routes come with \
+                 their constraints and before_actions."
+            }
+            Self::AppPackages => "Call for the Ruby, Rails and gem versions, and the app's own engines and packs.",
             Self::SchemaOverview => {
                 "Call first for the laranex document's table IDs, counts and coverage. Follow nextOffset to page."
             }
@@ -140,6 +152,11 @@ impl Tool {
                 Parameter::integer("limit").about("1-100, default 50"),
                 Parameter::integer("offset").about("The last next_offset"),
             ],
+            Self::AppRoutes => vec![
+                Parameter::text("search").about("A URL, as in GET /users/1; or part of a path, name or controller"),
+                Parameter::integer("offset").about("The last next_offset"),
+            ],
+            Self::AppPackages => vec![Parameter::text("name").about("A gem, for its dependencies; or part of a name")],
             Self::RailsStatus | Self::SchemaOverview => Vec::new(),
             Self::SchemaSearch => vec![Parameter::text("query_text").required().about("Substring, in any case")],
             Self::SchemaGetTable => vec![

@@ -4,6 +4,7 @@ use anstyle::{AnsiColor, Style};
 use itertools::Itertools;
 use unicode_width::UnicodeWidthStr;
 
+use crate::query::Warning;
 use crate::text::printable;
 
 pub(super) const PLAIN: Style = Style::new();
@@ -36,6 +37,14 @@ impl Screen {
             self.text.push('\n');
         }
         self.line(BOLD, text);
+    }
+
+    pub(super) fn warnings(&mut self, warnings: &[Warning]) {
+        self.text.extend((!warnings.is_empty()).then_some('\n'));
+        for Warning { file, line, message, .. } in warnings {
+            let place = file.iter().cloned().chain(line.map(|line| line.to_string())).join(":");
+            self.line(YELLOW, &format!("warning: {place}: {message}"));
+        }
     }
 
     /// One item a line, under a heading. No items, no heading.

@@ -37,7 +37,7 @@ impl Client {
 async fn the_tools_are_read_only_and_their_list_is_small() {
     let app = App::shop();
     let tools = Client::start(&app, &[]).await.0.list_tools(None).await.unwrap();
-    assert_eq!(tools.tools.len(), 13);
+    assert_eq!(tools.tools.len(), 15);
     assert!(tools.tools.iter().all(|tool| tool.annotations.as_ref().unwrap().read_only_hint == Some(true)));
     assert!(tools.tools.iter().all(|tool| tool.meta.as_ref().unwrap().0["anthropic/maxResultSizeChars"] == 65_536));
     assert!(serde_json::to_string(&tools).unwrap().len() < 10_000);

@@ -12,7 +12,7 @@ fn each_client_gets_a_configuration_that_answers() {
         ("cursor", ".cursor/mcp.json"),
         ("vscode", ".vscode/mcp.json"),
     ] {
-        app.shell(&format!("laranex setup {client}")).exits(0).notes(&["answered with 13 tools"]);
+        app.shell(&format!("laranex setup {client}")).exits(0).notes(&["answered with 15 tools"]);
         assert!(!app.path(file).exists());
         app.shell(&format!("laranex setup {client} --write")).exits(0);
         assert!(app.read(file).contains("laranex") && !app.read(file).contains(root.to_str().unwrap()));

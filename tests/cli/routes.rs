@@ -1,0 +1,311 @@
+//! `laranex routes` and `app_routes`. What Rails' router does is compared in `src/routes/recorded.rs`.
+
+use std::fmt::Write;
+
+use insta::assert_snapshot;
+use proptest::prelude::*;
+use serde_json::{Value, json};
+
+use crate::app::{App, list, rows, sparse_list, text};
+use crate::mcp::Client;
+
+fn drawn(body: &str) -> String {
+    format!("Rails.application.routes.draw do\n{body}\nend\n")
+}
+
+fn routed(body: &str) -> App {
+    App::empty().with("config/routes.rb", &drawn(body))
+}
+
+fn all(app: &App) -> Value {
+    app.run("routes --all --json").json()
+}
+
+fn search(app: &App, search: &str) -> Value {
+    app.call("app_routes", &json!({ "search": search }))
+}
+
+fn warnings(answer: &Value) -> Vec<String> {
+    sparse_list(&answer["warnings"]).iter().map(|own| format!("{}: {}", own["line"], text(&own["message"]))).collect()
+}
+
+fn store() -> App {
+    routed(
+        r#"root "orders#index"
+resources :orders, only: %i[show update], id: /\d+/
+authenticate :user, ->(user) { user.admin? } do
+  constraints(Office.new) { get "admin/sales", as: :sales }
+  mount Sidekiq::Web => "/jobs"
+end
+get "shop", to: redirect("/", status: 302)
+get "mail", to: "mail#index" if Rails.env.development?
+health_check_routes"#,
+    )
+    .with("app/controllers/application_controller.rb", "class ApplicationController < ActionController::Base\n  include Pundit::Authorization\n  before_action :sign_in, unless: :guest?\n  def sign_in; end\nend")
+    .with("app/controllers/orders_controller.rb", "class OrdersController < ApplicationController\n  before_action :find, only: :update\n  before_action :trace if ENV['TRACE']\n  def update; end\nend")
+    .with("app/views/orders/show.html.erb", "")
+}
+
+#[test]
+fn the_terminal_and_the_tool_give_the_table_and_the_details() {
+    let app = store();
+    let commands = ["routes", "routes PATCH /orders/7.json", "routes sales", "routes --json GET /orders/7"];
+    let session = commands.map(|command| format!("$ laranex {command}\n{}", app.run(command))).join("\n");
+    assert_snapshot!(session);
+}
+
+#[test]
+fn a_search_takes_part_of_a_path_a_name_or_a_controller() {
+    let app = store();
+    for (wanted, found) in [
+        ("admin/sa", &["admin#sales"][..]),
+        ("sales_path", &["admin#sales"]),
+        ("OrdersController#show", &["orders#show"]),
+        ("/orders/:id", &["orders#show", "orders#update", "orders#update"]),
+        ("put orders", &["orders#update"]),
+        ("nothing", &[]),
+    ] {
+        assert_eq!(rows(&search(&app, wanted)["routes"], "to"), found, "{wanted}");
+    }
+}
+
+#[test]
+fn a_url_without_a_verb_gives_the_first_route_for_each() {
+    let app = routed("get 'a/new', to: 'a#new'\nresources :a, only: %i[show destroy]\nget 'a/new/more', to: 'a#more'");
+    let answer = search(&app, "https://example.com/a/new?x=1#top");
+    assert_eq!(rows(&answer["routes"], "verb to params"), ["GET a#new {}", r#"DELETE a#destroy {"id":"new"}"#]);
+    assert!(text(&answer["note"]).contains("Leave out the first slash"));
+    let answer = search(&app, "GET /new");
+    assert_eq!(answer["note"], "No route takes that request. These have its text in their path.");
+    assert_eq!(answer["total"], 2);
+}
+
+#[test]
+fn a_request_goes_on_past_each_route_that_may_refuse_it() {
+    let app = routed(
+        "get('a', to: 'a#dev') if ENV['X']\nget 'a', to: 'a#api', subdomain: /api/\nget ':id', to: 'a#id', id: ID\n\
+         devise_scope(:user) { get 'a', to: 'a#sure' }\nget 'a', to: 'a#late'",
+    );
+    let routes = &search(&app, "GET /a")["routes"];
+    assert_eq!(rows(routes, "to may_pass params"), ["a#dev true {}", "a#api true {}", "a#id true", "a#sure {}"]);
+}
+
+#[test]
+fn both_branches_of_an_unknown_condition_are_conditional_and_may_share_a_name() {
+    let app = routed(
+        "if Flags.on?\n root 'a#a'\n get 'x', to: 'a#x'\nelse\n root 'b#b'\n get 'x', to: 'b#x'\nend\n\
+         get('no', to: 'a#no') if 1 > 2\nget 'sure', to: 'a#sure'\nnext unless defined?(Web)\nget 'last', to: 'a#last'",
+    );
+    let answer = all(&app);
+    assert_eq!(
+        rows(&answer["routes"], "name to conditional"),
+        ["root a#a true", "x a#x true", "root b#b true", "x b#x true", "sure a#sure", "last a#last true"]
+    );
+    assert_eq!(warnings(&answer), [""; 0]);
+}
+
+#[test]
+fn what_is_not_known_is_a_warning_with_its_line_and_never_a_route() {
+    for (statement, warning) in [
+        ("localized { get 'a', to: 'a#a' }", "localized is not known"),
+        ("ActiveAdmin.routes(self)", "ActiveAdmin.routes is not known"),
+        ("get ENV['PATH'], to: 'a#a'", "The path is only known at run time"),
+        ("scope(Settings.prefix) { get 'a', to: 'a#a' }", "The path is only known at run time"),
+        ("get 'a', to: \"#{ENV['C']}#a\"", "The target is only known at run time"),
+        ("get 'a', **Settings.options", "The value of an option is only known"),
+        ("resources :a, Settings.options", "The resource is only known at run time"),
+        ("namespace(:a, Settings.options) { get 'b' }", "The path is only known at run time"),
+        ("Settings.pages.each { |page| get page, to: 'a#a' }", "The path is only known at run time"),
+        ("Spree::Core::Engine.routes.draw { get 'a', to: 'a#a' }", "not an engine of the app's own"),
+        ("devise_for :users", "No call of devise was found in User"),
+        ("draw :missing", "Rails raises here: there is no file of routes named missing"),
+        ("get 'a(', to: 'a#a'", "Rails raises here: the path's parentheses"),
+    ] {
+        let answer = all(&routed(&format!("{statement}\nget 'kept', to: 'a#kept'")));
+        assert_eq!(rows(&answer["routes"], "to"), ["a#kept"], "{statement}");
+        let [said] = &warnings(&answer)[..] else { panic!("{statement}: {answer}") };
+        assert!(said.starts_with("2: ") && said.contains(warning), "{statement}: {said}");
+    }
+}
+
+#[test]
+fn an_unknown_name_or_setting_keeps_the_route_and_says_so() {
+    let app = routed("scope(as: Settings.prefix) { get 'a', to: 'a#a' }").with(
+        "config/application.rb",
+        "config.api_only = Settings.api\nconfig.paths['config/routes.rb'] << Settings.more",
+    );
+    let answer = all(&app);
+    assert_eq!(
+        answer["routes"],
+        json!([{"verb": "GET", "path": "/a(.:format)", "to": "a#a", "at": "config/routes.rb:2"}])
+    );
+    assert_eq!(
+        rows(&answer["warnings"], "file line"),
+        ["config/application.rb 1", "config/application.rb 2", "config/routes.rb 2"]
+    );
+}
+
+#[test]
+fn a_constant_comes_from_the_apps_code_unless_something_adds_to_it() {
+    let app = routed("(Page::SLUGS + LEGAL).each { |slug| get slug, to: 'pages#show' }\nget MORE.first, to: 'a#a'")
+        .with("app/models/page.rb", "class Page < ApplicationRecord\n  SLUGS = %w[about].freeze\nend")
+        .with("config/initializers/pages.rb", "LEGAL = %w[terms]\nMORE = []\nMORE << 'x'");
+    let answer = all(&app);
+    assert_eq!(rows(&answer["routes"], "name"), ["about", "terms"]);
+    assert_eq!(rows(&answer["warnings"], "line"), ["3"]);
+}
+
+#[test]
+fn an_instance_of_the_apps_own_class_is_a_rack_app_or_a_constraint() {
+    let app = routed("def page(name) = Page.new(name)\nonly = Page.new\nget 'a', to: page('a'), constraints: only")
+        .with("lib/page.rb", "class Page; end");
+    assert_eq!(rows(&search(&app, "/a")["routes"], "to constraints"), ["page('a') only (config/routes.rb:4)"]);
+}
+
+#[test]
+fn a_word_that_the_app_overrides_may_call_super() {
+    let app = routed("extend Slugs\nresources :posts, only: :show").with(
+        "lib/slugs.rb",
+        "module Slugs\n  def resources(name, **options) = super(name, param: :slug, **options)\nend",
+    );
+    assert_eq!(rows(&all(&app)["routes"], "path"), ["/posts/:slug(.:format)"]);
+}
+
+#[test]
+fn a_mounted_engine_has_its_own_table_and_the_routes_of_a_pack_may_not_be_loaded() {
+    let app = routed("mount Blog::Engine => '/blog'\ndraw :billing")
+        .with("engines/blog/lib/blog/engine.rb", "class Blog::Engine < Rails::Engine\n  isolate_namespace Blog\nend")
+        .with("engines/blog/config/routes.rb", "Blog::Engine.routes.draw { resources :posts, only: :show }")
+        .with("packs/billing/config/routes/billing.rb", "get 'bills', to: 'bills#index'")
+        .with("packs/billing/config/routes.rb", &drawn("get 'taxes', to: 'taxes#index'"));
+    let answer = all(&app);
+    assert_eq!(rows(&answer["routes"], "name conditional"), ["blog", "bills", "taxes true"]);
+    assert_eq!(rows(&answer["engine_routes"], "engine path"), ["Blog::Engine /posts/:id(.:format)"]);
+    assert_eq!(rows(&search(&app, "/blog/posts/1")["routes"], "to"), ["mount Blog::Engine", "blog/posts#show"]);
+    app.run("routes").prints(&["Routes for Blog::Engine:"]);
+}
+
+#[test]
+fn what_devise_is_given_only_in_some_environments_is_conditional() {
+    let app = routed("devise_for :users").models("").with("app/models/user.rb", "class User < ApplicationRecord\n  devise :omniauthable, :magic\nend").with(
+        "config/initializers/devise.rb",
+        "Devise.setup do |config|\n  config.omniauth :github\n  config.omniauth :developer unless Rails.env.production?\nend",
+    );
+    let answer = search(&app, "authorize");
+    assert_eq!(
+        rows(&answer["routes"], "name conditional"),
+        ["user_github_omniauth_authorize", "user_developer_omniauth_authorize true"]
+    );
+    assert_eq!(warnings(&answer), ["2: Devise's module magic is not known, so any routes that it adds are left out."]);
+}
+
+#[test]
+fn a_long_table_comes_in_pages_that_together_are_all_of_it() {
+    let app = routed("300.times { |number| resources \"things#{number}\" }");
+    let (mut paged, mut offset) = (Vec::new(), json!(0));
+    while !offset.is_null() {
+        let page = app.ask("app_routes", &json!({ "offset": offset })).unwrap();
+        assert!(page.len() <= 60_000);
+        let page: Value = serde_json::from_str(&page).unwrap();
+        paged.extend_from_slice(list(&page["routes"]));
+        offset = page["next_offset"].clone();
+    }
+    assert_eq!((paged.len(), &paged[..]), (2_400, list(&all(&app)["routes"])));
+}
+
+#[test]
+fn bad_input_gets_a_message() {
+    App::empty().run("routes").exits(2).notes(&["there is no config/routes.rb"]);
+    routed("get 'a', to: 'a#a'\nget (").run("routes").exits(0).prints(&["a#a", "syntax error"]);
+    routed("draw :again").with("config/routes/again.rb", "draw :again").run("routes").prints(&["too many steps"]);
+    routed(&format!("get '{}', to: 'a#a'", "a".repeat(5_000))).run("routes").prints(&["over the limit of 4096 bytes"]);
+    routed("get 'a', to: redirect(\"\\e[2J\")").run("routes").never_says(&["\u{1b}"]);
+}
+
+#[test]
+fn a_hidden_name_is_in_no_route_filter_or_warning() {
+    let app = App::ruby("create_table 'api_keys'\ncreate_table 'posts'\ncreate_table 'users' do |t| t.string 'ssn' end")
+        .with(".laranex.yml", "hide:\n  tables: [api_keys, posts]\n  columns: [users.ssn]")
+        .with("config/routes.rb", &drawn(
+            "resources :api_keys\nget 'api-keys', to: 'a#a'\nget 'k/:id', to: 'api/keys#show'\nget 'by/:ssn', to: 'users#show'\n\
+             constraints(ApiKey) { get 'g', to: 'a#g' }\napi_key_routes\npost 'users', to: 'users#create'\nget '*all', to: 'a#all'",
+        ))
+        .with("app/controllers/users_controller.rb", "class UsersController < ActionController::Base\n  before_action :check_api_key, :log\nend");
+    assert_eq!(rows(&all(&app)["routes"], "to"), ["users#create", "a#all"]);
+    for command in ["routes", "routes users", "routes --json users", "routes /k/1"] {
+        app.run(command).exits(0).never_says(&["key", "Key", "ssn"]);
+    }
+    assert_eq!(rows(&search(&app, "users")["routes"][0]["before_actions"], "name"), ["log"]);
+    assert_eq!(search(&app, "GET /k/1")["routes"], json!([]));
+    app.write(".laranex.yml", "hide:\n  tables: [NoSuchModel]");
+    app.run("routes").exits(2).notes(&["Nothing is served"]);
+}
+
+#[tokio::test]
+async fn the_tools_are_fresh_follow_the_settings_and_are_not_for_a_snapshot() {
+    let app = App::shop().with("config/routes.rb", &drawn("root 'a#a'")).with("Gemfile", "gem 'a'");
+    let client = Client::start(&app, &[]).await;
+    assert_eq!(client.call("app_routes", json!({})).await["total"], 1);
+    assert_eq!(client.call("app_packages", json!({})).await["total"], 1);
+    app.write("config/routes.rb", drawn("resource :a"));
+    app.write("Gemfile", "gem 'a'\ngem 'b'");
+    assert_eq!(client.call("app_routes", json!({})).await["total"], 7);
+    assert_eq!(client.call("app_packages", json!({})).await["total"], 2);
+    app.write(".laranex.yml", "tools: [app_packages]");
+    assert!(client.text("app_routes", json!({})).await.unwrap_err().contains("Unknown tool"));
+
+    app.write(".laranex.yml", "");
+    app.run("build").exits(0);
+    let pinned = Client::start(&app, &["--snapshot", "schema-viewer.json"]).await;
+    assert!(pinned.0.list_tools(None).await.unwrap().tools.iter().all(|tool| !tool.name.starts_with("app_")));
+    assert!(pinned.text("app_packages", json!({})).await.unwrap_err().contains("Unknown tool"));
+}
+
+/// Blocks inside each other, around one route.
+fn nestings() -> impl Strategy<Value = String> {
+    let block = prop::sample::select(
+        &[
+            "resources :NAMEs",
+            "resource :NAME",
+            "namespace :NAME",
+            "scope 'NAME/:NAME'",
+            "resources :NAMEs, shallow: true",
+        ][..],
+    );
+    prop::collection::vec(block, 1..4).prop_map(|blocks| {
+        let mut body = String::new();
+        for (block, name) in blocks.iter().zip(["cat", "dog", "owl"]) {
+            writeln!(body, "{} do", block.replace("NAME", name)).unwrap();
+        }
+        body + "get 'leaf', to: 'leaves#show'\n" + &"end\n".repeat(blocks.len())
+    })
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 12, ..crate::properties::config() })]
+
+    #[test]
+    fn every_route_takes_a_request_for_its_own_path(body in nestings()) {
+        let app = routed(&body);
+        for route in list(&app.call("app_routes", &json!({}))["routes"]) {
+            let path = text(&route["path"]).replace("(.:format)", "").replace(':', "7");
+            let reached = search(&app, &format!("{} {path}", text(&route["verb"])));
+            prop_assert_eq!(rows(&reached["routes"], "verb path to"), rows(&json!([route]), "verb path to"));
+        }
+    }
+
+    #[test]
+    fn an_unknown_condition_marks_the_routes_and_changes_nothing_else(body in nestings()) {
+        let sure = all(&routed(&body));
+        let unsure = all(&routed(&format!("if ENV['X'] then {body} end")));
+        prop_assert_eq!(rows(&unsure["routes"], "name verb path to at"), rows(&sure["routes"], "name verb path to at"));
+        prop_assert!(list(&unsure["routes"]).iter().all(|route| route["conditional"] == true));
+    }
+
+    #[test]
+    fn no_path_or_request_is_a_failure(path in r"[a/:*().%|\\é -]{0,12}", request in r"[a/:().%é?-]{0,12}") {
+        let app = routed(&format!("get {path:?}, to: 'a#a', a: /(/x"));
+        let asked = app.ask("app_routes", &json!({ "search": format!("/{request}") }));
+        prop_assert!(asked.is_ok());
+    }
+}
