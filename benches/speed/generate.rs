@@ -31,6 +31,9 @@ pub(crate) fn app(scratch: &Path, tables: usize, sql: bool) -> PathBuf {
         write("db/schema.rb", format!("ActiveRecord::Schema[8.1].define(version: 1) do\n{body}end\n"));
     }
     (0..tables).for_each(|n| write(&format!("app/models/thing{n}.rb"), model(n, tables)));
+    let resources = (0..tables).map(|n| format!("  resources :thing{n}s\n")).collect::<Vec<_>>().concat();
+    write("config/routes.rb", format!("Rails.application.routes.draw do\n{resources}end\n"));
+    write("Gemfile", (0..tables).map(|n| format!("gem \"gem{n}\"\n")).collect::<Vec<_>>().concat());
     for arguments in [
         "init -q",
         "add -A",

@@ -113,6 +113,9 @@ impl Subject {
             ("rails_diff", "", json!({"base": "HEAD"})),
             ("rails_diagnostics", "", json!({})),
             ("rails_status", "", json!({})),
+            ("app_routes", "", json!({})),
+            ("app_routes", " search", json!({"search": format!("GET /{from}/1")})),
+            ("app_packages", "", json!({})),
             ("schema_overview", "", json!({})),
             ("schema_search", "", json!({"query_text": "name"})),
             ("schema_get_table", "", json!({"table": id})),
@@ -204,8 +207,21 @@ impl Subject {
             let cost = file.filter(|_| self.may_edit()).and_then(|file| self.after_edit(file));
             note(&format!("First call after {what} changes"), cost, &|ms| Some(format!("{:.2}× `build`", ms / build)));
         }
+        all.extend(self.beside_ruby());
         all.extend(self.with_migrations());
         all
+    }
+
+    /// The commands whose target is a share of an empty `ruby -e 1`.
+    fn beside_ruby(&self) -> impl Iterator<Item = Measured> {
+        [("routes", 0.4), ("packages", 0.2)].into_iter().filter_map(|(command, share)| {
+            let (cost, ruby) = paired(|| self.command(&[command]), || Some(run("ruby", &["-e", "1"])?.ms));
+            let cost = cost?;
+            let against = ruby
+                .is_finite()
+                .then(|| format!("{:.2}× `ruby -e 1`; {}", cost.ms / ruby, target(cost.ms, ruby * share)));
+            Some(Measured { what: format!("`{command}`"), cost, against })
+        })
     }
 
     fn may_edit(&self) -> bool {
