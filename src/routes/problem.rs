@@ -19,6 +19,7 @@ pub(super) enum Cause {
     TooManyRoutes,
     RouteTooLong,
     UnknownSetting,
+    OlderRails,
     UnknownMacro(String),
     /// The routes that depend on it are left out.
     Unknown(Part),
@@ -86,6 +87,7 @@ impl Problem {
             Cause::TooManyRoutes => format!("There are over {ROUTES} routes, and the rest are left out."),
             Cause::RouteTooLong => format!("A route is over the limit of {ROUTE_BYTES} bytes, and is left out."),
             Cause::UnknownSetting => "This setting is only known at run time, so the routes may differ.".into(),
+            Cause::OlderRails => "Rails is older than 5.2, whose rules are used, so the routes may differ.".into(),
             Cause::UnknownMacro(name) => {
                 format!("{name} is not known, so any routes that it draws, or that are in its block, are left out.")
             }

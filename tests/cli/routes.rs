@@ -117,6 +117,7 @@ fn what_is_not_known_is_a_warning_with_its_line_and_never_a_route() {
         ("namespace(:a, Settings.options) { get 'b' }", "The path is only known at run time"),
         ("Settings.pages.each { |page| get page, to: 'a#a' }", "The path is only known at run time"),
         ("Spree::Core::Engine.routes.draw { get 'a', to: 'a#a' }", "not an engine of the app's own"),
+        ("Settings.app.routes.append { get 'a', to: 'a#a' }", "append is not known"),
         ("devise_for :users", "No call of devise was found in User"),
         ("draw :missing", "Rails raises here: there is no file of routes named missing"),
         ("get 'a(', to: 'a#a'", "Rails raises here: the path's parentheses"),
@@ -175,7 +176,10 @@ fn a_word_that_the_app_overrides_may_call_super() {
 fn a_mounted_engine_has_its_own_table_and_the_routes_of_a_pack_may_not_be_loaded() {
     let app = routed("mount Blog::Engine => '/blog'\ndraw :billing")
         .with("engines/blog/lib/blog/engine.rb", "class Blog::Engine < Rails::Engine\n  isolate_namespace Blog\nend")
-        .with("engines/blog/config/routes.rb", "Blog::Engine.routes.draw { resources :posts, only: :show }")
+        .with(
+            "engines/blog/config/routes.rb",
+            "module Blog\n  Engine.routes.draw { resources :posts, only: :show }\nend",
+        )
         .with("packs/billing/config/routes/billing.rb", "get 'bills', to: 'bills#index'")
         .with("packs/billing/config/routes.rb", &drawn("get 'taxes', to: 'taxes#index'"));
     let answer = all(&app);
@@ -217,6 +221,7 @@ fn a_long_table_comes_in_pages_that_together_are_all_of_it() {
 fn bad_input_gets_a_message() {
     App::empty().run("routes").exits(2).notes(&["there is no config/routes.rb"]);
     routed("get 'a', to: 'a#a'\nget (").run("routes").exits(0).prints(&["a#a", "syntax error"]);
+    routed("").with("Gemfile.lock", "GEM\n  specs:\n    actionpack (4.2.11)").run("routes").prints(&["older than 5.2"]);
     routed("draw :again").with("config/routes/again.rb", "draw :again").run("routes").prints(&["too many steps"]);
     routed(&format!("get '{}', to: 'a#a'", "a".repeat(5_000))).run("routes").prints(&["over the limit of 4096 bytes"]);
     routed("get 'a', to: redirect(\"\\e[2J\")").run("routes").never_says(&["\u{1b}"]);

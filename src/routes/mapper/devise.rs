@@ -91,8 +91,11 @@ impl Mapper<'_> {
         let outer_name = if let Prefix::Known(prefix) = &scope.prefix { Some(prefix.clone()) } else { None };
         let plural = options.take_text("as", Part::Option)?.or(outer_name).into_iter().chain([name.into()]).join("_");
         let singular = options.take_text("singular", Part::Option)?;
-        scope.prefix =
-            Prefix::Known(singular.unwrap_or_else(|| self.sources.app.config.inflector.singularize(&plural)));
+        scope.prefix = match (singular, &scope.prefix) {
+            (Some(singular), _) => Prefix::Known(singular),
+            (None, Prefix::Unknown) => Prefix::Unknown,
+            (None, _) => Prefix::Known(self.sources.app.config.inflector.singularize(&plural)),
+        };
         let path_prefix = options.take_text("path_prefix", Part::Path)?.unwrap_or(scope.path);
         let path = options.take_text("path", Part::Path)?.unwrap_or_else(|| name.into());
         scope.path = squeezed(&format!("{path_prefix}/{path}"));

@@ -22,10 +22,14 @@ use super::loader::Loader;
 use super::problem::Cause;
 use super::route::{Route, RouteTable, Target};
 use super::sources::Sources;
+use crate::app::Version;
 use crate::document::Source;
 use crate::error::{Result, bail};
 use crate::ruby::{self, Evaluator, Namespaces};
 use state::{Mapper, Owner};
+
+/// The oldest release whose rules are known.
+const OLDEST_RAILS: Version = Version(5, 2);
 
 pub(crate) fn draw(sources: &Sources) -> Result<RouteTable> {
     let routing = &sources.app.config.routing;
@@ -36,6 +40,9 @@ pub(crate) fn draw(sources: &Sources) -> Result<RouteTable> {
     let mut ruby = Evaluator::new(Mapper::new(sources, &loader), Namespaces::with_autoloader(&loader));
     for (file, line) in &routing.unknown {
         ruby.vocabulary.report(Cause::UnknownSetting, Source::new(file.clone(), *line));
+    }
+    if sources.rails < OLDEST_RAILS {
+        ruby.vocabulary.report(Cause::OlderRails, Source::new("Gemfile.lock", 0));
     }
     ruby::with_stack(|| ruby.draw_all());
     let mut mapper = ruby.vocabulary;

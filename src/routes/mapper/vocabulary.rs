@@ -5,12 +5,12 @@ use super::blocks::{devise_scope_for, scope_for};
 use super::files::TextOfFile;
 use super::options::{Drawn, Options};
 use super::resource::Number;
-use super::state::{Mapper, Owner, Stage};
+use super::state::{Mapper, Owner};
 use super::verbs::verbs_of;
 use crate::app::{Version, paths};
 use crate::routes::problem::{Cause, Part};
 use crate::ruby::tree::Side;
-use crate::ruby::{Body, Defined, Evaluator, Frame, FullName, Inflector, Message, Value, Vocabulary, demodulize};
+use crate::ruby::{Defined, Evaluator, Frame, FullName, Inflector, Message, Value, Vocabulary, demodulize};
 
 const MAPPER_CLASS: &str = "ActionDispatch::Routing::Mapper";
 
@@ -95,14 +95,6 @@ impl Vocabulary for Mapper<'_> {
         let owners = extensions.chain([MAPPER_CLASS]).filter(|_| *object == ruby.vocabulary.this);
         owners.filter_map(|owner| ruby.namespaces.methods(owner, Side::Instance)?.get(name).cloned()).collect()
     }
-
-    /// A class in a file of routes is a constraint or the like. Only at boot may a class's body add routes.
-    fn enter(ruby: &mut Evaluator<Self>, body: &Body) {
-        let is_around_mapper = body.scope.owner().is_some_and(|name| MAPPER_CLASS.starts_with(&**name));
-        if ruby.vocabulary.stage == Stage::Booting || is_around_mapper {
-            ruby.run_body(body);
-        }
-    }
 }
 
 fn text_of_file(receiver: &Value, message: &Message) -> Option<Value> {
@@ -147,7 +139,9 @@ impl Evaluator<'_, Mapper<'_>> {
             ("draw" | "append" | "prepend", Some(Routes::Of(owner))) => self.add_to_routes(*owner, message),
             ("draw" | "append" | "prepend", Some(Routes::OfGem(class))) => Err(Cause::UnknownEngine(class.to_string())),
             ("add_routes", _) => Err(Cause::UnknownEngine(receiver.name()?.into())),
-            ("draw", _) if !receiver.is_known() && message.block.is_some() => Err(Cause::UnknownMacro("draw".into())),
+            ("draw" | "append" | "prepend", _) if !receiver.is_known() && message.block.is_some() => {
+                Err(Cause::UnknownMacro(message.method.into()))
+            }
             ("require" | "require_relative" | "require_dependency" | "load", _) if *receiver == call.frame.this => {
                 self.require(message, call.frame)
             }
