@@ -241,7 +241,7 @@ impl Inflector {
 
 /// `Shop::LineItem` to `LineItem`.
 pub(crate) fn demodulize(class_name: &str) -> &str {
-    class_name.rsplit("::").next().unwrap_or(class_name)
+    class_name.rfind(':').map_or(class_name, |colon| &class_name[colon + 1..])
 }
 
 /// The default name of the table that joins two: both in order, and a prefix that they share only once.

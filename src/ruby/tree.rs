@@ -59,6 +59,8 @@ pub(crate) enum Expr {
     FileName,
     /// A local variable, or a method of `self` that is called with nothing.
     Name(Box<str>),
+    /// Without its `@`.
+    InstanceVariable(Box<str>),
     /// `-> { … }`.
     Lambda(Arc<Block>),
     /// Also an operator, an index (`[]`) and an attribute's assignment (`name=`).
@@ -67,6 +69,11 @@ pub(crate) enum Expr {
     Super(Option<Vec<Node>>),
     Yield(Vec<Node>),
     AssignLocal {
+        name: Box<str>,
+        value: Box<Node>,
+    },
+    /// Also with `||=`.
+    AssignInstanceVariable {
         name: Box<str>,
         value: Box<Node>,
     },
@@ -236,6 +243,13 @@ pub(crate) struct Method {
     pub(super) code: OnceLock<Option<Block>>,
 }
 
+impl Method {
+    /// Its parameters and body, if they have been parsed.
+    pub(crate) fn code(&self) -> Option<&Block> {
+        self.code.get()?.as_ref()
+    }
+}
+
 impl Program {
     pub(crate) fn new(text: &str, statements: Vec<Node>) -> Self {
         Self { statements, error: None, text: text.into(), lines_before: OnceLock::new(), only_line: None }
@@ -315,6 +329,19 @@ impl Expr {
 
     pub(crate) fn call(&self) -> Option<&Call> {
         if let Self::Call(call) = self { Some(call) } else { None }
+    }
+
+    /// The block of `-> { … }`, `lambda { … }`, `proc { … }` or `Proc.new { … }`.
+    pub(crate) fn lambda(&self) -> Option<&Block> {
+        match self {
+            Self::Lambda(block) => Some(block),
+            Self::Call(call)
+                if matches!(&*call.method, "lambda" | "proc") || call.receiver_constant() == Some("Proc") =>
+            {
+                call.written_block().map(|block| &**block)
+            }
+            _ => None,
+        }
     }
 
     pub(super) fn definition(&self) -> Option<&Definition> {

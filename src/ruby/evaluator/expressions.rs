@@ -59,6 +59,8 @@ impl<V: Vocabulary> Evaluator<'_, V> {
                 Some(local) => local,
                 None => self.send_to_self(name, node.span, frame),
             },
+            // Instance variables are not kept, so `@x ||= value`, which only spares work, is its value.
+            Expr::AssignInstanceVariable { value, .. } => self.evaluate(value, frame),
             Expr::Lambda(block) => self.lambda(block, node.span, frame),
             Expr::Call(call) => self.call(call, node.span, frame),
             Expr::Super(arguments) => self.call_super(arguments.as_deref(), node.span, frame)?,

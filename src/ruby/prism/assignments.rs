@@ -46,12 +46,13 @@ impl Lowering {
                 let names = plain_targets(write.lefts().iter())?;
                 Expr::AssignEach { names, value: self.boxed(&write.value()) }
             }
-            // Instance variables are not kept, so `@x ||= value`, which only spares work, is its value.
             Syntax::InstanceVariableOrWriteNode { .. } => {
-                self.node(&syntax.as_instance_variable_or_write_node()?.value()).expr
+                let write = syntax.as_instance_variable_or_write_node()?;
+                self.instance_variable(&write.name(), &write.value())
             }
             Syntax::InstanceVariableWriteNode { .. } => {
-                self.node(&syntax.as_instance_variable_write_node()?.value()).expr
+                let write = syntax.as_instance_variable_write_node()?;
+                self.instance_variable(&write.name(), &write.value())
             }
             _ => {
                 let Update { target, operator, value } = self.update(syntax)?;
@@ -59,6 +60,10 @@ impl Lowering {
                 Expr::Update { target, operator, value: self.boxed(&value) }
             }
         })
+    }
+
+    fn instance_variable(&mut self, written: &ConstantId, value: &Syntax) -> Expr {
+        Expr::AssignInstanceVariable { name: name(written)[1..].into(), value: self.boxed(value) }
     }
 
     fn constant(&mut self, name: Box<str>, value: &Syntax) -> Expr {

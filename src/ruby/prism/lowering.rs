@@ -11,7 +11,17 @@ use crate::ruby::tree::{Case, Definition, Expr, Jump, Logical, Method, Node, Sid
 /// A level of calls or classes is up to two of the tree.
 const DEEPEST: usize = 2 * NESTING;
 
+/// How much of a file gets a tree.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Reach {
+    /// What the evaluator can run. A method gets its tree when it is first called.
+    Runnable,
+    /// Also every method, and every expression inside what our tree has no form for.
+    Everything,
+}
+
 pub(super) struct Lowering {
+    reach: Reach,
     /// Where the parsed text starts in its file.
     offset: u32,
     depth: usize,
@@ -33,8 +43,8 @@ pub(super) fn written(syntax: &Syntax) -> Box<str> {
 }
 
 impl Lowering {
-    pub(super) fn new(offset: u32) -> Self {
-        Self { offset, depth: 0, too_deep: None }
+    pub(super) fn new(offset: u32, reach: Reach) -> Self {
+        Self { reach, offset, depth: 0, too_deep: None }
     }
 
     pub(super) fn span(&self, location: &Location) -> Span {
@@ -48,9 +58,16 @@ impl Lowering {
             return Node { expr: Expr::Other(Vec::new()), span };
         }
         self.depth += 1;
-        let expr = self.expr(syntax).unwrap_or(Expr::Other(Vec::new()));
+        let expr = self.expr(syntax).unwrap_or_else(|| self.without_form(syntax));
         self.depth -= 1;
         Node { expr, span }
+    }
+
+    fn without_form(&mut self, syntax: &Syntax) -> Expr {
+        match self.reach {
+            Reach::Runnable => Expr::Other(Vec::new()),
+            Reach::Everything => self.target(syntax).unwrap_or_else(|| self.parts(syntax)),
+        }
     }
 
     pub(super) fn boxed(&mut self, syntax: &Syntax) -> Box<Node> {
@@ -87,6 +104,7 @@ impl Lowering {
             Syntax::CallNode { .. } => self.call(&syntax.as_call_node()?),
             Syntax::LocalVariableReadNode { .. } => Expr::Name(name(&syntax.as_local_variable_read_node()?.name())),
             Syntax::ItLocalVariableReadNode { .. } => Expr::Name("it".into()),
+            Syntax::InstanceVariableReadNode { .. } => Expr::InstanceVariable(written(syntax)[1..].into()),
             Syntax::ConstantReadNode { .. } => Expr::Constant(name(&syntax.as_constant_read_node()?.name())),
             Syntax::ConstantPathNode { .. } => Expr::Constant(constant_path(syntax)?),
             Syntax::LambdaNode { .. } => {
@@ -158,6 +176,7 @@ impl Lowering {
                 let handler = Node { span: handler.span, expr: Expr::Rescue(vec![handler]) };
                 Expr::Sequence(vec![self.node(&rescue.expression()), handler])
             }
+            _ if self.reach == Reach::Everything => return None,
             _ => return self.statements_that_may_run(syntax).map(Expr::Other),
         })
     }
@@ -219,12 +238,11 @@ impl Lowering {
         let method = syntax.as_def_node()?;
         let side = if method.receiver().is_some() { Side::Singleton } else { Side::Instance };
         let span = self.span(&method.location());
-        Some(Expr::Method(Arc::new(Method {
-            name: text(method.name().as_slice()).into(),
-            side,
-            span,
-            code: OnceLock::new(),
-        })))
+        let code = OnceLock::new();
+        if self.reach == Reach::Everything {
+            code.get_or_init(|| Some(self.block(method.parameters().map(|list| list.as_node()), method.body())));
+        }
+        Some(Expr::Method(Arc::new(Method { name: text(method.name().as_slice()).into(), side, span, code })))
     }
 
     fn definition(&mut self, syntax: &Syntax) -> Option<Expr> {

@@ -4,11 +4,12 @@ mod assignments;
 mod calls;
 mod literals;
 mod lowering;
+mod parts;
 
 use super::tree::{Block, Method, Program};
 use crate::error::{Result, bail};
 use crate::limits::{NESTING, PARSER_STACK_BYTES};
-use lowering::Lowering;
+use lowering::{Lowering, Reach};
 
 /// Prism recurses up to 10,000 levels before it gives up, which takes more stack than a thread usually has.
 /// Whoever parses many files does it all inside one call, which makes that stack once.
@@ -18,9 +19,18 @@ pub(crate) fn with_stack<T>(parse: impl FnOnce() -> T) -> T {
 
 /// A file with a syntax error gives what Prism recovers of it, and the error's line.
 pub(crate) fn parse(text: &str) -> Result<Program> {
+    parse_as_far_as(Reach::Runnable, text)
+}
+
+/// The same, with every expression of the file. The tree is for searching, and not for the evaluator.
+pub(crate) fn parse_everything(text: &str) -> Result<Program> {
+    parse_as_far_as(Reach::Everything, text)
+}
+
+fn parse_as_far_as(reach: Reach, text: &str) -> Result<Program> {
     with_stack(|| {
         let parsed = ruby_prism::parse(text.as_bytes());
-        let mut lowering = Lowering::new(0);
+        let mut lowering = Lowering::new(0, reach);
         let mut program = Program::new(text, lowering.body(Some(parsed.node())));
         if let Some(offset) = lowering.too_deep {
             bail!("nests deeper than the limit of {NESTING} at line {}", program.line(offset));
@@ -37,7 +47,7 @@ pub(super) fn code_of<'a>(method: &'a Method, program: &Program) -> Option<&'a B
     let parse = || {
         let parsed = ruby_prism::parse(program.slice(method.span).as_bytes());
         let definition = parsed.node().as_program_node()?.statements().body().first()?.as_def_node()?;
-        let mut lowering = Lowering::new(method.span.start);
+        let mut lowering = Lowering::new(method.span.start, Reach::Runnable);
         let code = lowering.block(definition.parameters().map(|list| list.as_node()), definition.body());
         (parsed.is_success() && lowering.too_deep.is_none()).then_some(code)
     };
