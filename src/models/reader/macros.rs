@@ -32,6 +32,10 @@ impl Evaluator<'_, Reader<'_>> {
             let (locked, since) = (reader.app.gems.version(text(0)?), Version::parse(text(1)?)?);
             return Some(Value::Bool(locked.is_none_or(|locked| locked >= since)));
         }
+        if declaration.message.method == "has_other_attributes!" {
+            reader.classes.all[declaration.class].has_foreign_macros = true;
+            return Some(Value::Nil);
+        }
         let defined = gems::macro_named(declaration.message.method, &reader.app.gems)?;
         let call = GemCall { name: declaration.message.method.into(), source: reader.source_of(declaration) };
         let (this, outer) =
