@@ -4,6 +4,7 @@ use std::any::{Any, TypeId};
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::git::Revision;
@@ -21,6 +22,21 @@ pub(crate) struct Files {
     listings: Mutex<FxHashMap<String, Arc<[Entry]>>>,
     fingerprints: Mutex<FxHashMap<String, u64>>,
     memo: Arc<Mutex<Memo>>,
+    /// A server asks for the same files again and again. A command reads each once.
+    is_served: bool,
+}
+
+/// A folder on the way down from another.
+struct Below {
+    path: String,
+    is_linked: bool,
+    depth: usize,
+}
+
+impl Below {
+    fn top(path: &str) -> Self {
+        Self { path: path.into(), is_linked: false, depth: 0 }
+    }
 }
 
 /// Of the names that start with a dot, only those that we read.
@@ -38,17 +54,22 @@ impl Files {
         Self::new(revision, self.memo.clone())
     }
 
+    /// For a server, the same work tree with a watch of its own on what is read through it. A file is still parsed once.
+    pub(crate) fn watched_apart(&self, root: &Path) -> Self {
+        Self { is_served: true, ..Self::new(Arc::new(WorkTree::new(root)), self.memo.clone()) }
+    }
+
     #[cfg(any(test, fuzzing))]
     pub(crate) fn in_memory(files: &[(&str, &[u8])]) -> Self {
         Self::new(Arc::new(super::memory::Memory::new(files)), Arc::default())
     }
 
     fn new(store: Arc<dyn Store>, memo: Arc<Mutex<Memo>>) -> Self {
-        Self { store, listings: Mutex::default(), fingerprints: Mutex::default(), memo }
+        Self { store, listings: Mutex::default(), fingerprints: Mutex::default(), memo, is_served: false }
     }
 
     /// Forgets what has changed since it was read, and tells whether anything has.
-    pub(crate) fn refresh(&mut self) -> bool {
+    pub(crate) fn refresh(&self) -> bool {
         let mut changed = false;
         for path in self.store.changed() {
             let listed = lock(&self.listings).remove(&path);
@@ -108,20 +129,11 @@ impl Files {
         self.names(folder, |entry| entry.kind == Kind::Folder)
     }
 
-    /// The paths of the Ruby files under a folder, in order. A linked folder inside a linked one is not entered,
-    /// which ends every loop.
+    /// The paths of the Ruby files under a folder, in order.
     pub(crate) fn ruby_files(&self, folder: &str) -> Vec<String> {
-        let (mut found, mut waiting) = (Vec::new(), vec![(folder.to_owned(), false, 0)]);
-        while let Some((folder, linked, depth)) = waiting.pop() {
-            for entry in self.list(&folder).iter() {
-                match entry.kind {
-                    Kind::Folder if depth < NESTING && !(linked && entry.is_link) => {
-                        waiting.push((join(&folder, &entry.name), linked || entry.is_link, depth + 1));
-                    }
-                    Kind::File if entry.name.strip_suffix(".rb").is_some() => found.push(join(&folder, &entry.name)),
-                    _ => {}
-                }
-            }
+        let (mut found, mut waiting) = (Vec::new(), vec![Below::top(folder)]);
+        while let Some(folder) = waiting.pop() {
+            waiting.extend(self.enter(&folder, &|name| name.strip_suffix(".rb").is_some(), &mut found));
         }
         found.sort_unstable();
         found
@@ -131,6 +143,47 @@ impl Files {
     pub(crate) fn has_ruby_file(&self, folder: &str) -> bool {
         self.list(folder).iter().any(|entry| entry.name.strip_suffix(".rb").is_some())
             || !self.ruby_files(folder).is_empty()
+    }
+
+    /// The same for the files of any wanted name, in several folders and on all cores.
+    pub(crate) fn files_in(&self, folders: &[String], is_wanted: &(dyn Fn(&str) -> bool + Sync)) -> Vec<String> {
+        let mut found = self.files_below(folders.iter().map(|folder| Below::top(folder)).collect(), is_wanted);
+        found.sort_unstable();
+        // A pack may be inside `lib`.
+        found.dedup();
+        found
+    }
+
+    fn files_below(&self, folders: Vec<Below>, is_wanted: &(dyn Fn(&str) -> bool + Sync)) -> Vec<String> {
+        let of_one = |folder: Below| {
+            let mut found = Vec::new();
+            let inner = self.enter(&folder, is_wanted, &mut found);
+            found.extend(self.files_below(inner, is_wanted));
+            found
+        };
+        folders.into_par_iter().flat_map_iter(of_one).collect()
+    }
+
+    /// Adds a folder's wanted files to `found`, and gives its folders. A linked folder inside a linked one is not
+    /// entered, which ends every loop.
+    fn enter(&self, folder: &Below, is_wanted: &dyn Fn(&str) -> bool, found: &mut Vec<String>) -> Vec<Below> {
+        let mut inner = Vec::new();
+        for entry in self.list(&folder.path).iter() {
+            let path = || join(&folder.path, &entry.name);
+            match entry.kind {
+                Kind::Folder if entry.name == "node_modules" || (folder.is_linked && entry.is_link) => {}
+                Kind::Folder if folder.depth < NESTING => {
+                    inner.push(Below {
+                        path: path(),
+                        is_linked: folder.is_linked || entry.is_link,
+                        depth: folder.depth + 1,
+                    });
+                }
+                Kind::File if is_wanted(&entry.name) => found.push(path()),
+                _ => {}
+            }
+        }
+        inner
     }
 
     /// A file's text, without a byte order mark and with `\n` for its line ends. The error follows the path in a message.
@@ -153,8 +206,23 @@ impl Files {
         if text.starts_with('\u{feff}') {
             text.remove(0);
         }
-        let line_end = if text.contains('\n') { "\r\n" } else { "\r" };
-        Ok(if text.contains('\r') { text.replace(line_end, "\n") } else { text })
+        if memchr::memchr(b'\r', text.as_bytes()).is_none() {
+            return Ok(text);
+        }
+        Ok(text.replace(if text.contains('\n') { "\r\n" } else { "\r" }, "\n"))
+    }
+
+    pub(crate) fn is_served(&self) -> bool {
+        self.is_served
+    }
+
+    /// For the many files that one answer needs only once. Only a server keeps what is made.
+    pub(crate) fn made_of<T: Any + Send + Sync>(&self, path: &str, make: impl FnOnce(String) -> T) -> Result<Arc<T>> {
+        if self.is_served {
+            self.parsed(path, 0, |text| Ok(make(text.into())))
+        } else {
+            Ok(Arc::new(make(self.read(path)?)))
+        }
     }
 
     /// What `parse` makes of a file. It runs again only when the text or the `context` is another.
@@ -196,7 +264,7 @@ mod tests {
         let write = |name, text| std::fs::write(folder.path().join(name), text).unwrap();
         write("a.rb", "one");
         write("b.rb", "two");
-        let (mut files, parses) = (Files::work_tree(folder.path()), Cell::new(0));
+        let (files, parses) = (Files::work_tree(folder.path()), Cell::new(0));
         let both = |files: &Files| {
             let parse = |text: &str| Ok((text.to_owned(), parses.replace(parses.get() + 1)));
             ["a.rb", "b.rb"].map(|path| files.parsed(path, 0, parse).unwrap().0.clone())

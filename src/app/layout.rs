@@ -1,6 +1,7 @@
 //! Where an app keeps its models, and where a constant that they name would be loaded from.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use itertools::Itertools;
 
@@ -39,6 +40,8 @@ const BARREN: [&str; 24] = [
 const PACK_DEPTH: usize = 4;
 /// Of an `engine.rb` under `lib`.
 const ENGINE_DEPTH: usize = 3;
+/// Of the first Ruby file in a folder that is not known to hold code.
+const RUBY_DEPTH: usize = 2;
 const APPLICATION: &str = "config/application.rb";
 
 #[derive(Clone)]
@@ -96,6 +99,25 @@ impl Layout {
         self.packages.iter().flat_map(|package| files.ruby_files(&join(package, "app/models"))).collect()
     }
 
+    /// The folders of these names in each package.
+    pub(crate) fn folders_named(&self, names: &[&str]) -> Vec<String> {
+        self.packages.iter().flat_map(|package| names.iter().map(move |name| join(package, name))).collect()
+    }
+
+    /// Each package's usual folders of code, and any other of its folders that has Ruby near its top.
+    pub(crate) fn code_folders(&self, files: &Files) -> Vec<String> {
+        let mut folders = self.folders_named(&["app", "config", "lib"]);
+        let has_package = |folder: &str| self.packages.iter().any(|package| Path::new(package).starts_with(folder));
+        for package in &self.packages {
+            let others =
+                files.folders(package).into_iter().filter(|name| !BARREN.contains(&name.as_str()) && name != "lib");
+            let others =
+                others.map(|name| join(package, &name)).filter(|path| !has_package(path) && !is_an_app(files, path));
+            folders.extend(others.filter(|path| has_ruby(files, path, RUBY_DEPTH)));
+        }
+        folders
+    }
+
     /// What Rails runs as it boots, in that order.
     pub(crate) fn boot_files(&self, files: &Files) -> Vec<String> {
         let mut paths = self.packages.iter().flat_map(|package| engine_files(files, package)).collect_vec();
@@ -126,10 +148,20 @@ impl Layout {
     }
 }
 
+fn is_an_app(files: &Files, folder: &str) -> bool {
+    [APPLICATION, "config/environment.rb"].iter().any(|mark| files.exists(&join(folder, mark)))
+}
+
+fn has_ruby(files: &Files, folder: &str, depth: usize) -> bool {
+    let mut below = files.folders(folder).into_iter().filter(|name| depth > 0 && !BARREN.contains(&name.as_str()));
+    files.files(folder).iter().any(|name| name.strip_suffix(".rb").is_some())
+        || below.any(|name| has_ruby(files, &join(folder, &name), depth - 1))
+}
+
 fn find_packages(files: &Files, folder: &str, depth: usize, interest: Interest, packages: &mut BTreeSet<String>) {
     for name in files.folders(folder).iter().filter(|name| depth > 0 && !BARREN.contains(&name.as_str())) {
         let path = join(folder, name);
-        if [APPLICATION, "config/environment.rb"].iter().any(|mark| files.exists(&join(&path, mark))) {
+        if is_an_app(files, &path) {
             continue;
         }
         if interest.is_package(files, &path) {

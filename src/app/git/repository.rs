@@ -11,7 +11,18 @@ use crate::app::store::{lock, split};
 use crate::error::{Error, Result, bail, error};
 
 /// The files that reading an app may ask for.
-const READ_FILES: [&str; 5] = ["*.rb", "*.sql", "*database*.yml*", "*Gemfile.lock", "*gems.locked"];
+const READ_FILES: [&str; 10] = [
+    "*.rb",
+    "*.rake",
+    "*.erb",
+    "*.haml",
+    "*.slim",
+    "*.jbuilder",
+    "*.sql",
+    "*database*.yml*",
+    "*Gemfile.lock",
+    "*gems.locked",
+];
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Mode {
