@@ -1,0 +1,108 @@
+//! The files of an app's code, each parsed when it is first needed.
+
+use std::sync::{Arc, OnceLock};
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::mention::without_sign;
+use super::templates::{self, Syntax};
+use crate::app::{Files, Layout};
+use crate::ruby::{self, tree::Program};
+use crate::text::words;
+
+const SEEDS: &str = "db/seeds";
+/// A generator's templates are another app's code.
+const NOT_THE_APPS: [&str; 2] = ["lib/generators/", "lib/templates/"];
+
+pub(super) struct Source {
+    pub text: String,
+    pub syntax: Syntax,
+    /// Whether its tree is worth keeping once it has been gone through.
+    is_needed_again: bool,
+    program: OnceLock<Option<Program>>,
+    is_understood: OnceLock<bool>,
+    /// The words that follow a `def`.
+    methods: OnceLock<FxHashSet<Box<str>>>,
+}
+
+pub(super) struct File {
+    pub path: String,
+    pub source: Arc<Source>,
+}
+
+/// In the order of their paths.
+pub(super) struct Sources {
+    pub files: Vec<File>,
+    /// The paths of those that are no text, or are past the limit.
+    pub unread: Vec<String>,
+}
+
+impl Sources {
+    /// In order.
+    pub(super) fn paths(files: &Files, layout: &Layout) -> Vec<String> {
+        let mut paths = files.files_in(&layout.code_folders(files), &|name| Syntax::of(name).is_some());
+        paths.retain(|path| !NOT_THE_APPS.iter().any(|folder| path.contains(folder)));
+        paths.extend(files.ruby_files(SEEDS));
+        paths.extend(Some(format!("{SEEDS}.rb")).filter(|path| files.exists(path)));
+        paths.sort_unstable();
+        paths
+    }
+
+    pub(super) fn read(files: &Files, layout: &Layout) -> Self {
+        let read = |path: String| match Source::read(files, &path) {
+            Some(source) => rayon::iter::Either::Left(File { path, source }),
+            None => rayon::iter::Either::Right(path),
+        };
+        let (files, unread) = Self::paths(files, layout).into_par_iter().partition_map(read);
+        Self { files, unread }
+    }
+
+    pub(super) fn position(&self, path: &str) -> Option<usize> {
+        self.files.binary_search_by(|file| file.path.as_str().cmp(path)).ok()
+    }
+}
+
+/// Freeing the trees takes as long as a tenth of the search, so it is done on the side.
+impl Drop for Sources {
+    fn drop(&mut self) {
+        let files = std::mem::take(&mut self.files);
+        rayon::spawn(move || drop(files));
+    }
+}
+
+impl Source {
+    fn read(files: &Files, path: &str) -> Option<Arc<Self>> {
+        let syntax = Syntax::of(path)?;
+        // Other files ask what the methods of a model or a controller give.
+        let is_needed_again = files.is_served() || path.contains("/models/") || path.contains("/controllers/");
+        let (program, is_understood, methods) = Default::default();
+        files.made_of(path, |text| Self { text, syntax, is_needed_again, program, is_understood, methods }).ok()
+    }
+
+    /// Gives its tree, whose lines are the file's, to `read`. Nothing if it nests past the limit.
+    pub(super) fn with_program<T>(&self, read: impl FnOnce(&Program) -> T) -> Option<T> {
+        let parse = || {
+            let program = ruby::parse_everything(&templates::as_ruby(&self.text, self.syntax)).ok();
+            self.is_understood.get_or_init(|| program.as_ref().is_some_and(|program| program.error.is_none()));
+            program
+        };
+        if self.is_needed_again {
+            self.program.get_or_init(parse).as_ref().map(read)
+        } else {
+            parse().as_ref().map(read)
+        }
+    }
+
+    /// Whether it may have a `def` of a method, going by its text.
+    pub(super) fn defines(&self, method: &str) -> bool {
+        let after_def = |at: usize| words(&self.text[at..]).skip(1).find(|word| *word != "self").map(Into::into);
+        let methods = || memchr::memmem::find_iter(self.text.as_bytes(), "def ").filter_map(after_def).collect();
+        self.methods.get_or_init(methods).contains(without_sign(method))
+    }
+
+    /// Whether it has been parsed, and all of it could be.
+    pub(super) fn is_understood(&self) -> bool {
+        self.is_understood.get() == Some(&true)
+    }
+}
