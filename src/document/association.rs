@@ -88,6 +88,10 @@ impl<'a> Association<'a> {
         self.relationship.map_or(&[], |relationship| &relationship.constraints)
     }
 
+    pub(crate) fn is_collection(&self) -> bool {
+        matches!(self.r#type, "has_many" | "has_and_belongs_to_many")
+    }
+
     /// Whether its own side refers to the related one, as with `belongs_to`.
     pub(crate) fn holds_key(&self) -> bool {
         match self.relationship {

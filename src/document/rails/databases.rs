@@ -116,6 +116,12 @@ pub(crate) fn migration_version(path: &str) -> &str {
 }
 
 impl Connection {
+    /// The SQL of its views, functions, triggers and other definitions.
+    pub(crate) fn own_sql(&self) -> impl Iterator<Item = &str> {
+        let definitions = [&self.functions, &self.triggers, &self.others].into_iter().flatten();
+        self.views.iter().map(|view| &*view.sql).chain(definitions.map(|definition| &*definition.sql))
+    }
+
     /// The migrations that the dump lacks: those that it has skipped, and then those that are newer than it.
     pub(crate) fn pending_migrations(&self) -> impl Iterator<Item = &String> {
         let from_version = |version: &str| {
