@@ -1,0 +1,199 @@
+//! What a call gives.
+
+use super::blocks::Around;
+use super::state::Walk;
+use crate::code::derived;
+use crate::code::mention::{Claim, Owner, Role};
+use crate::code::methods::{Gives, Method};
+use crate::code::types::{Owners, Shape, Type};
+use crate::ruby::tree::{Call, Expr, Node, Span};
+use crate::text::is_word_char;
+
+/// What serializers, decorators and policies call their record.
+const WRAPPED: [&str; 4] = ["object", "model", "record", "resource"];
+
+fn is_named(node: &Node, wanted: &str) -> bool {
+    matches!(&node.expr, Expr::Name(name) if &**name == wanted)
+}
+
+/// `total=`, and not `==`.
+fn is_writer(method: &str) -> bool {
+    method.strip_suffix('=').is_some_and(|name| name.ends_with(is_word_char))
+}
+
+impl<'a> Walk<'a> {
+    pub(super) fn call_without_arguments(&mut self, method: &str, at: Span) -> Type {
+        self.mention_own(method, at);
+        self.result_on_self(method)
+    }
+
+    /// For `&:name`.
+    pub(super) fn call_by_name(&mut self, receiver: &Type, method: &str, at: Span) -> Type {
+        self.mention_call(receiver, method, at);
+        self.result(receiver, method)
+    }
+
+    fn mention_call(&mut self, receiver: &Type, method: &str, at: Span) {
+        if self.is_first_pass() {
+            return;
+        }
+        let role = if receiver.is(Shape::Record) && is_writer(method) {
+            Role::Claims { claim: Claim::Assignment, by: "" }
+        } else {
+            Role::of_call_on(receiver)
+        };
+        self.mention(method, at, role, &Owner::of_methods(receiver));
+    }
+
+    /// A method that is called with no receiver.
+    fn mention_own(&mut self, method: &str, at: Span) {
+        let is_decorator = || self.nesting.last().is_some_and(|nest| nest.name.ends_with("Decorator"));
+        let receiver = match &self.place.this {
+            _ if self.is_first_pass() => return,
+            Type::Unknown if self.members.result(method).is_some() => Type::Plain,
+            Type::Unknown if is_decorator() => self.place.wrapped.clone(),
+            this => this.clone(),
+        };
+        self.mention_call(&receiver, method, at);
+    }
+
+    fn result_on_self(&self, method: &str) -> Type {
+        let of_class = self.members.class_methods.get(method).filter(|_| self.place.this.is_query()).cloned();
+        let own = if self.place.this.is_query() { of_class } else { self.members.result(method) };
+        match (&self.place.this, own) {
+            _ if matches!(method, "raise" | "fail") => Type::Nothing,
+            // The model's own method takes the place of Rails'.
+            (Type::Of(..), Some(own)) => own.or_else(|| self.result(&self.place.this, method).guessed()),
+            (Type::Of(..), None) => self.result(&self.place.this, method),
+            (_, own) if WRAPPED.contains(&method) => own.unwrap_or_default().or_else(|| self.place.wrapped.clone()),
+            (_, own) => own.unwrap_or_else(|| self.inherited_result(method)).or_else(|| self.words.guess(method)),
+        }
+    }
+
+    fn result(&self, receiver: &Type, method: &str) -> Type {
+        let Type::Of(shape, owners) = receiver else { return self.words.guess(method) };
+        let declared = self.declared_result(*shape, owners, method);
+        declared.unwrap_or_else(|| {
+            self.result_of_own(*shape, owners, method).or_else(|| self.guessed_result(receiver, method))
+        })
+    }
+
+    /// What a method gives that a model's file, or one of its concerns' or superclasses', defines.
+    fn result_of_own(&self, shape: Shape, owners: &Owners, method: &str) -> Type {
+        let (Some(elsewhere), [model]) = (self.around.elsewhere, &owners.models[..]) else { return Type::Unknown };
+        let mut all = elsewhere.definers(*model, method).into_iter();
+        let found = match shape {
+            Shape::Class | Shape::Relation => all.find_map(|members| members.class_methods.get(method).cloned()),
+            Shape::Record => all.find_map(|members| members.result(method)),
+            Shape::Fields => None,
+        };
+        match found.unwrap_or_default() {
+            // What is `self` in a concern or a superclass is this model here.
+            Type::Of(given, of) if of.models.contains(model) => {
+                Type::Of(given, owners.widened().no_surer_than(of.ground))
+            }
+            // A subclass may give something else.
+            given if self.models.has_subclass(*model) => given.guessed(),
+            given => given.given_by(owners),
+        }
+    }
+
+    /// What Rails or a model's declarations say that a method gives.
+    fn declared_result(&self, shape: Shape, owners: &Owners, method: &str) -> Option<Type> {
+        let of = |shape| Type::Of(shape, owners.clone());
+        let of_rails = || Method::of(shape, method).map(|method| method.result(shape, owners));
+        match (shape, method) {
+            (Shape::Class | Shape::Relation, _) => self
+                .models
+                .scoped(owners, method)
+                .or_else(of_rails)
+                .or_else(|| method.starts_with("find_by_").then(|| of(Shape::Record))),
+            (Shape::Record, _) => (self.models.through(owners, method))
+                .or_else(|| self.models.through(owners, derived::built_by(method)?))
+                .or_else(of_rails)
+                .or_else(|| {
+                    owners.models.iter().any(|model| self.models.has_column(*model, method)).then_some(Type::Plain)
+                }),
+            (Shape::Fields, "object") => Some(of(Shape::Record)),
+            (Shape::Fields, "permit" | "merge" | "slice" | "except" | "to_h") => Some(of(Shape::Fields)),
+            (Shape::Fields, _) => None,
+        }
+    }
+
+    /// A model's own class method most often gives a relation of it.
+    fn guessed_result(&self, receiver: &Type, method: &str) -> Type {
+        let of_same_model =
+            || if receiver.is_query() { receiver.as_a(Shape::Relation).guessed() } else { Type::Unknown };
+        self.words.guess(method).or_else(of_same_model)
+    }
+
+    pub(super) fn call(&mut self, call: &'a Call, span: Span) -> Type {
+        self.note_definitions(call, span);
+        let written = call.receiver.as_ref().filter(|own| !(matches!(own.expr, Expr::Itself) && self.place.is_in_body));
+        let Some(written) = written else { return self.call_on_self(call, span) };
+        let (method, earlier_mentions) = (&*call.method, self.mentions.len());
+        let receiver = self.expression(written);
+        let receiver = self.recognised(written, method, &receiver).unwrap_or(receiver);
+        self.meet(&receiver);
+        // Jbuilder's methods are the keys that it writes.
+        let of_method = if is_named(written, "json") { &Type::Plain } else { &receiver };
+        self.mention_call(of_method, method, Span { start: written.span.end.min(span.end), end: span.end });
+        if receiver.is_query() && Method::of(Shape::Relation, method).is_some_and(|own| own.gives == Gives::Unsure) {
+            self.withdraw_claims(earlier_mentions);
+        }
+        let result = self.result_by_arguments(call, &receiver).unwrap_or_else(|| self.result(&receiver, method));
+        self.arguments_and_block(call, &receiver, result, span)
+    }
+
+    /// What a query said before its `from` is of a subquery's columns.
+    fn withdraw_claims(&mut self, from: usize) {
+        for mention in &mut self.mentions[from..] {
+            if matches!(mention.role, Role::Claims { .. }) {
+                mention.role = Role::Word;
+            }
+        }
+    }
+
+    fn call_on_self(&mut self, call: &'a Call, span: Span) -> Type {
+        let result = self.call_without_arguments(&call.method, span);
+        if self.place.is_in_body && self.macro_call(call, span) {
+            return Type::Unknown;
+        }
+        self.arguments_and_block(call, &self.place.this.clone(), result, span)
+    }
+
+    /// Nothing if the method's name alone tells what it gives.
+    fn result_by_arguments(&self, call: &Call, receiver: &Type) -> Option<Type> {
+        let first = &call.arguments.first()?.expr;
+        match &*call.method {
+            "require" | "[]" | "fetch" if is_named(call.receiver.as_ref()?, "params") => self.parameters(first.text()?),
+            "[]" if receiver.is(Shape::Relation) => Some(receiver.as_a(Shape::Record).guessed()),
+            "first" | "last" | "take" | "sample" if receiver.is_query() => {
+                Some(Type::Of(Shape::Relation, receiver.owners()?.widened()))
+            }
+            "try" | "try!" | "send" | "public_send" => Some(self.result(receiver, first.text()?)),
+            _ => None,
+        }
+    }
+
+    /// `params.require(:order)` and `params[:order]` are an order's fields, going by the name.
+    pub(super) fn parameters(&self, key: &str) -> Option<Type> {
+        let Type::Of(Shape::Record, owners) = self.words.meaning(key)? else { return None };
+        Some(Type::Of(Shape::Fields, owners))
+    }
+
+    /// `result` is what the call gives, unless its block decides that.
+    fn arguments_and_block(&mut self, call: &'a Call, receiver: &Type, result: Type, span: Span) -> Type {
+        let subject = self.arguments(call, receiver, &result);
+        let of_block = self.block_of(call, &Around { receiver, subject: &subject, result: &result }, span);
+        match (&*call.method, of_block) {
+            ("map" | "collect" | "filter_map", Type::Of(Shape::Record, owners))
+            | ("flat_map", Type::Of(Shape::Record | Shape::Relation, owners)) => {
+                Type::Of(Shape::Relation, owners.widened())
+            }
+            // With a block, it gives what the block does.
+            ("unscoped", of_block) if call.block.is_some() => of_block,
+            _ => result,
+        }
+    }
+}
