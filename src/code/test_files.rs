@@ -1,0 +1,80 @@
+//! Counts the lines of tests, factories and fixtures that name a table or a column. They are not parsed.
+
+use itertools::Itertools;
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::app_code::Code;
+use super::finder::Finder;
+use super::names::{Names, Subject};
+use super::templates::Syntax;
+use crate::document::is_default;
+use crate::ruby::demodulize;
+use crate::text::words;
+
+const FOLDERS: [&str; 3] = ["spec", "test", "features"];
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
+pub(crate) struct Count {
+    pub files: usize,
+    pub lines: usize,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
+pub(crate) struct InTests {
+    #[serde(skip_serializing_if = "is_default")]
+    pub tests: Count,
+    #[serde(skip_serializing_if = "is_default")]
+    pub factories: Count,
+    #[serde(skip_serializing_if = "is_default")]
+    pub fixtures: Count,
+}
+
+/// A server keeps it for the next question.
+struct Text(String);
+
+impl InTests {
+    fn add(&mut self, path: &str, lines: usize) {
+        let is_in = |folder| words(path).any(|word| word == folder);
+        let count = match () {
+            () if is_in("factories") || is_in("fabricators") => &mut self.factories,
+            () if is_in("fixtures") => &mut self.fixtures,
+            () => &mut self.tests,
+        };
+        *count = Count { files: count.files + 1, lines: count.lines + lines };
+    }
+}
+
+fn is_test(name: &str) -> bool {
+    Syntax::of(name).is_some() || matches!(name.rsplit('.').next(), Some("yml" | "feature"))
+}
+
+impl Code<'_> {
+    /// A column's name counts only in a file that also names its table or a model on it.
+    pub(super) fn count_in_tests(&self, subject: Subject) -> InTests {
+        let read = self.read();
+        let (models, table) = (&read.known.models, subject.table_name());
+        let names = Names::of(subject, models, &read.inflector);
+        let singular = read.inflector.singularize(table);
+        let classes = names.on_table.iter().map(|model| demodulize(&models.model(*model).class_name));
+        let of_table: Vec<&str> = classes.chain([table, &singular]).collect();
+        let (table_finder, column_finder) = (Finder::new(of_table.iter().copied()), Finder::new(subject.column));
+        let lines_in = |path: &String| {
+            let Text(text) = &*self.files.made_of(path, Text).ok()?;
+            let naming_table = || table_finder.find(text, |word| of_table.contains(&word));
+            let is_of_column = |word: &str| names.meaning(word).is_some_and(|meaning| meaning.is_own);
+            let lines = match subject.column {
+                Some(_) => column_finder.find(text, is_of_column).map(|found| found.line).dedup().count(),
+                None => naming_table().map(|found| found.line).dedup().count(),
+            };
+            let is_about_it = || path.contains(&singular) || path.contains(table) || naming_table().next().is_some();
+            (lines > 0 && is_about_it()).then_some(lines)
+        };
+        let paths = self.files.files_in(&read.layout.folders_named(&FOLDERS), &is_test);
+        let mut counts = InTests::default();
+        for (path, lines) in paths.par_iter().filter_map(|path| Some((path, lines_in(path)?))).collect::<Vec<_>>() {
+            counts.add(path, lines);
+        }
+        counts
+    }
+}
