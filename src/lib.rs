@@ -29,6 +29,7 @@ mod sql;
 mod app;
 mod build;
 mod catalog;
+mod code;
 mod dump;
 mod lint;
 mod migrations;
