@@ -10,7 +10,7 @@ use crate::catalog::{Catalog, Converted};
 use crate::document::{Certainty, Diagnostic, DiagnosticKind, Document, Request, Severity, Source, Subject, rails};
 use crate::error::{Result, bail};
 use crate::migrations::{Pending, Risk, Side};
-use crate::{dump, lint, migrations, models};
+use crate::{code, dump, lint, migrations, models};
 
 /// How much of an app an answer needs.
 #[derive(Debug, Clone, PartialEq)]
@@ -21,7 +21,7 @@ pub(crate) enum Extent {
     Facts,
     /// With the linter's findings.
     Everything,
-    /// The same, of the schema as its pending migrations will leave it.
+    /// The same, of the schema as its pending migrations will leave it, and with the findings about the app's code.
     Migrated,
 }
 
@@ -139,15 +139,21 @@ struct Beside {
 
 pub(super) fn read(inputs: Inputs, settings: &Settings, extent: &Extent) -> Result<Built> {
     let (app, mut beside) = (&inputs.app, Beside::default());
+    let code = (*extent == Extent::Migrated).then_some(app.files);
     let mut document = match inputs.sources {
         None => read_databases(app, settings, extent, &mut beside)?,
-        Some(sources) => models::read(app, &sources?, || read_databases(app, settings, extent, &mut beside))?,
+        Some(sources) => models::read(app, &sources?, || {
+            let document = read_databases(app, settings, extent, &mut beside);
+            // The models take longer.
+            code.into_iter().for_each(code::list_ahead);
+            document
+        })?,
     };
     document.diagnostics.extend(app.unread.iter().map(diagnostic_of));
     if extent.has_findings() {
         let of_databases = document.connections.iter().zip(&beside.risks);
         let risks = of_databases.flat_map(|(own, risks)| lint::of_risks(risks, own, &app.gems, &settings.diff.accept));
-        let findings = lint::run(&document, &app.gems, risks.collect(), &exemptions(settings));
+        let findings = lint::run(&document, &app.gems, code, risks.collect(), &exemptions(settings));
         document.diagnostics.extend(findings);
     }
     Ok(Built { document, catalogs: beside.catalogs })

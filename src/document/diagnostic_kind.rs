@@ -42,18 +42,37 @@ pub(crate) enum LintRule {
     ForeignKeyTypeMismatch,
     HasOneWithoutUniqueIndex,
     MissingIndex,
+    MissingNotNull,
+    MissingPresenceValidation,
     MissingPrimaryKey,
     MissingUniqueIndex,
     ModelWithoutTable,
     RedundantIndex,
+    RefusedDelete,
     RelationshipWithoutColumn,
     RelationshipWithoutForeignKey,
     StaleDump,
     StaleIgnoredColumn,
     TableWithoutModel,
+    UnknownColumn,
+    UnusedColumn,
+    ValidationWiderThanColumn,
 }
 
 impl LintRule {
+    /// Whether it holds the app's code, or what its models do, against the schema. No document stores its findings.
+    pub(crate) fn is_about_code(self) -> bool {
+        matches!(
+            self,
+            Self::MissingNotNull
+                | Self::MissingPresenceValidation
+                | Self::RefusedDelete
+                | Self::UnknownColumn
+                | Self::UnusedColumn
+                | Self::ValidationWiderThanColumn
+        )
+    }
+
     /// The rule of which this one is a milder case. What the settings say of that rule holds for this one too.
     pub(crate) fn broader(self) -> Option<Self> {
         (self == Self::HasOneWithoutUniqueIndex).then_some(Self::MissingUniqueIndex)

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use strum::{AsRefStr, Display, EnumIter};
 
-/// Each has a section in `docs/risks.md`, and is also the name of a lint rule.
+/// Each has a section in `docs/risks.md`, and all but the last are also the name of a lint rule.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, AsRefStr, Display, EnumIter)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
@@ -17,4 +17,5 @@ pub(crate) enum RiskKind {
     RejectedRows,
     ForcedDrop,
     JsonColumn,
+    DroppedTable,
 }

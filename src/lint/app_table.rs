@@ -13,7 +13,7 @@ use crate::sql::Dialect;
 use crate::text::{mentions, ruby_symbol};
 
 pub(super) struct AppTable<'a> {
-    table: &'a TableRef<'a>,
+    pub table: &'a TableRef<'a>,
     /// How sure it is that the database has no more than the dump. It is only likely while a migration is pending.
     pub dump_certainty: Certainty,
     /// The associations whose key is in this table, and that surely exist. Those with sure keys come first, so that

@@ -7,9 +7,11 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::app_table::AppTable;
 use super::bundle::Bundle;
+use crate::app::Gems;
+use crate::code::Code;
 use crate::document::{
-    Column, Connection, Diagnostic, Document, Model, Models, OwnerKind, Severity, SubjectType, Table, TableId, Tables,
-    group,
+    Association, Column, Connection, Diagnostic, Document, Model, ModelId, Models, OwnerKind, Severity, SubjectType,
+    Table, TableId, Tables, group,
 };
 use crate::text::words;
 
@@ -17,7 +19,9 @@ pub(super) struct Context<'a> {
     pub document: &'a Document,
     pub tables: &'a Tables<'a>,
     pub models: Models<'a>,
+    pub gems: &'a Gems,
     pub bundle: Bundle,
+    pub code: Option<Code<'a>>,
     models_by_table: FxHashMap<&'a TableId, Vec<&'a Model>>,
     app_tables: IndexMap<&'a TableId, AppTable<'a>, FxBuildHasher>,
     /// The ids of the connections whose dump has a statement that was not read and that could be about any table.
@@ -25,6 +29,9 @@ pub(super) struct Context<'a> {
     /// Each with its connection's id. Only a fix needs these two.
     index_names: OnceLock<FxHashSet<(&'a str, &'a str)>>,
     words_in_views: OnceLock<FxHashSet<(&'a str, &'a str)>>,
+    /// Only the rules about code need these two.
+    associations: OnceLock<FxHashMap<(&'a ModelId, &'a str), Association<'a>>>,
+    emptied_through: OnceLock<FxHashSet<&'a TableId>>,
 }
 
 fn may_hide_any_table(problem: &Diagnostic) -> bool {
@@ -37,13 +44,18 @@ fn may_hide_any_table(problem: &Diagnostic) -> bool {
 }
 
 impl<'a> Context<'a> {
-    pub(super) fn new(document: &'a Document, tables: &'a Tables<'a>, bundle: Bundle) -> Self {
+    pub(super) fn new(document: &'a Document, tables: &'a Tables<'a>, gems: &'a Gems, code: Option<Code<'a>>) -> Self {
+        let bundle = Bundle::of(gems);
         let problems = document.diagnostics.iter().filter(|problem| may_hide_any_table(problem));
         let mut context = Self {
             document,
             tables,
             models: document.models_by_id(),
+            gems,
             bundle,
+            code,
+            associations: OnceLock::new(),
+            emptied_through: OnceLock::new(),
             index_names: OnceLock::new(),
             words_in_views: OnceLock::new(),
             models_by_table: document.models_by_table(),
@@ -84,6 +96,32 @@ impl<'a> Context<'a> {
 
     pub(super) fn models_of(&self, table: &Table) -> &[&'a Model] {
         self.models_by_table.get(&table.id).map_or(&[], Vec::as_slice)
+    }
+
+    /// Those on a table that are no subclass of another on it.
+    pub(super) fn topmost_models(&self, table: &Table) -> Vec<&'a Model> {
+        let parent = |model: &Model| self.models.get(model.rails().parent.as_ref()?);
+        let is_topmost = |model: &&Model| !parent(model).is_some_and(|parent| parent.shares_place_with(model));
+        self.models_of(table).iter().copied().filter(is_topmost).collect()
+    }
+
+    /// Whether a table has a model, and none of a gem's.
+    pub(super) fn has_only_app_models(&self, table: &Table) -> bool {
+        let models = self.models_of(table);
+        !models.is_empty() && models.iter().all(|model| model.rails().gem.is_none())
+    }
+
+    /// One that the model declares itself.
+    pub(super) fn association(&self, model: &'a Model, name: &'a str) -> Option<Association<'a>> {
+        let by_name = || self.document.associations().map(|found| ((found.model, found.name), found)).collect();
+        self.associations.get_or_init(by_name).get(&(&model.id, name)).copied()
+    }
+
+    /// Whether an association with `dependent` goes through a table, and so deletes rows of it.
+    pub(super) fn is_emptied_through(&self, table: &TableId) -> bool {
+        let with_dependent = self.document.relationships.iter().filter(|own| own.rails().dependent.is_some());
+        let tables = || with_dependent.filter_map(|own| own.through.as_ref()).flatten().collect();
+        self.emptied_through.get_or_init(tables).contains(table)
     }
 
     /// On PostgreSQL and SQLite, the indexes of all tables share their names.

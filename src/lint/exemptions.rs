@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 
-use crate::document::{Category, Diagnostic, DiagnosticKind, Document, Severity, Source, Subject, SubjectTables};
+use crate::document::{
+    Category, Diagnostic, DiagnosticKind, Document, LintRule, Severity, Source, Subject, SubjectTables,
+};
 use crate::text::Patterns;
 
 pub(crate) struct Exemptions<'a> {
@@ -42,8 +44,14 @@ impl<'a> Exemptions<'a> {
             .at(Some(Source::new(self.file, 0)))
     }
 
-    /// The findings that are not ignored, and one more for each ignore that matches nothing.
-    pub(super) fn apply_ignores(&self, findings: Vec<Diagnostic>, document: &Document) -> Vec<Diagnostic> {
+    /// The findings that are not ignored, and one more for each ignore that matches nothing. The `idle` rules
+    /// have not run.
+    pub(super) fn apply_ignores(
+        &self,
+        findings: Vec<Diagnostic>,
+        idle: &[LintRule],
+        document: &Document,
+    ) -> Vec<Diagnostic> {
         if self.ignored.is_empty() {
             return findings;
         }
@@ -60,7 +68,9 @@ impl<'a> Exemptions<'a> {
             }
             used.extend(ignores);
         }
-        for (&rule, ignored) in self.ignored.iter().filter(|(rule, _)| !self.disabled.iter().any(|off| off == *rule)) {
+        let is_off =
+            |rule: &str| self.disabled.iter().any(|off| off == rule) || idle.iter().any(|own| own.as_ref() == rule);
+        for (&rule, ignored) in self.ignored.iter().filter(|(rule, _)| !is_off(rule)) {
             for pattern in ignored.written.iter().filter(|pattern| !used.contains(&Ignore { rule, pattern })) {
                 let message =
                     format!("lint.ignore.{rule} lists {pattern}, which matches no finding and would hide a new one.");

@@ -12,13 +12,19 @@ fn usual_severity(rule: LintRule) -> Severity {
         | LintRule::MissingUniqueIndex
         | LintRule::ModelWithoutTable
         | LintRule::RelationshipWithoutColumn
-        | LintRule::StaleDump => Severity::Warning,
+        | LintRule::StaleDump
+        | LintRule::UnknownColumn => Severity::Warning,
         LintRule::DuplicateIndex
         | LintRule::HasOneWithoutUniqueIndex
+        | LintRule::MissingNotNull
+        | LintRule::MissingPresenceValidation
         | LintRule::RedundantIndex
+        | LintRule::RefusedDelete
         | LintRule::RelationshipWithoutForeignKey
         | LintRule::StaleIgnoredColumn
-        | LintRule::TableWithoutModel => Severity::Info,
+        | LintRule::TableWithoutModel
+        | LintRule::UnusedColumn
+        | LintRule::ValidationWiderThanColumn => Severity::Info,
     }
 }
 

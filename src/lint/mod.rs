@@ -18,12 +18,15 @@ mod has_one_without_unique_index;
 mod indexed_keys;
 mod indexes;
 mod missing_index;
+mod missing_not_null;
+mod missing_presence_validation;
 mod missing_primary_key;
 mod missing_unique_index;
 mod model_without_table;
 mod pending;
 mod problem;
 mod redundant_index;
+mod refused_delete;
 mod relation;
 mod relationship_without_column;
 mod relationship_without_foreign_key;
@@ -33,6 +36,10 @@ mod since;
 mod stale_dump;
 mod stale_ignored_column;
 mod table_without_model;
+mod unknown_column;
+mod unused_column;
+mod validated;
+mod validation_wider_than_column;
 
 use rayon::prelude::*;
 use strum::IntoEnumIterator;
@@ -41,9 +48,9 @@ pub(crate) use exemptions::Exemptions;
 pub(crate) use risks::of_risks;
 pub(crate) use since::since;
 
-use crate::app::Gems;
+use crate::app::{Files, Gems};
+use crate::code::Code;
 use crate::document::{Diagnostic, DiagnosticKind, Document, LintRule, RiskKind, Tables};
-use bundle::Bundle;
 use context::Context;
 
 fn check(rule: LintRule, context: &Context) -> Vec<Diagnostic> {
@@ -53,15 +60,21 @@ fn check(rule: LintRule, context: &Context) -> Vec<Diagnostic> {
         LintRule::ForeignKeyTypeMismatch => foreign_key_type_mismatch::check(context),
         LintRule::HasOneWithoutUniqueIndex => has_one_without_unique_index::check(context),
         LintRule::MissingIndex => missing_index::check(context),
+        LintRule::MissingNotNull => missing_not_null::check(context),
+        LintRule::MissingPresenceValidation => missing_presence_validation::check(context),
         LintRule::MissingPrimaryKey => missing_primary_key::check(context),
         LintRule::MissingUniqueIndex => missing_unique_index::check(context),
         LintRule::ModelWithoutTable => model_without_table::check(context),
         LintRule::RedundantIndex => redundant_index::check(context),
+        LintRule::RefusedDelete => refused_delete::check(context),
         LintRule::RelationshipWithoutColumn => relationship_without_column::check(context),
         LintRule::RelationshipWithoutForeignKey => relationship_without_foreign_key::check(context),
         LintRule::StaleDump => stale_dump::check(context),
         LintRule::StaleIgnoredColumn => stale_ignored_column::check(context),
         LintRule::TableWithoutModel => table_without_model::check(context),
+        LintRule::UnknownColumn => unknown_column::check(context),
+        LintRule::UnusedColumn => unused_column::check(context),
+        LintRule::ValidationWiderThanColumn => validation_wider_than_column::check(context),
     }
 }
 
@@ -72,25 +85,31 @@ pub(crate) fn names() -> impl Iterator<Item = String> {
         DiagnosticKind::UnresolvedRelationship,
         DiagnosticKind::UnsupportedMetadata,
     ];
-    let risks = RiskKind::iter().map(DiagnosticKind::Risk);
+    // Only a diff knows what the base used.
+    let risks = RiskKind::iter().filter(|kind| *kind != RiskKind::DroppedTable).map(DiagnosticKind::Risk);
     LintRule::iter().map(DiagnosticKind::Finding).chain(risks).chain(extraction).map(|kind| kind.to_string())
 }
 
 /// A finding for each problem that a rule which is on sees, less the ignored ones; and the ignores that match nothing.
-/// `risks` are those of the pending migrations.
+/// `risks` are those of the pending migrations. Without the files of the `code`, the rules about it do not run.
 pub(crate) fn run(
     document: &Document,
     gems: &Gems,
+    code: Option<&Files>,
     mut risks: Vec<Diagnostic>,
     exemptions: &Exemptions,
 ) -> Vec<Diagnostic> {
     let tables = Tables::of(document);
-    let context = Context::new(document, &tables, Bundle::of(gems));
-    let rules: Vec<LintRule> =
-        LintRule::iter().filter(|rule| !exemptions.disable(&DiagnosticKind::Finding(*rule))).collect();
+    let context = Context::new(document, &tables, gems, code.map(|files| Code::new(files, document)));
+    let (rules, idle): (Vec<LintRule>, Vec<LintRule>) = LintRule::iter().partition(|rule| {
+        !exemptions.disable(&DiagnosticKind::Finding(*rule)) && (code.is_some() || !rule.is_about_code())
+    });
+    if let Some(code) = context.code.as_ref().filter(|_| rules.iter().any(|rule| rule.is_about_code())) {
+        code.read_now();
+    }
     let mut findings: Vec<Diagnostic> = rules.into_par_iter().flat_map_iter(|rule| check(rule, &context)).collect();
     pending::point_at_migrations(&mut findings, document);
     risks.retain(|risk| !exemptions.disable(&risk.kind));
     findings.extend(risks);
-    problem::merge(exemptions.apply_ignores(findings, document), document)
+    problem::merge(exemptions.apply_ignores(findings, &idle, document), document)
 }
