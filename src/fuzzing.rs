@@ -1,30 +1,30 @@
 //! What the fuzz targets call. Any input must end without a panic, and any document that comes of it must be valid.
 
 use crate::app::{Files, Settings};
-use crate::build::{self, Comparisons};
+use crate::build::{self, Extent};
+use crate::code::Code;
 use crate::document::Snapshot;
 use crate::query::changes::{self, Labelled};
 use crate::query::{impact, rails_schema};
 
 fn app(files: &[(&str, &[u8])]) {
-    let Ok(document) = build::document(&Files::in_memory(files), &Settings::default(), &Comparisons::default()) else {
-        return;
-    };
+    let files = Files::in_memory(files);
+    let Ok(built) = build::with_dump(&files, &Settings::default(), &Extent::Migrated) else { return };
+    let document = built.finished().document;
     document.validate().expect("a built document is valid");
-    answers(&document);
+    answers(&document, Some(&Code::new(&files, &document)));
 }
 
-fn answers(document: &crate::document::Document) {
+fn answers(document: &crate::document::Document, code: Option<&Code>) {
     let _ = rails_schema::answer(
         document,
         &rails_schema::Request { detail: Some(rails_schema::Detail::Full), ..Default::default() },
     );
     for (_, table) in document.tables().take(2) {
-        let _ = impact::impact(document, &table.id, table.columns.first().map(|column| &*column.name));
+        let _ = impact::impact(document, code, &table.id, table.columns.first().map(|column| &*column.name));
     }
-    let (base, target) =
-        (Labelled { document, label: "base" }, Labelled { document: &document.clone(), label: "target" });
-    let diff = changes::including_models(base, target);
+    let copy = document.clone();
+    let diff = changes::including_models(Labelled::new(document, "base"), Labelled::new(&copy, "target"));
     assert!(diff.changes.is_empty(), "a document differs from itself");
 }
 
@@ -44,6 +44,15 @@ pub fn ruby(bytes: &[u8]) {
     app(&[&places[..], &[("config/database.yml", database.as_bytes())]].concat());
 }
 
+/// As Ruby, SQL and each kind of view, beside a model.
+pub fn code(bytes: &[u8]) {
+    let dump: &[u8] =
+        b"ActiveRecord::Schema[8.1].define(version: 1) { create_table(:users, id: false) { |t| t.text :a } }";
+    let model: &[u8] = b"class User < ApplicationRecord; end";
+    let places = ["lib/a.rb", "lib/a.sql", "app/views/a.erb", "app/views/a.haml", "app/views/a.slim"];
+    app(&[&places.map(|path| (path, bytes))[..], &[("db/schema.rb", dump), ("app/models/user.rb", model)]].concat());
+}
+
 /// As the body of a pending migration's `change`.
 pub fn migration(bytes: &[u8]) {
     let dump = "ActiveRecord::Schema[8.1].define(version: 1) { create_table(:t) { |t| t.string :a, index: true } }";
@@ -58,7 +67,7 @@ pub fn migration(bytes: &[u8]) {
 
 pub fn document(bytes: &[u8]) {
     if let Ok(Ok(snapshot)) = std::str::from_utf8(bytes).map(Snapshot::parse) {
-        answers(&snapshot.document);
+        answers(&snapshot.document, None);
     }
 }
 
@@ -69,6 +78,7 @@ mod tests {
         let targets = [
             ("structure_sql", super::structure_sql as fn(&[u8])),
             ("ruby", super::ruby),
+            ("code", super::code),
             ("migration", super::migration),
             ("document", super::document),
         ];

@@ -1,7 +1,8 @@
 //! What the unit tests share: an app's source goes in, and the text that a user sees comes out.
 
 use crate::app::{Files, Settings};
-use crate::build::{self, Comparisons};
+use crate::build::{self, Extent};
+use crate::code::Code;
 use crate::diff::{self, Diff, Labelled};
 use crate::document::{Diagnostic, DiagnosticKind, Document, LintRule, Severity, Source};
 use crate::query::{self, join_path};
@@ -78,9 +79,17 @@ impl App {
     /// Asserts that the app was read with exactly the expected problems, so that no test passes because of a typo.
     #[track_caller]
     pub(crate) fn document(&self) -> Document {
-        let files: Vec<(&str, &[u8])> = self.files.iter().map(|(path, text)| (&**path, text.as_bytes())).collect();
-        let document = build::document(&Files::in_memory(&files), &Settings::default(), &Comparisons::default());
-        let document = document.expect("the app has a dump");
+        self.built(&Extent::Everything)
+    }
+
+    fn in_memory(&self) -> Files {
+        Files::in_memory(&self.files.iter().map(|(path, text)| (&**path, text.as_bytes())).collect::<Vec<_>>())
+    }
+
+    #[track_caller]
+    fn built(&self, extent: &Extent) -> Document {
+        let built = build::with_dump(&self.in_memory(), &Settings::default(), extent);
+        let document = built.expect("the app has a dump").finished().document;
         document.validate().expect("a built document is valid");
         let problems =
             document.diagnostics.iter().filter(|found| found.is_unread() && found.severity != Severity::Info);
@@ -103,7 +112,8 @@ fn without_styles(text: &str) -> String {
 
 #[track_caller]
 fn findings_as_text(app: &App, rule: LintRule) -> String {
-    let (document, kind) = (app.document(), DiagnosticKind::Finding(rule));
+    let extent = if rule.is_about_code() { Extent::Migrated } else { Extent::Everything };
+    let (document, kind) = (app.built(&extent), DiagnosticKind::Finding(rule));
     let findings: Vec<&Diagnostic> = document.diagnostics.iter().filter(|finding| finding.kind == kind).collect();
     without_styles(&snippets::render(&findings, &mut |source| app.line(source)))
 }
@@ -125,13 +135,10 @@ pub(crate) fn lint_ok(app: &App, rule: LintRule) {
 
 #[track_caller]
 fn diff_with_text(base: &App, target: &App) -> (Diff, String) {
-    let (base, target) = (base.document(), target.document());
-    let diff = diff::between(
-        Labelled { document: &base, label: "base" },
-        Labelled { document: &target, label: "target" },
-        &[],
-        &[],
-    );
+    let (files, documents) = ([base, target].map(App::in_memory), [base.document(), target.document()]);
+    let code = [0, 1].map(|side| Code::new(&files[side], &documents[side]));
+    let labelled = |side: usize, label| Labelled::new(&documents[side], label).with_code(Some(&code[side]));
+    let diff = diff::between(labelled(0, "base"), labelled(1, "target"), &[], &[]);
     let text = without_styles(&diff_text::render(&diff));
     let (_, after_first_line) = text.split_once('\n').expect("a diff has a summary");
     (diff, after_first_line.trim().into())
@@ -165,10 +172,10 @@ pub(crate) fn path(document: &Document, from: &str, to: &str) -> String {
     without_styles(&path_text::render(&join_path::paths(document, from, to).expect("both are tables")))
 }
 
-/// What `laranex impact` prints, without the note that ends every answer.
+/// What `laranex impact` prints of a document, without the note that ends every answer.
 #[track_caller]
 pub(crate) fn impact(app: &App, name: &str) -> String {
-    let impact = query::impact::impact(&app.document(), name, None).expect("it is a table, a view or a column");
+    let impact = query::impact::impact(&app.document(), None, name, None).expect("it is a table, a view or a column");
     let note = impact.note;
-    without_styles(&impact_text::render(impact).replace(note, ""))
+    without_styles(&impact_text::render(impact, None).replace(note, ""))
 }

@@ -10,6 +10,7 @@ use super::replays::WithCatalogs;
 use super::stages::{self, Built, Catalogs, Extent, Inputs};
 use crate::app::git::{self, Beside, Revision};
 use crate::app::{Files, Settings, repository_prefix};
+use crate::code::Code;
 use crate::document::{Connection, Document};
 use crate::error::{Result, bail, error};
 
@@ -55,6 +56,10 @@ impl AtRevision {
 
     pub(crate) fn with_catalogs(&self) -> WithCatalogs<'_> {
         WithCatalogs { document: &self.document, catalogs: &self.catalogs }
+    }
+
+    pub(crate) fn code(&self) -> Code<'_> {
+        Code::new(&self.files, &self.document)
     }
 
     /// Reads more of its files, and fails if git does meanwhile.

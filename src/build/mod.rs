@@ -2,10 +2,12 @@
 
 mod base;
 mod replays;
+mod searchable;
 mod session;
 mod stages;
 
 pub(crate) use base::{AtRevision, Target};
 pub(crate) use replays::{WithCatalogs, findings_of, replays};
+pub(crate) use searchable::Searchable;
 pub(crate) use session::{Session, Sides, Warn};
 pub(crate) use stages::{Built, Catalogs, Comparisons, Extent, Overrides, document, exemptions, settings, with_dump};

@@ -5,9 +5,11 @@ use std::sync::Arc;
 
 use super::base::{AtRevision, Target};
 use super::replays::{WithCatalogs, replays};
+use super::searchable::{Hidden, Searchable};
 use super::stages::{self, Built, Catalogs, Comparisons, Extent, Overrides};
 use crate::app::git::{self, Beside};
 use crate::app::{Files, SETTINGS_FILE, Settings};
+use crate::code;
 use crate::document::{Both, Snapshot};
 use crate::error::{Error, Result, error};
 use crate::hide::{self, Hiding};
@@ -23,6 +25,9 @@ pub(crate) struct Session {
     /// The app's, or the folder of the pinned document.
     root: PathBuf,
     files: Files,
+    /// An app has far more code than models. It is read through these, so that only the answers that rest on it wait
+    /// for the check that it is fresh.
+    code_files: Arc<Files>,
     pinned: Option<Arc<Snapshot>>,
     comparisons: Comparisons,
     overrides: Overrides,
@@ -38,14 +43,14 @@ struct Kept {
     snapshot: Arc<Snapshot>,
     /// Nothing in them is hidden.
     catalogs: Arc<Catalogs>,
-    /// What was applied to the snapshot, if the settings hide anything.
-    hiding: Option<Arc<Hiding>>,
+    /// What was taken out of the snapshot, if the settings hide anything.
+    hidden: Option<Arc<Hidden>>,
 }
 
 /// A revision and the work tree, with the same names hidden in both.
 pub(crate) struct Sides {
     pub base: AtRevision,
-    pub current: Arc<Snapshot>,
+    pub current: Searchable,
     /// Of the migrations that are new since the base.
     pub replays: Vec<Replay>,
     /// On the dumps that are new since the base.
@@ -61,12 +66,18 @@ fn base_cannot_be_read() -> Error {
     error!("The base cannot be read with what {SETTINGS_FILE} hides kept hidden; `laranex diff` sees everything")
 }
 
+fn screened(hiding: &Hiding, cause: Error) -> Error {
+    if hiding.may_show(&cause.0) { cause } else { base_cannot_be_read() }
+}
+
 impl Session {
     pub(crate) fn of_app(root: &Path, comparisons: Comparisons, warn: Warn) -> Self {
         let (built, warnings) = (Vec::new(), Vec::new());
+        let files = Files::work_tree(root);
         Self {
             root: root.into(),
-            files: Files::work_tree(root),
+            code_files: Arc::new(files.watched_apart(root)),
+            files,
             pinned: None,
             comparisons,
             overrides: Overrides::default(),
@@ -84,6 +95,11 @@ impl Session {
 
     pub(crate) fn with(self, overrides: Overrides) -> Self {
         Self { overrides, ..self }
+    }
+
+    /// For a command, which keeps nothing for a second answer.
+    pub(crate) fn for_one_answer(self) -> Self {
+        Self { code_files: Arc::new(Files::work_tree(&self.root)), ..self }
     }
 
     pub(crate) fn files(&self) -> &Files {
@@ -121,35 +137,59 @@ impl Session {
         if self.settings()?.hide.is_empty() {
             return read(&self.files, None);
         }
-        let hiding = self.kept(Extent::Everything)?.hiding.ok_or_else(nothing_is_served)?;
-        read(&self.files, Some(&hiding))
+        let hidden = self.kept(Extent::Everything)?.hidden.ok_or_else(nothing_is_served)?;
+        let hiding = &hidden.hiding;
+        read(&self.files, Some(hiding))
             .map_err(|cause| if hiding.may_show(&cause.0) { cause } else { nothing_is_served() })
+    }
+
+    pub(crate) fn searchable(&mut self) -> Result<Searchable> {
+        let (files, is_cold) = (self.code_files.clone(), self.built.is_empty() && !self.is_pinned());
+        let Kept { snapshot, hidden, .. } = rayon::in_place_scope(|scope| {
+            if is_cold {
+                scope.spawn(|_| code::list_ahead(&files));
+            }
+            self.kept(Extent::Facts)
+        })?;
+        Ok(self.with_code(snapshot, hidden))
+    }
+
+    fn with_code(&mut self, snapshot: Arc<Snapshot>, hidden: Option<Arc<Hidden>>) -> Searchable {
+        self.refresh_code();
+        Searchable { snapshot, hidden, files: (!self.is_pinned()).then(|| self.code_files.clone()) }
+    }
+
+    fn refresh_code(&mut self) {
+        if self.code_files.refresh() {
+            self.built.retain(|(extent, _)| *extent != Extent::Migrated);
+        }
     }
 
     fn kept(&mut self, extent: Extent) -> Result<Kept> {
         let settings = self.settings()?;
         let hides = !settings.hide.is_empty();
         let extent = match extent {
-            Extent::Migrated if !self.is_pinned() && self.has_pending_migrations()? => extent,
-            Extent::Migrated => Extent::Everything,
+            Extent::Migrated if !self.is_pinned() => extent,
             // What counts as giving a name away depends on all other names, the models' too.
             _ if self.is_pinned() || hides => Extent::Everything,
             // Linting is cheap beside reading the models, and one document then serves every tool.
             Extent::Facts => Extent::Everything,
             other => other,
         };
+        if extent == Extent::Migrated {
+            self.refresh_code();
+        }
         if let Some((_, built)) = self.built.iter().find(|(known, _)| *known == extent) {
             return Ok(built.clone());
         }
         if let Some(pinned) = self.pinned.clone().filter(|_| !hides && !self.has_comparisons()) {
-            return Ok(Kept { snapshot: pinned, catalogs: Arc::default(), hiding: None });
+            return Ok(Kept { snapshot: pinned, catalogs: Arc::default(), hidden: None });
         }
         let Built { mut document, catalogs } = self.unhidden(&settings, &extent)?;
-        let hiding = if hides {
+        let hidden = if hides {
             self.report(hide::warnings(&settings.hide, &document));
             let hiding = Hiding::new(&settings.hide, &document, None, &[]).map_err(|_| nothing_is_served())?;
-            hiding.apply(&mut document);
-            Some(Arc::new(hiding))
+            Some(Hidden::take_out_of(&mut document, hiding))
         } else {
             document.finish();
             None
@@ -157,7 +197,7 @@ impl Session {
         if extent == Extent::Everything {
             self.comparisons.store(&mut document)?;
         }
-        let built = Kept { snapshot: Arc::new(document.into()), catalogs: Arc::new(catalogs), hiding };
+        let built = Kept { snapshot: Arc::new(document.into()), catalogs: Arc::new(catalogs), hidden };
         if self.built.len() > MOST_DOCUMENTS {
             self.built.retain(|(known, _)| !matches!(known, Extent::Dump(_)));
         }
@@ -165,18 +205,12 @@ impl Session {
         Ok(built)
     }
 
-    fn has_pending_migrations(&mut self) -> Result<bool> {
-        // Hiding may take every pending migration off the list.
-        let hides = !self.settings()?.hide.is_empty();
-        let snapshot = self.document(Extent::Everything)?;
-        Ok(hides || snapshot.document.connections.iter().any(|connection| connection.rails().has_pending_migrations()))
-    }
-
     fn unhidden(&self, settings: &Settings, extent: &Extent) -> Result<Built> {
         if let Some(pinned) = &self.pinned {
             return Ok(Built { document: pinned.document.clone(), catalogs: Catalogs::default() });
         }
-        stages::with_dump(&self.files, settings, extent)
+        let files = if *extent == Extent::Migrated { &self.code_files } else { &self.files };
+        stages::with_dump(files, settings, extent)
             .map_err(|cause| if hide::may_show_failure(&settings.hide, &cause.0) { cause } else { nothing_is_served() })
     }
 
@@ -195,20 +229,21 @@ impl Session {
             let notes = base.vouch_as_base_of(&snapshot.document, Target::WorkTree)?;
             let target = WithCatalogs { document: &snapshot.document, catalogs: &catalogs };
             let replays = replays(&self.files, Both { base: base.with_catalogs(), target })?;
-            return Ok(Sides { base, current: snapshot, replays, notes });
+            return Ok(Sides { base, current: self.with_code(snapshot, None), replays, notes });
         }
+        self.refresh_code();
         let Built { document: mut current, catalogs } = self.unhidden(&settings, extent)?;
         let target = WithCatalogs { document: &current, catalogs: &catalogs };
         let replayed = base.as_ref().map(|base| replays(&self.files, Both { base: base.with_catalogs(), target }));
         let mut replays = replayed.unwrap_or(Ok(Vec::new())).map_err(|_| base_cannot_be_read())?;
         let older = base.as_ref().ok().map(|base| &base.document);
         let hiding = Hiding::new(&settings.hide, &current, older, &replays).map_err(|_| base_cannot_be_read())?;
-        let screened = |cause: Error| if hiding.may_show(&cause.0) { cause } else { base_cannot_be_read() };
-        let mut base = base.map_err(screened)?;
+        let mut base = base.map_err(|cause| screened(&hiding, cause))?;
         hiding.apply(&mut base.document);
-        hiding.apply(&mut current);
         hiding.apply_to_replays(&mut replays);
-        let notes = base.vouch_as_base_of(&current, Target::WorkTree).map_err(screened)?;
-        Ok(Sides { base, current: Arc::new(current.into()), replays, notes })
+        let hidden = Hidden::take_out_of(&mut current, hiding);
+        let notes =
+            base.vouch_as_base_of(&current, Target::WorkTree).map_err(|cause| screened(&hidden.hiding, cause))?;
+        Ok(Sides { base, current: self.with_code(Arc::new(current.into()), Some(hidden)), replays, notes })
     }
 }

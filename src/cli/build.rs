@@ -162,8 +162,8 @@ fn write_valid(document: &Document, out: &mut dyn Write) -> io::Result<()> {
 fn check(document: &mut Document, path: &Path, exact: bool) -> Result<Outcome> {
     let (stored, name) = (output::keep(Snapshot::open(path)?), path.display());
     let diff = changes::including_models(
-        Labelled { document: &stored.document, label: &name.to_string() },
-        Labelled { document, label: "the app" },
+        Labelled::new(&stored.document, &name.to_string()),
+        Labelled::new(document, "the app"),
     );
     let is_unsure = !diff.damage.is_empty() || diff.undecided;
     if is_unsure || !diff.changes.is_empty() {

@@ -10,6 +10,7 @@ use super::output;
 use crate::app::git::{self, Beside};
 use crate::app::{Files, Settings};
 use crate::build::{self, AtRevision, Built, Catalogs, Extent, Target, WithCatalogs};
+use crate::code::Code;
 use crate::document::{Both, Document, Snapshot};
 use crate::error::{Result, bail, error};
 use crate::migrations::Replay;
@@ -101,6 +102,21 @@ impl Side {
             Self::Revision(revision) => revision.reading(replay),
             Self::Files { files, .. } => replay(files.as_ref().unwrap_or(work_tree)),
         }
+    }
+
+    /// Nothing for a document.
+    fn code<'a>(&'a self, work_tree: &'a Files) -> Option<Code<'a>> {
+        match self {
+            Self::Revision(revision) => Some(revision.code()),
+            Self::Files { built, files, is_work_tree, .. } => {
+                Some(Code::new(files.as_ref().or(is_work_tree.then_some(work_tree))?, &built.document))
+            }
+        }
+    }
+
+    /// Fails if git could not give one of its files.
+    fn confirm(&self) -> Result<()> {
+        if let Self::Revision(revision) = self { revision.reading(|_| Ok(())) } else { Ok(()) }
     }
 
     fn label(&self) -> String {
@@ -207,12 +223,15 @@ impl Diff {
             Side::Revision(base) => base.vouch_as_base_of(target.document(), target.as_target())?,
             Side::Files { .. } => Vec::new(),
         };
+        let code = output::keep(Both { base: base.code(files), target: target.code(files) });
+        let labels = output::keep(Both { base: base.label(), target: target.label() });
         let mut diff = changes::between(
-            Labelled { document: base.document(), label: &base.label() },
-            Labelled { document: target.document(), label: &target.label() },
+            Labelled::new(base.document(), &labels.base).with_code(code.base.as_ref()),
+            Labelled::new(target.document(), &labels.target).with_code(code.target.as_ref()),
             output::keep(target.replays_on(base, files)?),
             &settings.diff.accept,
         );
+        base.confirm().and(target.confirm())?;
         diff.expects_migrations |= self.fail_on.contains(&FailOn::Unexplained);
         diff.notes.extend(new_dumps);
         let root = sides.root.as_deref().ok();

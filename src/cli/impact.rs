@@ -5,12 +5,11 @@ use clap::Args;
 use super::options::Input;
 use super::outcome::Outcome;
 use super::output;
-use crate::build::Extent;
 use crate::error::Result;
 use crate::query::{Failure, impact};
 use crate::render::impact_text;
 
-/// Show what depends on a table or a column
+/// Show what depends on a table or a column, and the code that uses it
 #[derive(Args)]
 #[command(after_help = "Examples:\n  laranex impact orders\n  laranex impact orders.status")]
 pub(super) struct Impact {
@@ -26,12 +25,13 @@ pub(super) struct Impact {
 
 impl Impact {
     pub(super) fn run(self) -> Result<Outcome> {
-        let snapshot = self.input.document(Extent::Facts).map_err(Failure::from);
-        let found = snapshot.and_then(|snapshot| impact::impact(&snapshot.document, &self.name, None));
+        let searchable = self.input.searchable().map_err(Failure::from);
+        let code = output::keep(searchable.as_ref().ok().and_then(|searchable| searchable.code()));
+        let found = searchable.and_then(|own| impact::impact(&own.snapshot.document, code.as_ref(), &self.name, None));
         if self.json {
             output::answer(found.map(impact::answer))
         } else {
-            output::rendered(found.map(impact_text::render))
+            output::rendered(found.map(|impact| impact_text::render(impact, code.as_ref())))
         }
     }
 }

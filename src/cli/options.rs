@@ -7,7 +7,7 @@ use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::app::{Files, find_root};
-use crate::build::{Comparisons, Extent, Overrides, Session, Warn};
+use crate::build::{Comparisons, Extent, Overrides, Searchable, Session, Warn};
 use crate::document::{Request, Snapshot};
 use crate::error::Result;
 use crate::hide::Hiding;
@@ -61,6 +61,13 @@ impl Input {
         let session = super::output::keep(self.session(Comparisons::default(), super::output::warning)?);
         let snapshot: &Arc<Snapshot> = super::output::keep(session.document(extent)?);
         Ok(snapshot)
+    }
+
+    /// The same with the app's code.
+    pub(super) fn searchable(&self) -> Result<&'static Searchable> {
+        let session =
+            super::output::keep(self.session(Comparisons::default(), super::output::warning)?.for_one_answer());
+        Ok(super::output::keep(session.searchable()?))
     }
 }
 

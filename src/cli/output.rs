@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::outcome::Outcome;
 use crate::app::Files;
+use crate::code::is_code;
 use crate::document::{Diagnostic, Source};
 use crate::error::{Result, error};
 use crate::query::{Answer, Failure};
@@ -78,12 +79,11 @@ impl From<Failure> for crate::Error {
     }
 }
 
-/// Diagnostics with their lines of source. Only Ruby and SQL are quoted: `database.yml` holds passwords.
+/// Diagnostics with their lines of source. Only code is quoted: `database.yml` holds passwords.
 pub(super) fn with_snippets(diagnostics: &[&Diagnostic], files: Option<&Files>) -> String {
     let mut texts: FxHashMap<String, Vec<String>> = FxHashMap::default();
     snippets::render(diagnostics, &mut |place: &Source| {
-        let is_code = [".rb", ".sql"].iter().any(|ending| place.file.ends_with(ending));
-        let files = files.filter(|_| is_code && !place.file.starts_with("config/database"))?;
+        let files = files.filter(|_| is_code(&place.file) && !place.file.starts_with("config/database"))?;
         let read = || files.read(&place.file).map(|text| text.lines().map(Into::into).collect()).unwrap_or_default();
         let lines = texts.entry(place.file.to_string()).or_insert_with(read);
         lines.get(place.line?.get() as usize - 1).cloned()

@@ -4,6 +4,7 @@ use serde::Serialize;
 use strum::Display;
 
 use super::field::{Field, FieldChange};
+use crate::code::Use;
 use crate::document::{RiskKind, is_default};
 
 /// A kind of thing that can change, in the order in which changes are listed.
@@ -111,6 +112,9 @@ pub(crate) struct Change {
     /// The models and associations that still use what was removed.
     #[serde(skip_serializing_if = "is_default")]
     pub used_by: Vec<String>,
+    /// The lines of the target's code that do.
+    #[serde(skip_serializing_if = "is_default")]
+    pub code: Vec<Use>,
     /// The path of the migration that makes it.
     #[serde(skip_serializing_if = "is_default")]
     pub migration: Option<String>,
@@ -168,6 +172,7 @@ impl Change {
             breaking: None,
             accepted: false,
             used_by: Vec::new(),
+            code: Vec::new(),
             migration: None,
             pending: false,
             unexplained: false,

@@ -12,6 +12,7 @@ mod databases;
 mod difference;
 mod explained;
 mod field;
+mod in_code;
 mod item;
 mod items;
 mod matching;
@@ -29,6 +30,7 @@ mod users;
 
 pub(crate) use change::{Action, Change, Diff, Risk};
 
+use crate::code::Code;
 use crate::document::{Both, Diagnostic, Document};
 use crate::migrations::{self, Replay};
 use crate::sql::Dialect;
@@ -41,16 +43,27 @@ use unread::Unread;
 pub(crate) struct Labelled<'a> {
     pub document: &'a Document,
     pub label: &'a str,
+    /// A stored document has none.
+    code: Option<&'a Code<'a>>,
 }
 
 /// What changed in the schema. `accepted` are the patterns of `diff.accept`.
-pub(crate) fn between(base: Labelled, target: Labelled, replays: &[Replay], accepted: &[String]) -> Diff {
+pub(crate) fn between<'a>(base: Labelled<'a>, target: Labelled<'a>, replays: &[Replay], accepted: &[String]) -> Diff {
     let sides = Both { base, target };
-    refusal_of_damage(sides).unwrap_or_else(|| finish(sides, compare_schemas(sides, replays), accepted))
+    refusal_of_damage(sides).unwrap_or_else(|| {
+        let mut report = compare_schemas(sides, replays);
+        if let Some(code) = target.code {
+            in_code::add_failing_uses(&mut report, code, base.document);
+        }
+        if let Some(code) = base.code {
+            in_code::spare_unused_tables(&mut report, code, base.document, replays);
+        }
+        finish(sides, report, accepted)
+    })
 }
 
 /// What changed in the schema, the models and the associations.
-pub(crate) fn including_models(base: Labelled, target: Labelled) -> Diff {
+pub(crate) fn including_models<'a>(base: Labelled<'a>, target: Labelled<'a>) -> Diff {
     let sides = Both { base, target };
     refusal_of_damage(sides).unwrap_or_else(|| {
         let mut report = compare_schemas(sides, &[]);
@@ -134,7 +147,15 @@ fn summary(diff: &Diff, has_gaps: bool) -> String {
     }
 }
 
-impl Labelled<'_> {
+impl<'a> Labelled<'a> {
+    pub(crate) fn new(document: &'a Document, label: &'a str) -> Self {
+        Self { document, label, code: None }
+    }
+
+    pub(crate) fn with_code(self, code: Option<&'a Code<'a>>) -> Self {
+        Self { code, ..self }
+    }
+
     /// A problem's message, after the side and the line that it is at.
     fn locate(&self, problem: &Diagnostic) -> String {
         match problem.rails().locations.first() {

@@ -36,8 +36,8 @@ pub(crate) enum ModelRole<'a> {
     /// The model is on the table.
     Table,
     PrimaryKey,
-    /// It may use any column.
-    DefaultScope,
+    /// With its body. Where that is not known, it may use any column.
+    DefaultScope(Option<&'a str>),
     InheritanceColumn,
     Uniqueness,
     IgnoredColumn,
@@ -166,9 +166,12 @@ fn uses_by_model<'a>(model: &'a Model) -> Vec<ModelUse<'a>> {
         for column in &model.primary_key {
             add(ModelRole::PrimaryKey, Some(column), &model.source);
         }
-        if rails.default_scope {
-            add(ModelRole::DefaultScope, None, &model.source);
+        if rails.default_scope && rails.default_scopes.is_empty() {
+            add(ModelRole::DefaultScope(None), None, &model.source);
         }
+    }
+    for scope in &rails.default_scopes {
+        add(ModelRole::DefaultScope(scope.body.as_deref()), None, &scope.source);
     }
     if let Some(column) = &rails.inheritance_column {
         add(ModelRole::InheritanceColumn, Some(column), &model.source);

@@ -49,6 +49,10 @@ impl Hiding {
         }
     }
 
+    pub(crate) fn may_show_path(&self, path: &str) -> bool {
+        !self.0.are_in_path(path)
+    }
+
     pub(crate) fn may_show(&self, message: &str) -> bool {
         !self.0.are_in(message)
     }

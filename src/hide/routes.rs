@@ -13,7 +13,7 @@ impl Hiding {
     }
 
     pub(super) fn may_show_place(&self, source: &Source) -> bool {
-        !self.0.are_in_path(&source.file)
+        self.may_show_path(&source.file)
     }
 
     /// A route without one of its constraints would be another route, so it is shown whole or not at all.

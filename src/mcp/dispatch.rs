@@ -5,6 +5,7 @@ use serde_json::{Map, Value};
 use crate::app::Settings;
 use crate::build::{self, Extent, Session, Sides};
 use crate::lint;
+use crate::query::changes::Labelled;
 use crate::query::rails_schema::model;
 use crate::query::{
     self, Answer, Arguments, Failure, Tool, changes, diagnostics, impact, join_path, laranex, packages, rails_schema,
@@ -86,19 +87,26 @@ fn answer(
             join_path::answer(join_path::paths(document, arguments.required("from")?, arguments.required("to")?)?)
         }
         Tool::RailsImpact => {
-            impact::answer(impact::impact(document, arguments.required("table")?, arguments.filled("column")?)?)
+            let (table, column) = (arguments.required("table")?, arguments.filled("column")?);
+            impact::answer(impact::impact(document, session.searchable()?.code().as_ref(), table, column)?)
         }
-        Tool::RailsDiff => {
-            let Sides { base, current, replays, notes } = session.sides(arguments.filled("base")?, &Extent::Facts)?;
-            let base = changes::Labelled { document: &base.document, label: &base.label() };
-            let label = if session.is_pinned() { "the snapshot" } else { "the work tree" };
-            let current = changes::Labelled { document: &current.document, label };
-            let mut diff = changes::between(base, current, &replays, &settings.diff.accept);
-            diff.notes.extend(notes);
-            changes::answer(diff)
-        }
+        Tool::RailsDiff => compare(session, settings, &arguments)?,
         _ => laranex::call(&snapshot, tool, &arguments)?,
     })
+}
+
+fn compare(session: &mut Session, settings: &Settings, arguments: &Arguments) -> Result<Answer, Failure> {
+    let Sides { base, current, replays, notes } = session.sides(arguments.filled("base")?, &Extent::Facts)?;
+    let (base_label, base_code, current_code) = (base.label(), base.code(), current.code());
+    let label = if session.is_pinned() { "the snapshot" } else { "the work tree" };
+    let mut diff = changes::between(
+        Labelled::new(&base.document, &base_label).with_code(Some(&base_code)),
+        Labelled::new(&current.snapshot.document, label).with_code(current_code.as_ref()),
+        &replays,
+        &settings.diff.accept,
+    );
+    diff.notes.extend(notes);
+    Ok(changes::answer(diff))
 }
 
 /// As `laranex lint` does, it judges the schema that the pending migrations will leave.
@@ -108,7 +116,7 @@ fn findings(session: &mut Session, settings: &Settings, arguments: &Arguments) -
         return diagnostics::answer(document, document.diagnostics.iter().collect(), Vec::new(), arguments);
     };
     let Sides { base, current, replays, notes } = session.sides(Some(revision), &Extent::Migrated)?;
-    let document = &current.document;
+    let document = &current.snapshot.document;
     let new = lint::since(&base.document, document, &document.diagnostics, &replays);
     let risks = build::findings_of(&replays, document, session.files(), settings);
     diagnostics::answer(document, new.iter().map(AsRef::as_ref).chain(&risks).collect(), notes, arguments)

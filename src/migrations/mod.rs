@@ -33,6 +33,6 @@ pub(crate) use dumped::Side;
 pub(crate) use history::added_migrations;
 pub(crate) use pending::Pending;
 pub(crate) use renames::{Recreated, Rename, Renamed};
-pub(crate) use risk::Risk;
+pub(crate) use risk::{Finding, Risk};
 pub(crate) use step::Trace;
 pub(crate) use without_dump::read_without_dump;

@@ -33,6 +33,7 @@ fn cut_lists(DiffAnswer { diff, omitted, .. }: &mut DiffAnswer, budget: usize) {
     for change in &mut diff.changes {
         omitted.cut("contents", &mut change.contents, budget / 100);
         omitted.cut("used_by", &mut change.used_by, budget / 20);
+        omitted.cut("code", &mut change.code, budget / 5);
     }
     omitted.cut("changes", &mut diff.changes, budget);
     omitted.cut("risks", &mut diff.risks, budget / 2);

@@ -90,15 +90,15 @@ impl Tool {
             }
             Self::RailsImpact => {
                 "Call before dropping, renaming or changing a table or column. Gives the foreign keys, cascades, \
-                 associations, indexes, views, triggers and models that depend on it."
+                 associations, indexes, views, triggers, models and lines of code that depend on it."
             }
             Self::RailsDiff => {
                 "Call after writing a migration, which need not have run, or to review a branch. Gives the schema \
                  changes since a git revision, breaking ones first, and what the new migrations risk."
             }
             Self::RailsDiagnostics => {
-                "Call to find schema faults, such as missing indexes, and the risks of pending migrations, with \
-                 fixes; and what could not be read."
+                "Call after writing code or a migration. Finds unknown columns in code, schema faults and the risks \
+                 of pending migrations, with fixes; and what could not be read."
             }
             Self::RailsStatus => {
                 "Call to learn the Rails version, the databases and adapters, and how completely each was read."

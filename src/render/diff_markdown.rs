@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::diff_text::UNEXPLAINED;
+use super::diff_text::{UNEXPLAINED, places_in_code};
 use super::markdown::{code, prose, sentence};
 use crate::diff::{Change, Diff, Risk};
 use crate::text::{clip, count};
@@ -10,6 +10,7 @@ use crate::text::{clip, count};
 /// GitHub takes 65,536 characters. This counts bytes, and leaves room for what a workflow adds.
 const LIMIT: usize = 62_000;
 const MOST_USERS: usize = 50;
+const MOST_FILES: usize = 15;
 
 struct Section {
     heading: &'static str,
@@ -98,6 +99,13 @@ fn details(change: &Change) -> Vec<String> {
     if !change.used_by.is_empty() {
         let users = change.used_by.iter().take(MOST_USERS).map(|user| code(user)).join(", ");
         details.push(format!("Still used by {users}"));
+    }
+    let mut places = places_in_code(change);
+    details.extend(
+        places.by_ref().take(MOST_FILES).map(|place| format!("{} {}", place.lead, code(&clip(&place.lines, 300)))),
+    );
+    if let others @ 1.. = places.count() {
+        details.push(format!("…and in {}", count(others, "other file")));
     }
     details
 }

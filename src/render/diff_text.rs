@@ -1,5 +1,7 @@
 //! A diff for a terminal.
 
+use itertools::Itertools;
+
 use super::terminal::{BOLD, DIM, GREEN, PLAIN, RED, Screen, YELLOW};
 use crate::diff::{Action, Change, Diff, Risk};
 
@@ -61,12 +63,30 @@ fn describe(screen: &mut Screen, change: &Change, diff: &Diff) {
     if !change.used_by.is_empty() {
         detail(PLAIN, &format!("Still used by {}", change.used_by.join(", ")));
     }
+    for place in places_in_code(change) {
+        detail(PLAIN, &format!("{} {}", place.lead, place.lines));
+    }
     match &change.migration {
         Some(migration) if change.pending => detail(YELLOW, &format!("Pending in {migration}")),
         Some(migration) => detail(DIM, &format!("By {migration}")),
         None if change.unexplained && diff.expects_migrations => detail(YELLOW, UNEXPLAINED),
         None => {}
     }
+}
+
+/// Some lines of one file that still use what is gone.
+pub(super) struct InCode {
+    pub lead: &'static str,
+    /// `app/models/user.rb:3, 7`.
+    pub lines: String,
+}
+
+pub(super) fn places_in_code(change: &Change) -> impl Iterator<Item = InCode> {
+    let place = |lead, file: &str, numbers: &[u32]| {
+        (!numbers.is_empty()).then(|| InCode { lead, lines: format!("{file}:{}", numbers.iter().join(", ")) })
+    };
+    let certain = change.code.iter().filter_map(move |own| place("Still used at", &own.file, &own.certain));
+    certain.chain(change.code.iter().filter_map(move |own| place("Likely used at", &own.file, &own.likely)))
 }
 
 fn describe_risk(screen: &mut Screen, risk: &Risk) {

@@ -31,6 +31,8 @@ mod tests {
           - table posts
               Running code that uses it fails.
               Still used by Post, User#posts
+              Still used at app/models/post.rb:1
+              Still used at app/models/user.rb:2
 
         1 change, 1 breaking.
         ");

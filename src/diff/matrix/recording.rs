@@ -68,7 +68,7 @@ impl Server {
 }
 
 pub(super) fn compare(base: &Document, target: &Document) -> Diff {
-    diff::between(Labelled { document: base, label: "base" }, Labelled { document: target, label: "target" }, &[], &[])
+    diff::between(Labelled::new(base, "base"), Labelled::new(target, "target"), &[], &[])
 }
 
 /// Gathers the cells on which `diff` is wrong, so that a failure shows them all.

@@ -1,5 +1,6 @@
 //! The answer of `rails_impact`.
 
+use crate::code::{InTests, Use};
 use crate::document::{Certainty, Source};
 use crate::query::bounds::Omitted;
 use crate::text::clip;
@@ -23,6 +24,11 @@ answers! {
         triggers: Vec<Dependent>,
         functions: Vec<Dependent>,
         others: Vec<Dependent>,
+        code: Vec<Use>,
+        ruled_out: Option<usize>,
+        undecided: usize,
+        unread: Vec<String>,
+        in_tests: InTests,
         warning: Option<&'static str>,
         omitted: Omitted,
     }

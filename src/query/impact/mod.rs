@@ -3,6 +3,7 @@
 mod answer;
 mod definitions;
 mod foreign_keys;
+mod in_code;
 mod models;
 mod structure;
 mod target;
@@ -14,23 +15,37 @@ use super::bounds::bounded;
 use super::dump_warning::dump_warning;
 use super::lookup::{Lookup, Named, Relation};
 use super::{Answer, Failure};
+use crate::code::Code;
 use crate::document::rails::View;
 use crate::document::{Connection, Document};
 use target::Target;
 
-const CODE_IS_NOT_SEARCHED: &str = "Other application code (validations, callbacks, scopes, queries, templates, jobs) \
-                                    is not searched. Search it for the name too.";
+const CODE_IS_NOT_SEARCHED: &str = "A document does not hold the app's code, so its queries and views are not searched. \
+                                    Search them for the name too, or ask of the app with --root.";
 const MODELS_ARE_INCOMPLETE: &str =
     "Not every model's declarations are known, so there may be more; see the diagnostics.";
 
-pub(crate) fn impact(document: &Document, table: &str, column: Option<&str>) -> Result<Impact, Failure> {
+/// A stored document comes without `code`.
+pub(crate) fn impact(
+    document: &Document,
+    code: Option<&Code>,
+    table: &str,
+    column: Option<&str>,
+) -> Result<Impact, Failure> {
     let lookup = Lookup::new(document, None)?;
-    match lookup.find(table) {
+    let (connection, mut impact) = match lookup.find(table) {
         Some(Named { connection, relation: Relation::View(view), .. }) if column.is_none() => {
-            Ok(of_view(document, connection, view))
+            (connection, of_view(document, connection, view))
         }
-        _ => Ok(of_table(document, &Target::find(&lookup, table, column)?)),
+        _ => {
+            let target = Target::find(&lookup, table, column)?;
+            (target.connection, of_table(document, &target))
+        }
+    };
+    if let Some(code) = code {
+        in_code::add(code, connection, &mut impact);
     }
+    Ok(impact)
 }
 
 fn of_view(document: &Document, connection: &Connection, view: &View) -> Impact {
@@ -70,6 +85,8 @@ pub(crate) fn answer(impact: Impact) -> Answer {
         for (name, list) in impact.lists() {
             omitted.cut(name, list, budget);
         }
+        omitted.cut("code", &mut impact.code, budget);
+        omitted.cut("unread", &mut impact.unread, budget / 10);
         impact.omitted = omitted;
     })
 }

@@ -41,12 +41,11 @@ pub(super) fn add(document: &Document, target: &Target, impact: &mut Impact) {
 
 /// For a whole table, a model is listed once, and not for each column that it uses.
 fn describe_role(role: ModelRole, target: &Target) -> Option<&'static str> {
-    if target.column.is_none() {
-        return (role == ModelRole::Table).then_some("");
-    }
+    let Some(column) = target.column else { return (role == ModelRole::Table).then_some("") };
     match role {
         ModelRole::PrimaryKey => Some("its primary key"),
-        ModelRole::DefaultScope => Some("has a default_scope, which may use it"),
+        ModelRole::DefaultScope(Some(body)) => mentions(body, &column.name).then_some("its default_scope names it"),
+        ModelRole::DefaultScope(None) => Some("has a default_scope, which may use it"),
         ModelRole::InheritanceColumn => Some("its inheritance column"),
         ModelRole::Uniqueness => Some("validates its uniqueness"),
         ModelRole::IgnoredColumn => Some("already ignores it"),
