@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::app::{App, rows, schema_rb};
+use crate::app::{App, list, rows, schema_rb};
 
 #[test]
 fn the_document_is_canonical_and_repeatable() {
@@ -47,10 +47,17 @@ fn check_fails_on_a_fact_and_exact_on_a_byte() {
 fn a_stored_document_answers_as_its_app_does() {
     let app = App::shop();
     app.run("build");
-    for question in
-        ["schema orders --json", "path customers products --json", "impact orders.status --json", "lint --format json"]
-    {
-        assert_eq!(app.run(&format!("{question} --snapshot schema-viewer.json")).out, app.run(question).out);
+    let answers = |question: &str| {
+        [question, &format!("{question} --snapshot schema-viewer.json")].map(|own| app.run(own).json())
+    };
+    for question in ["schema orders --json", "model Order --json", "path customers products --json"] {
+        let [of_app, of_document] = answers(question);
+        assert_eq!(of_app, of_document);
+    }
+    // The rest of these two is about the app's code.
+    for (question, key) in [("impact orders.status --json", "enums"), ("lint --format json", "findings")] {
+        let [of_app, of_document] = answers(question);
+        assert_eq!(list(&of_app[key]), list(&of_document[key]));
     }
 }
 

@@ -167,3 +167,13 @@ fn diff_of_a_migration_with_many_risks_and_drops() {
     assert_lines_with(&run(&app, "diff"), "makes it again", 5_000);
     assert_lines_with(&run(&migrated(8_000, "drop_table :t@"), "diff"), "- table", 8_000);
 }
+
+#[test]
+fn code_with_many_methods_locals_and_strings_in_one_file() {
+    let methods = repeated(20_000, "def method@ = User.where(name: 'SELECT name FROM users').first.other@");
+    let locals = repeated(20_000, "local@ = User.first; local@.name");
+    let sql = format!("run <<-SQL\n{}SQL", repeated(20_000, "SELECT name FROM users u@;"));
+    let app = crate::code_app::blog().with("lib/a.rb", &methods).with("lib/b.rb", &locals).with("lib/c.rb", &sql);
+    assert_lines_with(&run(&app, "impact users.name"), "  lib/", 60_000);
+    assert_lines_with(&run(&app, "lint --rule unknown_column"), "unknown_column]", 0);
+}

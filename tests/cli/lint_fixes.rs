@@ -32,6 +32,7 @@ impl Recording {
     fn app(&self, dump: &str) -> App {
         App::on(self.adapter)
             .with("db/structure.sql", &self.file(dump))
+            .with(".laranex.yml", &fixture("laranex.yml").unwrap())
             .with("Gemfile.lock", &self.file("Gemfile.lock"))
             .with("app/models/common.rb", &fixture("common.rb").unwrap())
             .with("app/models/models.rb", &fixture(&format!("{}/models.rb", self.server)).unwrap_or_default())

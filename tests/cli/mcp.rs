@@ -138,7 +138,7 @@ async fn diagnostics_and_status_reach_what_the_other_tools_do_not() {
     );
     assert_eq!(
         client.call("rails_diagnostics", json!({"table": "Product"})).await["kinds"],
-        json!({"missing_unique_index": 1})
+        json!({"missing_presence_validation": 2, "missing_unique_index": 1, "unused_column": 3})
     );
     let status = client.call("rails_status", json!({})).await;
     assert_eq!(

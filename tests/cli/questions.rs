@@ -81,7 +81,7 @@ fn impact_follows_cascades_and_resolves_a_views_aliases() {
         [rows(&whole["foreign_keys"], "name"), rows(&whole["cascades"], "how")],
         [["b.a_id"], ["refers to b.id; on delete: nullify"]]
     );
-    App::shop().run("impact orders").exits(0).prints(&["Order#line_items", "dependent: :destroy", "is not searched"]);
+    App::shop().run("impact orders").exits(0).prints(&["Order#line_items", "dependent: :destroy", "ruled out"]);
 }
 
 #[test]
