@@ -13,6 +13,9 @@ use super::store::split;
 pub(crate) struct Version(pub u32, pub u32);
 
 impl Version {
+    /// The newest Rails whose rules we have read. A later one may allow more.
+    pub(crate) const NEWEST_RAILS: Self = Self(8, 1);
+
     pub(crate) fn parse(text: &str) -> Option<Self> {
         let mut numbers = text.split('.').map(str::parse);
         Some(Self(numbers.next()?.ok()?, numbers.next()?.ok()?))

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::derived;
 use super::types::{ModelIndex, Owners, Shape, Type};
 use crate::document::rails::Scope;
-use crate::document::{Association, Document, Model, TableRef, Tables, group};
+use crate::document::{Association, Document, Model, TableRef, Tables, group, without_schema};
 use crate::ruby::demodulize;
 use crate::text::mentions;
 
@@ -78,7 +78,7 @@ impl<'a> Declared<'a> {
 fn table_name<'a>(model: &'a Model, tables: &Tables<'a>) -> Option<&'a str> {
     match model.tables.first() {
         Some(id) => tables.get(id).map(|found| &*found.table.name),
-        None => model.rails().view.as_ref().or(model.rails().table_name.as_ref())?.rsplit('.').next(),
+        None => model.rails().view.as_deref().or(model.rails().table_name.as_deref()).map(without_schema),
     }
 }
 
@@ -110,7 +110,7 @@ impl<'a> Models<'a> {
         };
         let mut by_table_name = group(numbered().filter_map(|(own, index)| Some((table_name(own, &tables)?, index))));
         let views = document.connections.iter().flat_map(|connection| &connection.rails().views);
-        for name in document.tables().map(|(_, table)| &table.name).chain(views.map(|view| &view.name)) {
+        for name in document.tables().map(|(_, table)| &*table.name).chain(views.map(|view| without_schema(&view.name))) {
             by_table_name.entry(name).or_default();
         }
         Self {

@@ -7,7 +7,7 @@ use super::finder::Finder;
 use super::mention::without_sign;
 use super::models::Models;
 use super::types::{ModelIndex, Owners};
-use crate::document::{Association, Model};
+use crate::document::{Association, Model, without_schema};
 use crate::ruby::{Inflector, demodulize};
 
 /// A table or a view, or a column of one. The document need not have it.
@@ -38,7 +38,7 @@ pub(super) struct Names<'a> {
 impl<'a> Subject<'a> {
     /// Without its schema.
     pub(super) fn table_name(&self) -> &'a str {
-        self.table.rsplit('.').next().unwrap_or(self.table)
+        without_schema(self.table)
     }
 
     fn has(&self, model: ModelIndex, models: &Models) -> bool {

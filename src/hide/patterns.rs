@@ -3,7 +3,7 @@
 use wildmatch::WildMatch;
 
 use crate::app::HideSettings;
-use crate::document::Connection;
+use crate::document::{Connection, without_schema};
 use crate::text::casefold;
 
 /// A name in which `*` is any text and `?` one character.
@@ -58,16 +58,12 @@ impl TablePattern {
 
     /// Without its database and its schema.
     pub(super) fn name(&self) -> &str {
-        bare_name(self.qualified_name())
+        without_schema(self.qualified_name())
     }
 
     pub(super) fn schema(&self) -> Option<&str> {
         self.qualified_name().rsplit_once('.').map(|(schema, _)| schema)
     }
-}
-
-pub(super) fn bare_name(name: &str) -> &str {
-    name.rsplit('.').next().unwrap_or(name)
 }
 
 /// A table, a dot and a column.

@@ -3,8 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::names::{Names, singular, underscored};
-use super::patterns::{Patterns, bare_name, has_letters, other_relations};
-use crate::document::{Connection, Document, Model, ModelId, Table, TableId};
+use super::patterns::{Patterns, has_letters, other_relations};
+use crate::document::{Connection, Document, Model, ModelId, Table, TableId, without_schema};
 use crate::migrations::Replay;
 use crate::text::casefold;
 
@@ -59,7 +59,7 @@ struct Found {
 
 impl Found {
     fn relation(&mut self, name: &str) {
-        let bare = bare_name(name);
+        let bare = without_schema(name);
         self.names.extend([bare.to_owned(), singular(bare)]);
         self.relations.push(bare.into());
     }

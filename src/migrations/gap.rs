@@ -64,18 +64,18 @@ impl Default for Reach {
     }
 }
 
-fn without_schema(name: &str) -> String {
-    name.rsplit('.').next().unwrap_or(name).to_lowercase()
+fn comparable(name: &str) -> String {
+    crate::document::without_schema(name).to_lowercase()
 }
 
 impl Reach {
     pub(super) fn of<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> Self {
-        Self::Names(names.into_iter().map(|name| without_schema(name.as_ref())).collect())
+        Self::Names(names.into_iter().map(|name| comparable(name.as_ref())).collect())
     }
 
     pub(crate) fn includes(&self, name: &str) -> bool {
         match self {
-            Self::Names(names) => !names.is_empty() && names.contains(&without_schema(name)),
+            Self::Names(names) => !names.is_empty() && names.contains(&comparable(name)),
             Self::Anything => true,
         }
     }

@@ -9,9 +9,6 @@ use crate::catalog::{Mistake, Rule};
 use crate::sql::Dialect;
 use crate::text::{clip, meant};
 
-/// The newest Rails that these lists are read from. A later one may take more.
-const NEWEST_KNOWN: Version = Version(8, 1);
-
 /// The options that every adapter takes, and those of each.
 struct Known {
     common: &'static [&'static str],
@@ -168,7 +165,7 @@ impl TableBlock<'_> {
     fn keep_known(&mut self, known: &Known, refuses: bool, column: Option<&str>, options: &mut Options) -> Understood {
         let dialect = self.context.dialect();
         let unknown = options.retain(|key| known.on(dialect).any(|known| known == key));
-        let may_be_newer = |key: &&str| self.context.running > NEWEST_KNOWN && matches!(*key, "algorithm" | "lock");
+        let may_be_newer = |key: &&str| self.context.running > Version::NEWEST_RAILS && matches!(*key, "algorithm" | "lock");
         match unknown.into_iter().find(|key| refuses && !may_be_newer(key)) {
             Some(key) => {
                 self.refuse(column, Mistake::UnknownOption { key: clip(key, 80), known: known.on(dialect).collect() })
@@ -254,7 +251,7 @@ impl TableBlock<'_> {
     }
 
     pub(super) fn check_referential_actions(&mut self, options: &mut Options) -> Understood {
-        if !self.context.is_strict() || !(Version(4, 2)..=NEWEST_KNOWN).contains(&self.context.running) {
+        if !self.context.is_strict() || !(Version(4, 2)..=Version::NEWEST_RAILS).contains(&self.context.running) {
             return Ok(());
         }
         options.take("dependent");
@@ -284,7 +281,7 @@ impl TableBlock<'_> {
             "deferrable" => dialect != Dialect::MySql && !matches!(rule, Rule::Check { .. }),
             // A new table has no rows that could go unchecked.
             "validate" => dialect == Dialect::Postgres && self.creation.is_none(),
-            "enforced" => dialect == Dialect::Postgres && context.running > NEWEST_KNOWN,
+            "enforced" => dialect == Dialect::Postgres && context.running > Version::NEWEST_RAILS,
             "if_not_exists" => dialect != Dialect::Sqlite && matches!(rule, Rule::ForeignKey(_) | Rule::Check { .. }),
             _ => false,
         });

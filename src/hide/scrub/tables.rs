@@ -7,8 +7,8 @@ use crate::document::rails::{self, Exclusion, Partition, Spelling};
 use crate::document::{
     Column, Constraint, DefaultValue, Enum, Extensions, ForeignKey, Generated, Index, IndexPart, OrmDefault, Table,
     TableId, compact,
-};
-use crate::hide::patterns::bare_name;
+, without_schema};
+use crate::hide::patterns::without_schema;
 use crate::hide::secrets::Secrets;
 
 /// What is judged for one table.
@@ -34,7 +34,7 @@ impl Judge<'_> {
     fn in_type(&self, text: &str) -> bool {
         let base = text.trim_end_matches("[]");
         let is_users_own = base.contains(['.', '"', '\'']) || self.own_types.contains(base);
-        self.secrets.hide_relation(bare_name(base).trim_matches('"')) || (is_users_own && self.in_sql(base))
+        self.secrets.hide_relation(without_schema(base).trim_matches('"')) || (is_users_own && self.in_sql(base))
     }
 }
 

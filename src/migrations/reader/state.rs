@@ -14,9 +14,6 @@ use crate::migrations::migrator::{Manner, Migrator};
 use crate::ruby::tree::Span;
 use crate::ruby::{Evaluator, Frame, FullName, Methods, Value, Vocabulary};
 
-/// The newest Rails whose rules we know, for an app that locks none.
-const NEWEST_RAILS: Version = Version(8, 1);
-
 /// What a command is sent to.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Receiver {
@@ -85,7 +82,7 @@ impl<'a> Reader<'a> {
             migrator,
             environment,
             at: Position::start_of(path),
-            rules: app.gems.rails_version().unwrap_or(NEWEST_RAILS),
+            rules: app.gems.rails_version().unwrap_or(Version::NEWEST_RAILS),
             has_transaction: true,
             is_loading: true,
             rollback: Rollback::IsWritten,
@@ -113,7 +110,7 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn running_rails(&self) -> Version {
-        self.app.gems.rails_version().unwrap_or(NEWEST_RAILS.max(self.rules))
+        self.app.gems.rails_version().unwrap_or(Version::NEWEST_RAILS.max(self.rules))
     }
 
     pub(super) fn context(&self, receiver: Receiver) -> Context<'a> {
