@@ -1,4 +1,4 @@
-//! Invented apps of any size, each table with a model of a usual length.
+//! Invented apps of any size, each table with a model of a usual length, a controller and a view.
 
 use std::path::{Path, PathBuf};
 
@@ -31,6 +31,10 @@ pub(crate) fn app(scratch: &Path, tables: usize, sql: bool) -> PathBuf {
         write("db/schema.rb", format!("ActiveRecord::Schema[8.1].define(version: 1) do\n{body}end\n"));
     }
     (0..tables).for_each(|n| write(&format!("app/models/thing{n}.rb"), model(n, tables)));
+    for n in 0..tables {
+        write(&format!("app/controllers/thing{n}s_controller.rb"), controller(n));
+        write(&format!("app/views/thing{n}s/show.html.erb"), "<h1><%= @thing.name %></h1>\n".into());
+    }
     let resources = (0..tables).map(|n| format!("  resources :thing{n}s\n")).collect::<Vec<_>>().concat();
     write("config/routes.rb", format!("Rails.application.routes.draw do\n{resources}end\n"));
     write("Gemfile", (0..tables).map(|n| format!("gem \"gem{n}\"\n")).collect::<Vec<_>>().concat());
@@ -45,6 +49,11 @@ pub(crate) fn app(scratch: &Path, tables: usize, sql: bool) -> PathBuf {
         );
     }
     root
+}
+
+fn controller(n: usize) -> String {
+    let show = format!("  def show\n    @thing = Thing{n}.where(status: 1).order(:name).find(params[:id])\n  end\n");
+    format!("class Thing{n}sController < ApplicationController\n{show}end\n")
 }
 
 fn ruby_table(n: usize) -> String {

@@ -29,6 +29,8 @@ pub(crate) struct Subject {
     /// Two tables' names.
     tables: [String; 2],
     model: Option<String>,
+    /// `table.name`, since code is full of that word.
+    common_column: String,
 }
 
 fn target(ms: f64, allowed: f64) -> String {
@@ -60,6 +62,11 @@ impl Subject {
         let tables = [name(linked.next()), name(linked.next_back())];
         let model =
             ask("rails_schema", json!({"table": tables[0]}))["tables"][0]["models"][0]["name"].as_str().map(Into::into);
+        let found = ask("rails_schema", json!({"search": "name"}));
+        let has_name =
+            |own: &&Value| own["columns"].as_array().into_iter().flatten().any(|column| column["name"] == "name");
+        let with_name = found["matches"].as_array().into_iter().flatten().find(has_name);
+        let common_column = format!("{}.name", with_name.and_then(|own| own["table"].as_str()).unwrap_or(&tables[0]));
         let is_own = |entry: &walkdir::DirEntry| {
             !["node_modules", "vendor", "spec", "test", ".git"].iter().any(|name| entry.file_name() == *name)
         };
@@ -70,7 +77,7 @@ impl Subject {
             .map(|entry| entry.path().display().to_string());
         let models = files.filter(|path| path.contains("/app/models/") && path.strip_suffix(".rb").is_some()).collect();
         let dumps = dumps.iter().map(|dump| format!("{root}/{dump}")).collect();
-        Self { root, scratch: scratch.into(), is_generated, dumps, models, tables, model }
+        Self { root, scratch: scratch.into(), is_generated, dumps, models, tables, model, common_column }
     }
 
     pub(crate) fn title(&self) -> String {
@@ -108,8 +115,10 @@ impl Subject {
             ("rails_schema", "", json!({})),
             ("rails_schema", " search", json!({"search": from})),
             ("rails_schema", " table", json!({"table": from})),
+            ("rails_model", "", json!({"model": from})),
             ("rails_join_path", "", json!({"from": from, "to": to})),
             ("rails_impact", "", json!({"table": from})),
+            ("rails_impact", " name", json!({"table": self.common_column})),
             ("rails_diff", "", json!({"base": "HEAD"})),
             ("rails_diagnostics", "", json!({})),
             ("rails_status", "", json!({})),
@@ -165,10 +174,10 @@ impl Subject {
             &["build", "--check", "--output", &document][..],
             &["schema"],
             &["schema", from],
+            &["model", from],
             &["path", from, to],
             &["impact", from],
             &["diff"],
-            &["lint"],
             &["lint", "--since", "HEAD"],
             &["export", "--format", "dbml"],
             &["export", "--format", "markdown"],
@@ -214,13 +223,19 @@ impl Subject {
 
     /// The commands whose target is a share of an empty `ruby -e 1`.
     fn beside_ruby(&self) -> impl Iterator<Item = Measured> {
-        [("routes", 0.4), ("packages", 0.2)].into_iter().filter_map(|(command, share)| {
-            let (cost, ruby) = paired(|| self.command(&[command]), || Some(run("ruby", &["-e", "1"])?.ms));
+        let commands = [
+            (vec!["routes"], 0.4),
+            (vec!["packages"], 0.2),
+            (vec!["impact", &self.common_column], 2.0),
+            (vec!["lint"], 3.0),
+        ];
+        commands.into_iter().filter_map(|(command, share)| {
+            let (cost, ruby) = paired(|| self.command(&command), || Some(run("ruby", &["-e", "1"])?.ms));
             let cost = cost?;
             let against = ruby
                 .is_finite()
                 .then(|| format!("{:.2}× `ruby -e 1`; {}", cost.ms / ruby, target(cost.ms, ruby * share)));
-            Some(Measured { what: format!("`{command}`"), cost, against })
+            Some(Measured { what: format!("`{}`", command.join(" ")), cost, against })
         })
     }
 

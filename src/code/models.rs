@@ -110,7 +110,8 @@ impl<'a> Models<'a> {
         };
         let mut by_table_name = group(numbered().filter_map(|(own, index)| Some((table_name(own, &tables)?, index))));
         let views = document.connections.iter().flat_map(|connection| &connection.rails().views);
-        for name in document.tables().map(|(_, table)| &*table.name).chain(views.map(|view| without_schema(&view.name))) {
+        for name in document.tables().map(|(_, table)| &*table.name).chain(views.map(|view| without_schema(&view.name)))
+        {
             by_table_name.entry(name).or_default();
         }
         Self {

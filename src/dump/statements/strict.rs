@@ -165,7 +165,8 @@ impl TableBlock<'_> {
     fn keep_known(&mut self, known: &Known, refuses: bool, column: Option<&str>, options: &mut Options) -> Understood {
         let dialect = self.context.dialect();
         let unknown = options.retain(|key| known.on(dialect).any(|known| known == key));
-        let may_be_newer = |key: &&str| self.context.running > Version::NEWEST_RAILS && matches!(*key, "algorithm" | "lock");
+        let may_be_newer =
+            |key: &&str| self.context.running > Version::NEWEST_RAILS && matches!(*key, "algorithm" | "lock");
         match unknown.into_iter().find(|key| refuses && !may_be_newer(key)) {
             Some(key) => {
                 self.refuse(column, Mistake::UnknownOption { key: clip(key, 80), known: known.on(dialect).collect() })

@@ -6,9 +6,8 @@ use super::shared::{Reveals, any_reveals, drop_foreign, scrub_drift, scrub_label
 use crate::document::rails::{self, Exclusion, Partition, Spelling};
 use crate::document::{
     Column, Constraint, DefaultValue, Enum, Extensions, ForeignKey, Generated, Index, IndexPart, OrmDefault, Table,
-    TableId, compact,
-, without_schema};
-use crate::hide::patterns::without_schema;
+    TableId, compact, without_schema,
+};
 use crate::hide::secrets::Secrets;
 
 /// What is judged for one table.
