@@ -2,7 +2,9 @@
 
 use std::sync::OnceLock;
 
+use itertools::Itertools;
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::constants::Constants;
 use super::mention::{Interest, Mention};
@@ -130,6 +132,15 @@ impl Read<'_> {
     fn members(&self, position: usize) -> Option<&Members> {
         let of_program = |program: &Program| Walk::new(&self.known, program, Surroundings::default()).members();
         self.members[position].get_or_init(|| self.sources.files[position].source.with_program(of_program)).as_ref()
+    }
+
+    /// Of every model's own file, and of its concerns' and superclasses'.
+    pub(super) fn paths_of_models(&self) -> FxHashSet<&str> {
+        let Known { models, constants, .. } = &self.known;
+        let modules =
+            models.document.models.iter().flat_map(|own| own.rails().includes.iter().chain(&own.rails().extends));
+        let named = modules.unique().filter_map(|name| constants.file_of(name)).map(|at| &*self.sources.files[at].path);
+        named.chain(models.document.models.iter().filter_map(|model| Some(&*model.source.as_ref()?.file))).collect()
     }
 
     /// The places of its own file, and of its concerns' and superclasses'.

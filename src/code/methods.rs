@@ -66,6 +66,12 @@ impl Method {
         }
     }
 
+    /// The names of those whose arguments say that a model has something.
+    pub(super) fn with_claims() -> impl Iterator<Item = &'static str> {
+        let all = METHODS.of_queries.values().chain(METHODS.of_records.values());
+        all.filter(|method| !matches!(method.takes, Takes::Values | Takes::Columns)).map(|method| method.name)
+    }
+
     /// Whether neither an array nor a usual client of an API has a method of its name.
     pub(super) fn is_only_of_rails(self) -> bool {
         matches!(self.takes, Takes::Conditions | Takes::Associations | Takes::Row)

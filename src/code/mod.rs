@@ -16,6 +16,7 @@ mod methods;
 mod models;
 mod names;
 mod search;
+mod signs;
 mod sources;
 mod telling_words;
 mod templates;

@@ -1,5 +1,7 @@
 //! Finds the lines that use a table or a column, and counts those that only hold its name.
 
+use rayon::prelude::*;
+
 use super::app_code::Code;
 use super::found::{Found, Use};
 use super::judge::{Judge, Question, Verdict, Walked};
@@ -46,8 +48,7 @@ impl Code<'_> {
         let judge = Judge::new(&read.known.models, names, question, &walked);
         let unread = read.sources.unread.iter().filter(|path| self.shows_path(path)).cloned().collect();
         let mut found = Found { unread, ..Found::default() };
-        for file in &walked {
-            let verdicts = judge.lines(file);
+        for (file, verdicts) in walked.par_iter().map(|file| (file, judge.lines(file))).collect::<Vec<_>>() {
             let lines = |wanted: &[Verdict]| -> Vec<u32> {
                 verdicts.iter().filter(|(_, own)| wanted.contains(own)).map(|(line, _)| *line).collect()
             };

@@ -7,6 +7,8 @@ use super::app_code::Code;
 use super::definitions::Definitions;
 use super::mention::{ANY_NAME, Claim, Defined, Interest, Mention, Owner, Role, without_sign};
 use super::models::Models;
+use super::signs::Signs;
+use super::sources::File;
 use super::types::{Ground, ModelIndex};
 use crate::document::{Certainty, Model, Source, TableRef, rails};
 use crate::ruby::Inflector;
@@ -60,7 +62,11 @@ impl<'a> Code<'a> {
     pub(crate) fn unknown_names(&self) -> Vec<UnknownName<'a>> {
         let read = self.read();
         let (models, inflector) = (&read.known.models, &read.inflector);
-        let files = read.each_file(|file| Some((file, read.mentions(file, &[], Interest::Claims))));
+        let (of_models, signs) = (read.paths_of_models(), Signs::new());
+        let may_matter = |file: &File| {
+            of_models.contains(&*file.path) || file.path.contains("/models/") || signs.are_in(&file.source.text)
+        };
+        let files = read.each_file(|file| may_matter(file).then(|| (file, read.mentions(file, &[], Interest::Claims))));
         let definitions = Definitions::among(files.iter().flat_map(|(_, mentions)| mentions));
         let lacks = |model: ModelIndex, mention: &Mention| {
             // Nearly every claim is of a column that is there.

@@ -14,6 +14,31 @@ const TAKING_ANYTHING: [&str; 5] =
 const ASKING: [&str; 5] =
     ["respond_to?", "has_attribute?", "column_exists?", "method_defined?", "reflect_on_association"];
 
+/// Outside a model's own files, one that has none of these words and no writer's `def` gives a model nothing that counts.
+pub(in crate::code) const DEFINING_WORDS: [&str; 21] = [
+    "alias_attribute",
+    "attr_accessor",
+    "attr_writer",
+    "attribute_names",
+    "belongs_to",
+    "class_eval",
+    "column_exists",
+    "column_names",
+    "define_method",
+    "has_and_belongs_to_many",
+    "has_attribute",
+    "has_many",
+    "has_one",
+    "included",
+    "method_defined",
+    "method_missing",
+    "prepend",
+    "prepended",
+    "reflect_on_association",
+    "respond_to",
+    "validates",
+];
+
 /// Whether a macro of Rails only refers to the names that it is given.
 pub(super) fn defines_nothing(method: &str) -> bool {
     matches!(

@@ -12,5 +12,6 @@ mod recognising;
 mod state;
 mod strings;
 
+pub(super) use defining::DEFINING_WORDS;
 pub(super) use members::{Elsewhere, Members};
 pub(super) use state::{Known, Surroundings, Walk};

@@ -15,7 +15,7 @@ use super::bounds::bounded;
 use super::dump_warning::dump_warning;
 use super::lookup::{Lookup, Named, Relation};
 use super::{Answer, Failure};
-use crate::code::Code;
+use crate::code::{Code, Subject};
 use crate::document::rails::View;
 use crate::document::{Connection, Document};
 use target::Target;
@@ -33,19 +33,21 @@ pub(crate) fn impact(
     column: Option<&str>,
 ) -> Result<Impact, Failure> {
     let lookup = Lookup::new(document, None)?;
-    let (connection, mut impact) = match lookup.find(table) {
+    Ok(match lookup.find(table) {
         Some(Named { connection, relation: Relation::View(view), .. }) if column.is_none() => {
-            (connection, of_view(document, connection, view))
+            let subject = Subject { database: connection.name_unless_primary(), table: &view.name, column: None };
+            in_code::beside(|| of_view(document, connection, view), code, subject)
         }
         _ => {
             let target = Target::find(&lookup, table, column)?;
-            (target.connection, of_table(document, &target))
+            let (database, column) = (target.connection.name_unless_primary(), target.column.map(|own| &*own.name));
+            in_code::beside(
+                || of_table(document, &target),
+                code,
+                Subject { database, table: &target.table_name, column },
+            )
         }
-    };
-    if let Some(code) = code {
-        in_code::add(code, connection, &mut impact);
-    }
-    Ok(impact)
+    })
 }
 
 fn of_view(document: &Document, connection: &Connection, view: &View) -> Impact {

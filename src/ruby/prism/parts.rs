@@ -36,7 +36,7 @@ impl Lowering {
         Expr::Other(children.found.iter().map(|child| self.node(child)).collect())
     }
 
-    /// What a pattern or `a, b = list` assigns to, as an assignment of something unknown.
+    /// What a pattern or `a, b = list` assigns to, as an assignment of something unknown or as a reader.
     pub(super) fn target(&mut self, syntax: &Syntax) -> Option<Expr> {
         let unknown = Box::new(Node { expr: Expr::Other(Vec::new()), span: self.span(&syntax.location()) });
         Some(match syntax {
@@ -48,8 +48,9 @@ impl Lowering {
             }
             Syntax::CallTargetNode { .. } => {
                 let target = syntax.as_call_target_node()?;
-                let (receiver, method) = (Some(self.node(&target.receiver())), name(&target.name()));
-                Expr::Call(Box::new(Call { receiver, method, arguments: vec![*unknown], ..Call::default() }))
+                let (receiver, method) =
+                    (Some(self.node(&target.receiver())), name(&target.name()).trim_end_matches('=').into());
+                Expr::Call(Box::new(Call { receiver, method, ..Call::default() }))
             }
             _ => return None,
         })
