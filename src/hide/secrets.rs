@@ -206,8 +206,17 @@ impl Secrets {
                 found.names.extend(class_spellings(model.class_name.rsplit("::").next().unwrap_or_default()));
             } else {
                 class_spellings(&model.class_name).for_each(|spelling| self.visible.insert(&spelling));
+                found.names.extend(self.other_names_of_hidden_columns(model));
             }
         }
+    }
+
+    /// Their aliases, and the attributes that are stored in them.
+    fn other_names_of_hidden_columns(&self, model: &Model) -> Vec<String> {
+        let is_hidden = |column: &String| model.tables.iter().any(|table| self.hide_column(table, column));
+        let attributes =
+            [&model.rails().aliases, &model.rails().stored, &model.rails().encrypted].into_iter().flatten();
+        attributes.filter(|own| own.column.as_ref().is_some_and(is_hidden)).map(|own| own.name.clone()).collect()
     }
 
     fn is_on_hidden_table(&self, model: &Model, document: &Document) -> bool {

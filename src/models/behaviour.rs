@@ -15,6 +15,7 @@ pub(super) struct Behaviour {
     pub encrypted: Vec<Attribute>,
     pub attachments: Vec<Attribute>,
     pub delegations: Vec<Delegation>,
+    pub filled_in: Vec<String>,
     pub state_machines: Vec<StateMachine>,
 }
 
@@ -31,6 +32,7 @@ impl Behaviour {
         self.encrypted.extend_from_slice(&later.encrypted);
         self.attachments.extend_from_slice(&later.attachments);
         self.delegations.extend_from_slice(&later.delegations);
+        self.filled_in.extend_from_slice(&later.filled_in);
         self.state_machines.extend_from_slice(&later.state_machines);
     }
 }

@@ -38,7 +38,10 @@ pub(crate) fn render(model: &Behaviour) -> String {
         [subject, listed([Some(own.kind.clone()), options(&own.options)])]
     });
     table(&mut screen, "Callbacks", &model.callbacks, |own| {
-        [own.on.clone(), listed([Some(own.method.clone().unwrap_or_else(|| "a block".into())), options(&own.options)])]
+        [
+            own.on.clone(),
+            listed([Some(own.method.clone().unwrap_or_else(|| "a block or an object".into())), options(&own.options)]),
+        ]
     });
     let attribute = |own: &Attribute| [own.name.clone(), labelled("in", own.column.as_ref()).unwrap_or_default()];
     table(&mut screen, "Aliases", &model.aliases, attribute);

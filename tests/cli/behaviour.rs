@@ -25,6 +25,18 @@ fn a_scope_has_its_body_as_it_is_written() {
 }
 
 #[test]
+fn a_scope_has_its_heredoc_or_its_class() {
+    let user = user("scope :old, -> { where(<<~SQL) }\n  id < 9\nSQL\nclass Recent; end\nscope :recent, Recent");
+    assert_eq!(rows(&user["scopes"], "body"), ["-> { where(<<~SQL) }\n  id < 9\nSQL", "User::Recent"]);
+}
+
+#[test]
+fn a_callback_is_listed_once_and_stays_under_a_skip_with_a_condition() {
+    let user = user("before_save :a, :b\nset_callback :save, :before, :a\nskip_callback :save, :before, :b, if: :new?");
+    assert_eq!(rows(&user["callbacks"], "method conditional"), ["b true", "a"]);
+}
+
+#[test]
 fn a_default_scope_may_be_a_method() {
     let user = user("def self.default_scope = where(state: 1)");
     assert_eq!(rows(&user["default_scopes"], "body"), ["def self.default_scope = where(state: 1)"]);
@@ -178,13 +190,13 @@ fn what_names_a_hidden_column_is_left_out() {
     let app = users(
         "class User < ApplicationRecord
            scope :cheap, -> { where(price_cents: 0) }
-           validates :name, :price_cents, presence: true
+           validates :name, :price_cents, uniqueness: { scope: :price_cents }
            monetize :price_cents
            before_save :round_price_cents
          end",
     )
     .with(".laranex.yml", "hide:\n  columns: [users.price_cents]");
-    app.run("model User").exits(0).prints(&["cheap", "name"]).never_says(&["price"]);
+    app.run("model User").exits(0).prints(&["cheap", "name", "scope: …"]).never_says(&["price"]);
 }
 
 /// Each scope takes 2 KB of the document, for each class that inherits it.

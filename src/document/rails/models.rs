@@ -37,6 +37,8 @@ sparse! {
         enums: Vec<ModelEnum>,
         /// The app's modules whose methods are its class methods.
         extends: Vec<String>,
+        /// The attributes that Rails gives a value by itself: a secure token, or a `belongs_to` with a default.
+        filled_in: Vec<String>,
         /// It uses a gem's module or macro that may give it more attributes or associations.
         foreign_macros: bool,
         /// The gem that defines the class.
@@ -48,6 +50,8 @@ sparse! {
         includes: Vec<String>,
         /// Set when the model shares its parent's table and is told apart by this column.
         inheritance_column: Option<String>,
+        /// It has a `destroy` of its own.
+        own_destroy: bool,
         /// The nearest superclass that is a model.
         parent: Option<ModelId>,
         read_only: bool,
@@ -147,7 +151,7 @@ impl Model {
         for attributes in [&mut self.aliases, &mut self.attachments, &mut self.encrypted, &mut self.stored] {
             attributes.clear();
         }
-        for names in [&mut self.extends, &mut self.includes, &mut self.virtual_attributes] {
+        for names in [&mut self.extends, &mut self.filled_in, &mut self.includes, &mut self.virtual_attributes] {
             names.clear();
         }
         self.callbacks.clear();

@@ -17,7 +17,11 @@ impl Judge<'_> {
     }
 
     fn scrub_options(&self, options: &mut Options) {
-        options.retain(|key, value| !self.in_code(key) && !matches!(value, Stored::Text(ruby) if self.in_code(ruby)));
+        options.retain(|key, _| !self.in_code(key));
+        // Without its `scope:` or its `if:`, a validation would seem to say more than it does.
+        for value in options.values_mut().filter(|value| matches!(value, Stored::Text(ruby) if self.in_code(ruby))) {
+            *value = Stored::Text("…".into());
+        }
     }
 
     /// One whose body tells something keeps its name, so that nobody takes the model for unscoped.

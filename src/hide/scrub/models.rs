@@ -42,6 +42,7 @@ fn scrub_declarations(rails: &mut rails::Model, reveals: Reveals, secrets: &Secr
         default_scopes,
         delegations,
         extends,
+        filled_in,
         includes,
         encrypted,
         scopes,
@@ -63,6 +64,7 @@ fn scrub_declarations(rails: &mut rails::Model, reveals: Reveals, secrets: &Secr
         view,
         default_scope: _,
         foreign_macros: _,
+        own_destroy: _,
         gem: _,
         read_only: _,
         unknown_module: _,
@@ -89,7 +91,9 @@ fn scrub_declarations(rails: &mut rails::Model, reveals: Reveals, secrets: &Secr
     delegations.retain_mut(|delegation| judge.keep_delegation(delegation));
     state_machines.retain_mut(|machine| judge.keep_state_machine(machine));
     validations.retain_mut(|validation| judge.keep_validation(validation));
-    virtual_attributes.retain(|name| !reveals(name));
+    for names in [filled_in, virtual_attributes] {
+        names.retain(|name| !reveals(name));
+    }
     enums.retain_mut(|ModelEnum { column, labels, prefix, source, suffix, no_scopes: _, r#virtual: _ }| {
         for affix in [prefix, suffix] {
             affix.take_if(|word| reveals(word));

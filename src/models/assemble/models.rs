@@ -45,6 +45,8 @@ impl<'a> Assembly<'a> {
             default_scopes: behaviour.default_scopes,
             delegations: behaviour.delegations,
             encrypted: behaviour.encrypted,
+            filled_in: behaviour.filled_in,
+            own_destroy: classes.has_instance_method(class, "destroy"),
             scopes: behaviour.scopes,
             skipped_callbacks: behaviour.skipped_callbacks,
             state_machines: behaviour.state_machines,

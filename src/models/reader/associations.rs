@@ -43,6 +43,10 @@ impl Evaluator<'_, Reader<'_>> {
         let (gem_macro, target) = (in_gem.map(|call| call.name.clone()), Target::NotFound);
         let declared =
             Declared { name: name.into(), kind, options, scope, class, source, is_conditional, gem_macro, target };
+        reader.classes.all[class]
+            .behaviour
+            .filled_in
+            .extend((!declared.option("default").is_nil()).then(|| name.into()));
         reader.validate_if_required(&declared);
         reader.classes.all[class].associations.insert(name.into(), declared);
     }

@@ -52,6 +52,9 @@ impl Reader<'_> {
                 let name = name.unwrap_or("password");
                 self.keep_in(&format!("{name}_digest"), name.into(), declaration);
             }
+            ("has_secure_token", name) => {
+                self.classes.all[declaration.class].behaviour.filled_in.push(name.unwrap_or("token").into());
+            }
             ("monetize", _) => self.monetize(options, declaration),
             ("delegate", _) => self.delegate(options, declaration),
             ("alias_attribute" | "attribute" | "store" | "store_accessor", None) => {

@@ -40,7 +40,14 @@ impl Reader<'_> {
                 );
                 self.classes.all[declaration.class].behaviour.default_scopes.push(scope);
             }
-            "skip_callback" => self.skip_callbacks(declaration)?,
+            "skip_callback" => {
+                let skipped = self.callbacks_of_event(declaration)?;
+                self.classes.all[declaration.class].behaviour.skipped_callbacks.extend(skipped);
+            }
+            "set_callback" => {
+                let callbacks = self.callbacks_of_event(declaration)?;
+                self.classes.all[declaration.class].behaviour.callbacks.extend(callbacks);
+            }
             method if is_callback(method) => {
                 let callbacks = self.callbacks(method, 0, declaration);
                 self.classes.all[declaration.class].behaviour.callbacks.extend(callbacks);
@@ -52,7 +59,11 @@ impl Reader<'_> {
 
     fn scope(&self, name: &str, body: &Value, declaration: &Declaration) -> Scope {
         Scope {
-            body: if let Value::Proc(closure) = body { Some(written::body(closure)) } else { None },
+            body: match body {
+                Value::Proc(closure) => Some(written::body(closure)),
+                Value::Module(class) => Some(class.to_string()),
+                _ => None,
+            },
             conditional: declaration.is_conditional,
             r#macro: self.macro_of(declaration),
             name: name.into(),
@@ -82,13 +93,11 @@ impl Reader<'_> {
         message.arguments.iter().skip(first).chain(&message.block).map(callback).collect()
     }
 
-    /// `skip_callback :save, :before, :method`.
-    fn skip_callbacks(&mut self, declaration: &mut Declaration) -> Option<()> {
-        let (event, time) = (declaration.message.argument(0).text()?, declaration.message.argument(1).text()?);
-        let has_time = matches!(time, "before" | "around" | "after");
-        let on = format!("{}_{event}", if has_time { time } else { "before" });
-        let skipped = self.callbacks(&on, 1 + usize::from(has_time), declaration);
-        self.classes.all[declaration.class].behaviour.skipped_callbacks.extend(skipped);
-        Some(())
+    /// Those of `set_callback :save, :before, :method`, or of `skip_callback`.
+    fn callbacks_of_event(&self, declaration: &mut Declaration) -> Option<Vec<Callback>> {
+        let (event, time) = (declaration.message.argument(0).text()?, declaration.message.argument(1).text());
+        let time = time.filter(|time| matches!(*time, "before" | "around" | "after"));
+        let (on, first) = (format!("{}_{event}", time.unwrap_or("before")), 1 + usize::from(time.is_some()));
+        Some(self.callbacks(&on, first, declaration))
     }
 }

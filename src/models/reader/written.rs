@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use crate::document::rails::{Options, Stored};
 use crate::ruby::{Closure, Pairs, Value};
-use crate::text::{clip, ruby_string, ruby_symbol};
+use crate::text::{clip, ruby_string, ruby_symbol, words};
 
 /// Stands for what is only known at run time.
 const UNKNOWN: &str = "…";
@@ -19,7 +19,24 @@ pub(super) fn code(text: &str) -> String {
 }
 
 pub(super) fn body(closure: &Closure) -> String {
-    code(closure.text())
+    let (text, file) = (closure.text(), closure.frame.scope.file.program.text());
+    let end = (text.as_ptr().addr() + text.len()).saturating_sub(file.as_ptr().addr());
+    code(&[text, heredoc_below(text, file.get(end..).unwrap_or_default())].concat())
+}
+
+/// What follows `code` up to the end of a heredoc that starts in its last line.
+fn heredoc_below<'a>(code: &str, following: &'a str) -> &'a str {
+    let last_line = code.rsplit('\n').next().unwrap_or_default();
+    let marked = ["<<~", "<<-"].iter().find_map(|opening| last_line.rsplit_once(opening));
+    let Some(mark) = marked.and_then(|(_, after)| words(after).next()) else { return "" };
+    let mut length = 0;
+    for line in following.split_inclusive('\n') {
+        length += line.len();
+        if line.trim() == mark {
+            return following[..length].trim_end();
+        }
+    }
+    ""
 }
 
 fn ruby(value: &Value) -> String {

@@ -205,7 +205,12 @@ impl Behaviour {
         by_name.extend(model.scopes.iter().map(|own| (own.name.clone(), scope(own))));
         self.scopes = by_name.into_values().collect();
         self.validations.extend(model.validations.iter().map(validation));
-        self.callbacks.extend(model.callbacks.iter().map(callback));
+        for added in &model.callbacks {
+            // Rails keeps only the last that calls a method at one time.
+            self.callbacks
+                .retain(|own| added.method.is_none() || own.item.on != added.on || own.item.method != added.method);
+            self.callbacks.push(callback(added));
+        }
         for skipped in &model.skipped_callbacks {
             let is_it = |own: &Callback| own.on == skipped.on && own.method.is_some() && own.method == skipped.method;
             self.callbacks.retain(|own| skipped.conditional || !is_it(&own.item));

@@ -166,7 +166,9 @@ impl Lowering {
             Syntax::BreakNode { .. } => self.jump(Jump::Break, syntax.as_break_node()?.arguments()),
             Syntax::RescueNode { .. } => {
                 let rescue = syntax.as_rescue_node()?;
-                let mut statements = self.statements(rescue.statements());
+                let variable = rescue.reference().filter(|_| self.reach == Reach::Everything);
+                let mut statements: Vec<Node> = variable.iter().map(|variable| self.node(variable)).collect();
+                statements.extend(self.statements(rescue.statements()));
                 statements.extend(rescue.subsequent().map(|next| self.node(&next.as_node())));
                 Expr::Rescue(statements)
             }
