@@ -9,7 +9,6 @@ use super::searchable::{Hidden, Searchable};
 use super::stages::{self, Built, Catalogs, Comparisons, Extent, Overrides};
 use crate::app::git::{self, Beside};
 use crate::app::{Files, SETTINGS_FILE, Settings};
-use crate::code;
 use crate::document::{Both, Snapshot};
 use crate::error::{Error, Result, error};
 use crate::hide::{self, Hiding};
@@ -144,13 +143,8 @@ impl Session {
     }
 
     pub(crate) fn searchable(&mut self) -> Result<Searchable> {
-        let (files, is_cold) = (self.code_files.clone(), self.built.is_empty() && !self.is_pinned());
-        let Kept { snapshot, hidden, .. } = rayon::in_place_scope(|scope| {
-            if is_cold {
-                scope.spawn(|_| code::list_ahead(&files));
-            }
-            self.kept(Extent::Facts)
-        })?;
+        let extent = if self.code_files.is_served() { Extent::Facts } else { Extent::Searched };
+        let Kept { snapshot, hidden, .. } = self.kept(extent)?;
         Ok(self.with_code(snapshot, hidden))
     }
 
@@ -209,7 +203,7 @@ impl Session {
         if let Some(pinned) = &self.pinned {
             return Ok(Built { document: pinned.document.clone(), catalogs: Catalogs::default() });
         }
-        let files = if *extent == Extent::Migrated { &self.code_files } else { &self.files };
+        let files = if matches!(extent, Extent::Searched | Extent::Migrated) { &self.code_files } else { &self.files };
         stages::with_dump(files, settings, extent)
             .map_err(|cause| if hide::may_show_failure(&settings.hide, &cause.0) { cause } else { nothing_is_served() })
     }

@@ -19,6 +19,8 @@ pub(crate) enum Extent {
     Dump(Option<String>),
     /// Dumps and models.
     Facts,
+    /// The same, for a command that goes on to search the app's code and tests.
+    Searched,
     /// With the linter's findings.
     Everything,
     /// The same, of the schema as its pending migrations will leave it, and with the findings about the app's code.
@@ -121,7 +123,7 @@ impl<'a> Inputs<'a> {
     pub(super) fn read(files: &'a Files, extent: &Extent) -> Self {
         match extent {
             Extent::Dump(_) => Self { app: App::read(files), sources: None },
-            Extent::Facts | Extent::Everything | Extent::Migrated => {
+            Extent::Facts | Extent::Searched | Extent::Everything | Extent::Migrated => {
                 let (sources, app) = rayon::join(|| models::gather(files, &Gems::read(files)), || App::read(files));
                 Self { app, sources: Some(sources) }
             }
@@ -139,13 +141,16 @@ struct Beside {
 
 pub(super) fn read(inputs: Inputs, settings: &Settings, extent: &Extent) -> Result<Built> {
     let (app, mut beside) = (&inputs.app, Beside::default());
-    let code = (*extent == Extent::Migrated).then_some(app.files);
     let mut document = match inputs.sources {
         None => read_databases(app, settings, extent, &mut beside)?,
         Some(sources) => models::read(app, &sources?, || {
             let document = read_databases(app, settings, extent, &mut beside);
-            // The models take longer.
-            code.into_iter().for_each(code::list_ahead);
+            // The models take longer, so this thread has time to spare.
+            match extent {
+                Extent::Searched => code::list_ahead_with_tests(app.files),
+                Extent::Migrated => code::list_ahead(app.files),
+                _ => {}
+            }
             document
         })?,
     };
@@ -153,6 +158,7 @@ pub(super) fn read(inputs: Inputs, settings: &Settings, extent: &Extent) -> Resu
     if extent.has_findings() {
         let of_databases = document.connections.iter().zip(&beside.risks);
         let risks = of_databases.flat_map(|(own, risks)| lint::of_risks(risks, own, &app.gems, &settings.diff.accept));
+        let code = (*extent == Extent::Migrated).then_some(app.files);
         let findings = lint::run(&document, &app.gems, code, risks.collect(), &exemptions(settings));
         document.diagnostics.extend(findings);
     }

@@ -12,7 +12,7 @@ use super::models::Models;
 use super::sources::{File, Sources};
 use super::telling_words::TellingWords;
 use super::templates::Syntax;
-use super::types::{ModelIndex, Owners, Shape, Type};
+use super::types::{Ground, ModelIndex, Owners, Shape, Type};
 use super::walk::{Elsewhere, Known, Members, Surroundings, Walk};
 use crate::app::{Files, Gems, Layout};
 use crate::document::Document;
@@ -37,6 +37,12 @@ pub(crate) fn is_code(path: &str) -> bool {
 /// Lists the folders of an app's code, which needs no document and so can go on while that is built.
 pub(crate) fn list_ahead(files: &Files) {
     Sources::paths(files, &Layout::with_controllers(files, &Gems::read(files)));
+}
+
+pub(crate) fn list_ahead_with_tests(files: &Files) {
+    let layout = Layout::with_controllers(files, &Gems::read(files));
+    Sources::paths(files, &layout);
+    Sources::paths_of_tests(files, &layout);
 }
 
 /// `orders` for `orders_controller.rb`, and for a view in the folder `orders`.
@@ -169,7 +175,7 @@ impl Read<'_> {
         let (folder, file) = path.split_once("app/views/")?.1.rsplit_once("/_")?;
         let name = file.split('.').next().filter(|name| self.inflector.pluralize(name) == file_name(folder))?;
         let model = self.known.models.with_class(&self.inflector.camelize(name))?;
-        Some((name, Type::Of(Shape::Record, Owners::of(&[model]))))
+        Some((name, Type::Of(Shape::Record, Owners::of(&[model]).no_surer_than(Ground::Recognised))))
     }
 }
 

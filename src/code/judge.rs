@@ -6,12 +6,12 @@ use rustc_hash::FxHashSet;
 
 use super::derived::{self, Receiver};
 use super::finder::Occurrence;
-use super::mention::{Claim, Defined, Mention, Owner, Role};
+use super::mention::{Claim, Defined, Mention, Owner, Role, without_sign};
 use super::models::Models;
 use super::names::{Meaning, Names};
 use super::sources::File;
 use super::templates::Syntax;
-use super::types::{ModelIndex, Owners};
+use super::types::{Ground, ModelIndex, Owners};
 use crate::document::group;
 
 const FEW_TABLES: usize = 3;
@@ -140,7 +140,7 @@ impl<'a> Judge<'a> {
         let is_comment = source.syntax == Syntax::Ruby && occurrence.before.trim_start().starts_with('#');
         // As in `name="order[total]"`.
         let is_field = occurrence.before.ends_with('[');
-        if is_comment {
+        if is_comment || (self.names.is_in_capitals(occurrence.word) && source.is_understood()) {
             Verdict::RuledOut
         } else if self.is_only_one {
             Verdict::Likely
@@ -157,6 +157,9 @@ impl<'a> Judge<'a> {
         let is_unique = self.is_only_one && meaning.is_own;
         let verdict = match (&mention.owner, mention.role) {
             (_, Role::Variable { .. }) => return Some(Verdict::RuledOut),
+            (_, role) if role != Role::Sql && self.names.is_in_capitals(&mention.name) => {
+                return Some(Verdict::RuledOut);
+            }
             _ if self.question == Question::Fails && self.has_stand_in(mention) => return Some(Verdict::RuledOut),
             (_, Role::Prose) => return Some(if is_unique { Verdict::Likely } else { Verdict::RuledOut }),
             (Owner::Other, _) => Some(Verdict::RuledOut),
@@ -181,7 +184,10 @@ impl<'a> Judge<'a> {
         let aliases = |model| self.models.model(model).rails().aliases.iter();
         let is_aliased = on_table().flat_map(aliases).any(|alias| alias.name == column);
         let is_declared = self.is_own(&mention.name) && on_table().any(|model| self.models.declares(model, column));
-        let has = |defined| is_declared || self.own_methods.contains(&(&*mention.name, defined));
+        let mut delegations = on_table().flat_map(|model| &self.models.model(model).rails().delegations);
+        let is_delegated = delegations
+            .any(|own| own.methods.iter().any(|method| without_sign(&own.own_name(method)) == &*mention.name));
+        let has = |defined| is_declared || is_delegated || self.own_methods.contains(&(&*mention.name, defined));
         match mention.role {
             Role::Sql => false,
             Role::Defines(Defined::Reader | Defined::Writer) => true,
@@ -221,6 +227,9 @@ impl<'a> Judge<'a> {
             });
         }
         let name = self.names.subject.column.unwrap_or(&mention.name);
+        if owners.ground == Ground::Doubtful {
+            return None;
+        }
         if self.have_their_own(owners, name) || matches!(mention.role, Role::Defines(_) | Role::QueryCall) {
             return Some(Verdict::RuledOut);
         }

@@ -26,7 +26,7 @@ mod unknown;
 mod unused;
 mod walk;
 
-pub(crate) use app_code::{Code, Screen, is_code, list_ahead};
+pub(crate) use app_code::{Code, Screen, is_code, list_ahead, list_ahead_with_tests};
 pub(crate) use found::Use;
 pub(crate) use mention::Claim;
 pub(crate) use names::Subject;

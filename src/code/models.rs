@@ -6,11 +6,11 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::derived;
-use super::types::{ModelIndex, Owners, Shape, Type};
+use super::types::{Ground, ModelIndex, Owners, Shape, Type};
 use crate::document::rails::Scope;
 use crate::document::{Association, Document, Model, TableRef, Tables, group, without_schema};
 use crate::ruby::demodulize;
-use crate::text::mentions;
+use crate::text::{is_word_char, mentions};
 
 /// A name that more models have, such as `id`, tells nothing of any.
 const FEW_HOLDERS: usize = 10;
@@ -39,6 +39,8 @@ struct Declared<'a> {
     lineage: Vec<ModelIndex>,
     associations: FxHashMap<&'a str, Association<'a>>,
     scopes: FxHashMap<Cow<'a, str>, Rows>,
+    /// Its table's, unless its parent is on that.
+    columns: FxHashSet<&'a str>,
     /// Those that are no column.
     attributes: FxHashSet<&'a str>,
     has_subclass: bool,
@@ -53,10 +55,28 @@ enum Rows {
     Wider,
     /// Those of a subquery, which may have any columns.
     Unsure,
+    /// Perhaps another model's.
+    Foreign,
 }
 
+/// These often start a line of a scope, as an argument.
+const NO_MODELS: [&str; 5] = ["Arel", "Time", "Date", "DateTime", "Rails"];
+
+/// A statement that starts with a class, as `User.where(…)`, may be the scope's result.
 fn rows_of(body: &str) -> Rows {
-    if mentions(body, "from") { Rows::Unsure } else { Rows::Wider }
+    let starts_query = |statement: &str| {
+        let (constant, _) = statement.trim_start_matches([' ', ':']).split_once('.').unwrap_or_default();
+        let is_constant =
+            constant.starts_with(char::is_uppercase) && constant.chars().all(|c| is_word_char(c) || c == ':');
+        is_constant && constant.contains(char::is_lowercase) && !NO_MODELS.contains(&constant)
+    };
+    if body.split(['{', '|', ';', '\n']).any(starts_query) {
+        Rows::Foreign
+    } else if mentions(body, "from") {
+        Rows::Unsure
+    } else {
+        Rows::Wider
+    }
 }
 
 fn rows_of_scope(scope: &Scope) -> Rows {
@@ -89,6 +109,11 @@ impl<'a> Models<'a> {
         let (by_id, tables) = (document.models_by_id(), Tables::of(document));
         let lineage = |model: &'a Model| model.lineage(&by_id).map(|own| by_class[&*own.id]).collect();
         let mut declared: Vec<Declared> = document.models.iter().map(|own| Declared::of(own, lineage(own))).collect();
+        for (model, own) in document.models.iter().zip(&mut declared).filter(|(model, _)| !model.is_subclass_on_table())
+        {
+            let table = model.tables.first().and_then(|id| tables.get(id));
+            own.columns = table.into_iter().flat_map(|own| &own.table.columns).map(|own| &*own.name).collect();
+        }
         for association in document.associations() {
             if let Some(ModelIndex(position)) = by_class.get(&**association.model) {
                 declared[*position].associations.insert(association.name, association);
@@ -246,12 +271,14 @@ impl<'a> Models<'a> {
             Rows::Filtered => owners.clone(),
             Rows::Wider => owners.widened(),
             Rows::Unsure => owners.guessed(),
+            Rows::Foreign => owners.no_surer_than(Ground::Doubtful),
         };
         Some(Type::Of(Shape::Relation, owners))
     }
 
     pub(super) fn has_column(&self, model: ModelIndex, name: &str) -> bool {
-        self.table_of(model).is_some_and(|table| table.column(name).is_some())
+        let topmost = self.lineage(model).iter().find(|own| !self.model(**own).is_subclass_on_table());
+        topmost.is_some_and(|own| self.declared[own.0].columns.contains(name))
     }
 
     /// Whether it has an association, or an attribute that is no column.

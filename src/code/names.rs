@@ -33,12 +33,18 @@ pub(super) struct Names<'a> {
     /// The models on the table.
     pub on_table: FxHashSet<ModelIndex>,
     meanings: FxHashMap<String, Meaning>,
+    /// Its own name as SQL may have it, unless it is in capitals already.
+    pub in_capitals: Option<String>,
 }
 
 impl<'a> Subject<'a> {
     /// Without its schema.
     pub(super) fn table_name(&self) -> &'a str {
         without_schema(self.table)
+    }
+
+    fn own_name(&self) -> &'a str {
+        self.column.unwrap_or(self.table_name())
     }
 
     fn has(&self, model: ModelIndex, models: &Models) -> bool {
@@ -76,7 +82,8 @@ impl<'a> Names<'a> {
     pub(super) fn of(subject: Subject<'a>, models: &Models, inflector: &Inflector) -> Self {
         let namesakes = models.on_table_named(subject.table_name()).iter().copied();
         let on_table = namesakes.filter(|model| subject.has(*model, models)).collect();
-        let mut names = Self { subject, on_table, meanings: FxHashMap::default() };
+        let in_capitals = Some(subject.own_name().to_ascii_uppercase()).filter(|name| name != subject.own_name());
+        let mut names = Self { subject, on_table, meanings: FxHashMap::default(), in_capitals };
         match subject.column {
             Some(column) => names.add_column(column, models, inflector),
             None => names.add_table(models, inflector),
@@ -179,11 +186,16 @@ impl<'a> Names<'a> {
             let column = self.subject.column.filter(|column| derived::found_by(name).contains(column))?;
             self.meanings.get(&format!("find_by_{column}"))
         };
+        let name = if self.is_in_capitals(name) { self.subject.own_name() } else { name };
         self.meanings.get(name).or_else(in_finder)
     }
 
+    pub(super) fn is_in_capitals(&self, name: &str) -> bool {
+        self.in_capitals.as_deref() == Some(name)
+    }
+
     pub(super) fn finder(&self) -> Finder {
-        let own = self.subject.column.unwrap_or(self.subject.table_name());
+        let own = self.subject.own_name();
         Finder::new(self.meanings.keys().map(String::as_str).filter(|name| !name.contains(own)).chain([own]))
     }
 }

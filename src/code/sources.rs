@@ -11,6 +11,7 @@ use crate::app::{Files, Layout};
 use crate::ruby::{self, tree::Program};
 use crate::text::words;
 
+const TEST_FOLDERS: [&str; 3] = ["spec", "test", "features"];
 const SEEDS: &str = "db/seeds";
 /// A generator's templates are another app's code.
 const NOT_THE_APPS: [&str; 2] = ["lib/generators/", "lib/templates/"];
@@ -44,9 +45,16 @@ impl Sources {
         let mut paths = files.files_in(&layout.code_folders(files), &|name| Syntax::of(name).is_some());
         paths.retain(|path| !NOT_THE_APPS.iter().any(|folder| path.contains(folder)));
         paths.extend(files.ruby_files(SEEDS));
-        paths.extend(Some(format!("{SEEDS}.rb")).filter(|path| files.exists(path)));
+        paths.extend([format!("{SEEDS}.rb"), "Rakefile".into()].into_iter().filter(|path| files.exists(path)));
         paths.sort_unstable();
         paths
+    }
+
+    /// With factories and fixtures.
+    pub(super) fn paths_of_tests(files: &Files, layout: &Layout) -> Vec<String> {
+        let is_test =
+            |name: &str| Syntax::of(name).is_some() || matches!(name.rsplit('.').next(), Some("yml" | "feature"));
+        files.files_in(&layout.folders_named(&TEST_FOLDERS), &is_test)
     }
 
     pub(super) fn read(files: &Files, layout: &Layout) -> Self {

@@ -7,12 +7,10 @@ use serde::Serialize;
 use super::app_code::Code;
 use super::finder::Finder;
 use super::names::{Names, Subject};
-use super::templates::Syntax;
+use super::sources::Sources;
 use crate::document::is_default;
 use crate::ruby::demodulize;
 use crate::text::words;
-
-const FOLDERS: [&str; 3] = ["spec", "test", "features"];
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
 pub(crate) struct Count {
@@ -45,10 +43,6 @@ impl InTests {
     }
 }
 
-fn is_test(name: &str) -> bool {
-    Syntax::of(name).is_some() || matches!(name.rsplit('.').next(), Some("yml" | "feature"))
-}
-
 impl Code<'_> {
     /// A column's name counts only in a file that also names its table or a model on it.
     pub(super) fn count_in_tests(&self, subject: Subject) -> InTests {
@@ -70,7 +64,7 @@ impl Code<'_> {
             let is_about_it = || path.contains(&singular) || path.contains(table) || naming_table().next().is_some();
             (lines > 0 && is_about_it()).then_some(lines)
         };
-        let paths = self.files.files_in(&read.layout.folders_named(&FOLDERS), &is_test);
+        let paths = Sources::paths_of_tests(self.files, &read.layout);
         let mut counts = InTests::default();
         for (path, lines) in paths.par_iter().filter_map(|path| Some((path, lines_in(path)?))).collect::<Vec<_>>() {
             counts.add(path, lines);

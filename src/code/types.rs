@@ -37,6 +37,8 @@ pub(super) enum Ground {
     Reached,
     /// It is only named after the model, or its file is.
     Guessed,
+    /// It may as well be something unknown, so it does not even rule another model out.
+    Doubtful,
 }
 
 /// One model, or each of those that include a concern or that a word may mean.
@@ -132,10 +134,18 @@ impl Type {
         }
     }
 
+    pub(super) fn doubted(&self) -> Self {
+        match self {
+            Self::Of(shape, owners) => Self::Of(*shape, owners.no_surer_than(Ground::Doubtful)),
+            _ => Self::Unknown,
+        }
+    }
+
     /// Of what a method of `owners` gives. A wrapper of a record may give something else under the same name.
     pub(super) fn given_by(self, owners: &Owners) -> Self {
         match self {
             _ if owners.ground == Ground::Traced => self,
+            _ if owners.ground == Ground::Doubtful => self.doubted(),
             Self::Of(shape, given) => Self::Of(shape, given.no_surer_than(Ground::Reached)),
             _ => Self::Unknown,
         }
@@ -155,7 +165,7 @@ impl Type {
                 _ if shape.is_query() && other_shape.is_query() => Self::Of(Shape::Relation, one.either(&other)),
                 _ => Self::Unknown,
             },
-            (known @ Self::Of(..), _) | (_, known) => known.guessed(),
+            (known @ Self::Of(..), _) | (_, known) => known.doubted(),
         }
     }
 }

@@ -15,8 +15,9 @@ use crate::ruby::Inflector;
 use crate::text::words;
 
 /// The methods that every record has, or every one of the gem acts_as_paranoid.
-const OF_EVERY_RECORD: [&str; 8] = [
+const OF_EVERY_RECORD: [&str; 9] = [
     "id",
+    "id_value",
     "attributes",
     "record_timestamps",
     "validation_context",
@@ -27,7 +28,7 @@ const OF_EVERY_RECORD: [&str; 8] = [
 ];
 
 /// What a query may name although no dump lists it: the primary key by Rails' name, and the databases' own columns.
-const OF_EVERY_TABLE: [&str; 7] = ["id", "rowid", "oid", "ctid", "tableoid", "xmin", "xmax"];
+const OF_EVERY_TABLE: [&str; 8] = ["id", "id_value", "rowid", "oid", "ctid", "tableoid", "xmin", "xmax"];
 
 /// What gems' macros put before and after a name that they are given, as in `remove_avatar` and `tag_list`.
 const AROUND_ARGUMENT: [(&str, &str); 8] = [
@@ -82,19 +83,19 @@ impl<'a> Code<'a> {
                 let (Role::Claims { claim, .. }, Owner::Models(owners)) = (mention.role, &mention.owner) else {
                     continue;
                 };
-                if claim == Claim::Ordering && is_given_in_sql(&mention.name, &file.source.text) {
-                    continue;
-                }
                 // A concern's code may be for only some of its models, so all must lack the name.
                 let of_each = owners.models.iter().map(|model| lacks(*model, mention));
                 let certainties: Option<Vec<Certainty>> = (!owners.is_guessed()).then(|| of_each.collect()).flatten();
                 let of_model = Certainty::certain_if(owners.ground == Ground::Traced);
-                unknown.extend(certainties.into_iter().flatten().max().map(|certainty| UnknownName {
-                    model: models.model(owners.models[0]),
-                    name: mention.name.to_string(),
-                    claim,
-                    certainty: certainty.and(of_model),
-                    at: Source::new(&*file.path, mention.line),
+                let is_given = || claim.is_of_column() && is_given_in_sql(&mention.name, &file.source.text, models);
+                unknown.extend(certainties.into_iter().flatten().max().filter(|_| !is_given()).map(|certainty| {
+                    UnknownName {
+                        model: models.model(owners.models[0]),
+                        name: mention.name.to_string(),
+                        claim,
+                        certainty: certainty.and(of_model),
+                        at: Source::new(&*file.path, mention.line),
+                    }
                 }));
             }
         }
@@ -102,10 +103,13 @@ impl<'a> Code<'a> {
     }
 }
 
-/// As in `sum(price) AS total`, or by `count` itself, by which a query can then be ordered.
-fn is_given_in_sql(name: &str, text: &str) -> bool {
-    name == "count"
-        || words(text).tuple_windows().any(|(before, word)| word == name && before.eq_ignore_ascii_case("as"))
+/// Whether a file's SQL makes the name, as in `sum(price) AS total` or `JOIN users author`. PostgreSQL knows `count`.
+fn is_given_in_sql(name: &str, text: &str, models: &Models) -> bool {
+    let gives = |(before, after): (&str, &str)| {
+        let is_before_table = before.eq_ignore_ascii_case("join") || before.eq_ignore_ascii_case("from");
+        after.eq_ignore_ascii_case("as") || (is_before_table && models.is_table(after))
+    };
+    name == "count" || words(text).tuple_windows().any(|(first, second, word)| word == name && gives((first, second)))
 }
 
 impl Family<'_> {

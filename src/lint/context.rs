@@ -13,13 +13,13 @@ use crate::document::{
     Association, Column, Connection, Diagnostic, Document, Model, ModelId, Models, OwnerKind, Severity, SubjectType,
     Table, TableId, Tables, group,
 };
-use crate::text::words;
+use crate::text::{rows, words};
 
 pub(super) struct Context<'a> {
     pub document: &'a Document,
     pub tables: &'a Tables<'a>,
     pub models: Models<'a>,
-    pub gems: &'a Gems,
+    gems: &'a Gems,
     pub bundle: Bundle,
     pub code: Option<Code<'a>>,
     models_by_table: FxHashMap<&'a TableId, Vec<&'a Model>>,
@@ -109,6 +109,13 @@ impl<'a> Context<'a> {
     pub(super) fn has_only_app_models(&self, table: &Table) -> bool {
         let models = self.models_of(table);
         !models.is_empty() && models.iter().all(|model| model.rails().gem.is_none())
+    }
+
+    /// Patterns of the columns that Rails and the bundled gems see to by themselves.
+    pub(super) fn columns_of_gems(&self) -> Vec<String> {
+        let all = rows(include_str!("../../grammars/gem_columns.tsv"));
+        let bundled = all.filter(|[gem, _]| gem.is_empty() || self.gems.has(gem));
+        bundled.flat_map(|[_, patterns]| patterns.split(' ')).map(Into::into).collect()
     }
 
     /// One that the model declares itself.

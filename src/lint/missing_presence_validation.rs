@@ -5,16 +5,15 @@ use rustc_hash::FxHashSet;
 use super::app_table::AppTable;
 use super::context::Context;
 use super::finding::finding;
-use super::validated::validated;
+use super::validated::{columns_of, validated};
 use crate::document::{Certainty, Column, Diagnostic, LintRule, Model, Subject, rails};
+use crate::text::Patterns;
 
 const RULE: LintRule = LintRule::MissingPresenceValidation;
 
-/// Active Record fills these in.
-const OF_RAILS: [&str; 6] = ["created_at", "created_on", "updated_at", "updated_on", "lock_version", "type"];
-
 pub(super) fn check(context: &Context) -> Vec<Diagnostic> {
-    let mut findings = Vec::new();
+    let (mut findings, of_gems) = (Vec::new(), context.columns_of_gems());
+    let of_gems = Patterns::new(&of_gems);
     for table in context.app_tables().filter(|table| context.has_only_app_models(table)) {
         let ([topmost], models) = (&context.topmost_models(table)[..], context.models_of(table)) else { continue };
         if topmost.rails().read_only || topmost.rails().unknown_module {
@@ -22,8 +21,9 @@ pub(super) fn check(context: &Context) -> Vec<Diagnostic> {
         }
         let cared_for: FxHashSet<&str> = models.iter().flat_map(|model| columns_cared_for(context, model)).collect();
         let is_sure = !models.iter().any(|model| may_fill_in_or_check(model.rails())) && !has_trigger(table);
-        let open =
-            table.columns.iter().filter(|column| needs_value(table, column) && !cared_for.contains(&*column.name));
+        let open = table.columns.iter().filter(|column| {
+            needs_value(table, column) && !cared_for.contains(&*column.name) && !of_gems.match_name(&column.name)
+        });
         let certainty = table.dump_certainty.and(Certainty::certain_if(is_sure));
         findings.extend(open.map(|column| report(table, topmost, column).certainty(certainty)));
     }
@@ -34,7 +34,7 @@ fn needs_value(table: &AppTable, column: &Column) -> bool {
     let is_in_primary_key = table.primary_key.contains(&column.name);
     let is_made_by_database =
         column.default.is_some() || column.generated.is_some() || column.auto_increment == Some(true);
-    !column.nullable && !is_made_by_database && !is_in_primary_key && !OF_RAILS.contains(&&*column.name)
+    !column.nullable && !is_made_by_database && !is_in_primary_key
 }
 
 /// Those with a validation of any kind, and those that a declaration may give a default.
@@ -42,6 +42,7 @@ fn columns_cared_for<'a>(context: &Context<'a>, model: &'a Model) -> Vec<&'a str
     let rails = model.rails();
     let mut columns: Vec<&str> = validated(context, model).iter().map(|found| found.column).collect();
     columns.extend(rails.virtual_attributes.iter().chain(&rails.inheritance_column).map(String::as_str));
+    columns.extend(rails.filled_in.iter().flat_map(|attribute| columns_of(context, model, attribute).0));
     columns.extend(rails.enums.iter().map(|declared| &*declared.column));
     columns.extend(rails.state_machines.iter().map(|machine| &*machine.column));
     columns.extend(rails.stored.iter().filter_map(|attribute| attribute.column.as_deref()));
@@ -104,7 +105,7 @@ mod tests {
 
     #[test]
     fn one_with_a_validation_or_a_default_of_the_model() {
-        for body in ["validates :name, inclusion: %w[a]", "attribute :name, default: 'a'"] {
+        for body in ["validates :name, inclusion: %w[a]", "attribute :name, default: 'a'", "has_secure_token :name"] {
             lint_ok(&thing(body), RULE);
         }
     }

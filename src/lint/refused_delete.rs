@@ -38,6 +38,7 @@ fn may_be_deleted_otherwise(context: &Context, table: &AppTable, relationship: &
     let lineage = context.models.get(&relationship.model).into_iter().flat_map(|model| model.lineage(&context.models));
     let may_act = lineage.map(Model::rails).any(|model| {
         model.foreign_macros
+            || model.own_destroy
             || model.callbacks.iter().any(|callback| matches!(&*callback.on, "before_destroy" | "around_destroy"))
     });
     may_act
@@ -101,7 +102,9 @@ mod tests {
 
     #[test]
     fn a_callback_may_delete_them() {
-        assert!(lint(&user("REFERENCES users", "has_many :posts\nbefore_destroy :clean"), RULE).contains("likely"));
+        for body in ["has_many :posts\nbefore_destroy :clean", "has_many :posts\ndef destroy = clean && super"] {
+            assert!(lint(&user("REFERENCES users", body), RULE).contains("likely"));
+        }
     }
 
     #[test]

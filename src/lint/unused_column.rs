@@ -6,13 +6,13 @@ use super::app_table::AppTable;
 use super::context::Context;
 use super::finding::finding;
 use crate::document::{Certainty, Column, Connection, Diagnostic, LintRule, Subject, Uses};
-use crate::text::{Patterns, rows, words};
+use crate::text::{Patterns, words};
 
 const RULE: LintRule = LintRule::UnusedColumn;
 
 pub(super) fn check(context: &Context) -> Vec<Diagnostic> {
     let Some(code) = &context.code else { return Vec::new() };
-    let (of_gems, uses) = (columns_of_gems(context), Uses::in_document(context.document));
+    let (of_gems, uses) = (context.columns_of_gems(), Uses::in_document(context.document));
     let of_gems = Patterns::new(&of_gems);
     let in_sql: FxHashSet<&str> = context.document.connections.iter().flat_map(words_in_sql).collect();
     let mut candidates: Vec<(&AppTable, &Column)> = Vec::new();
@@ -25,12 +25,6 @@ pub(super) fn check(context: &Context) -> Vec<Diagnostic> {
     let unnamed = code.unnamed(&candidates.iter().map(|(_, column)| &*column.name).collect());
     candidates.retain(|(_, column)| unnamed.contains(&*column.name));
     candidates.into_iter().map(|(table, column)| report(table, column)).collect()
-}
-
-fn columns_of_gems(context: &Context) -> Vec<String> {
-    let all = rows(include_str!("../../grammars/gem_columns.tsv"));
-    let bundled = all.filter(|[gem, _]| gem.is_empty() || context.gems.has(gem));
-    bundled.flat_map(|[_, patterns]| patterns.split(' ')).map(Into::into).collect()
 }
 
 /// Those of its views, functions, triggers and generated columns.

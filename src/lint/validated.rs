@@ -30,7 +30,8 @@ pub(super) fn validated<'a>(context: &Context<'a>, model: &'a Model) -> Vec<Vali
     found
 }
 
-fn columns_of<'a>(context: &Context<'a>, model: &'a Model, attribute: &'a str) -> (Vec<&'a str>, bool) {
+/// With whether the attribute is all that they hold.
+pub(super) fn columns_of<'a>(context: &Context<'a>, model: &'a Model, attribute: &'a str) -> (Vec<&'a str>, bool) {
     for declarer in model.lineage(&context.models) {
         let rails = declarer.rails();
         if let Some(association) = context.association(declarer, attribute) {

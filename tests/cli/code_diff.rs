@@ -92,6 +92,7 @@ fn a_dropped_table_that_nothing_used_is_a_risk() {
 fn one_that_anything_may_have_used_is_breaking() {
     for (path, used) in [
         (JOB, "run 'DELETE FROM scraps'"),
+        (JOB, "run 'DELETE FROM SCRAPS'"),
         (JOB, "purge(:scraps)"),
         ("app/models/scrap.rb", "class Scrap < ApplicationRecord; end"),
     ] {

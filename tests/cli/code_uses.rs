@@ -43,6 +43,20 @@ fn a_name_alone_makes_a_use_likely_and_a_second_attribute_certain() {
 }
 
 #[test]
+fn what_may_be_anything_is_not_ruled_out() {
+    let impact = blog()
+        .with(JOB, "def run(one) = (one || Shop.first).name")
+        .call("rails_impact", &json!({"table": "users.name"}));
+    assert_eq!(impact["undecided"], 1);
+}
+
+#[test]
+fn a_label_or_a_stored_key_may_be_named_like_a_column() {
+    let user = "class User < ApplicationRecord\nenum :state, { name: 0 }, prefix: true\nstore_accessor :settings, :name, prefix: true\nend";
+    assert_uses("users.name", &[("app/models/user.rb", user)]);
+}
+
+#[test]
 fn a_name_that_nothing_else_has_is_certain_anywhere() {
     assert_uses("users.born_on", &[(JOB, "thing.born_on # CERTAIN\n# born_on")]);
     assert_uses("users.born_on", &[(JOB, "thing.born_on # LIKELY"), ("lib/pet.rb", "class Pet\ndef born_on = 1\nend")]);
@@ -93,7 +107,7 @@ fn the_names_that_declarations_derive() {
 
 #[test]
 fn sql_in_strings() {
-    let ruby = r#"User.where("name LIKE ?", 1) # CERTAIN
+    let ruby = r##"User.where("name LIKE ?", 1) # CERTAIN
         Post.where("name LIKE ?", 1)
         Post.order("users.name DESC") # CERTAIN
         run "SELECT u.name FROM users u" # CERTAIN
@@ -106,7 +120,12 @@ fn sql_in_strings() {
             "users"."name" -- CERTAIN
           FROM users
         SQL
-        t("users.name")"#;
+        Post.joins(:user).where("#{User.table_name}.name = 1") # CERTAIN
+        run "SELECT u.name FROM users u UNION SELECT u.id FROM shops u" # LIKELY
+        Post.where("author.name = 1") # LIKELY
+        User.order("NAME DESC") # CERTAIN
+        User.where("type = :name OR type = 'name'", name: ENV["NAME"]).select("type AS name")
+        t("users.name")"##;
     assert_uses("users.name", &[(JOB, ruby), ("lib/report.sql", "SELECT\nname -- CERTAIN\nFROM users")]);
 }
 

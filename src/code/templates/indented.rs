@@ -87,6 +87,8 @@ fn markup(line: &str, syntax: Syntax) -> (String, Below) {
     match filter {
         Some("ruby") => return (String::new(), Below::Ruby),
         Some(_) => return (String::new(), Below::Text),
+        // It is a comment of HTML's, which Haml still fills in.
+        None if syntax == Syntax::Haml && line.starts_with('/') => return (interpolations(line), Below::Markup),
         None if line.starts_with("-#") || line.starts_with('/') => return (String::new(), Below::Comment),
         None if syntax == Syntax::Slim && line.starts_with(['|', '\'']) => return (interpolations(line), Below::Text),
         None => {}
@@ -105,13 +107,35 @@ fn markup(line: &str, syntax: Syntax) -> (String, Below) {
     }
 }
 
+/// The quotes and brackets that are open at a place in a tag.
+#[derive(Default)]
+struct Nesting {
+    depth: usize,
+    quote: Option<char>,
+}
+
+impl Nesting {
+    /// Tells whether the next character is one of them, or is inside one.
+    fn pass(&mut self, c: char) -> bool {
+        match c {
+            _ if self.quote == Some(c) => self.quote = None,
+            _ if self.quote.is_some() => {}
+            '"' | '\'' => self.quote = Some(c),
+            '{' | '(' | '[' => self.depth += 1,
+            '}' | ')' | ']' => self.depth = self.depth.saturating_sub(1),
+            _ => return self.depth > 0,
+        }
+        true
+    }
+}
+
 /// Where a line's tag ends, with its attributes, and whether those are closed.
 fn split_tag(line: &str, syntax: Syntax) -> (usize, bool) {
     let starts_tag = |c: char| matches!(c, '%' | '.' | '#') || (syntax == Syntax::Slim && c.is_alphabetic());
     if !line.starts_with(starts_tag) || line.starts_with("#{") {
         return (0, true);
     }
-    let (mut depth, mut quote) = (0_usize, None);
+    let mut nesting = Nesting::default();
     for (at, c) in line.char_indices() {
         let rest = &line[at + c.len_utf8()..];
         let is_attribute = |text: &str| {
@@ -119,12 +143,7 @@ fn split_tag(line: &str, syntax: Syntax) -> (usize, bool) {
                 .is_some_and(|(name, value)| !name.is_empty() && !name.contains(' ') && !value.starts_with(' '))
         };
         match c {
-            _ if quote == Some(c) => quote = None,
-            _ if quote.is_some() => {}
-            '"' | '\'' => quote = Some(c),
-            '{' | '(' | '[' => depth += 1,
-            '}' | ')' | ']' => depth = depth.saturating_sub(1),
-            _ if depth > 0 => {}
+            _ if nesting.pass(c) => {}
             // Slim's attributes stand after spaces.
             ' ' if syntax == Syntax::Slim && is_attribute(rest) => {}
             '=' if syntax == Syntax::Slim && line[..at].contains(' ') && !rest.starts_with(' ') => {}
@@ -132,16 +151,34 @@ fn split_tag(line: &str, syntax: Syntax) -> (usize, bool) {
             _ => {}
         }
     }
-    (line.len(), depth == 0)
+    (line.len(), nesting.depth == 0)
 }
 
-/// Haml's hash as an argument, and each value that follows a `=` elsewhere.
+/// Haml's hashes as arguments, and each value that follows a `=` outside them.
 fn attribute_code(tag: &str, syntax: Syntax) -> String {
-    let is_hash = |(start, end): &(usize, usize)| syntax == Syntax::Haml && start < end && !tag[..*start].contains('(');
-    match tag.find('{').zip(tag.rfind('}')).filter(is_hash) {
-        Some((start, end)) => format!("attributes({});", &tag[start..=end]),
-        None => tag.split('=').skip(1).map(value_code).collect(),
+    let values = |text: &str| text.split('=').skip(1).map(value_code).collect::<String>();
+    if syntax == Syntax::Slim {
+        return values(tag);
     }
+    let code = |group: &str| {
+        if group.starts_with('{') { format!("attributes({group});") } else { values(&group[1..group.len() - 1]) }
+    };
+    groups(tag).into_iter().map(code).collect()
+}
+
+/// What stands in a tag's outermost brackets, with them.
+fn groups(tag: &str) -> Vec<&str> {
+    let (mut groups, mut start, mut nesting) = (Vec::new(), 0, Nesting::default());
+    for (at, c) in tag.char_indices() {
+        let was_outside = nesting.depth == 0;
+        nesting.pass(c);
+        match (was_outside, nesting.depth == 0) {
+            (true, false) => start = at,
+            (false, true) => groups.push(&tag[start..=at]),
+            _ => {}
+        }
+    }
+    groups
 }
 
 /// Of all that follows an attribute's `=`.
@@ -190,6 +227,12 @@ mod tests {
     fn hamls_attributes_and_filters() {
         let view = "%a.b{ href: c,\n  id: d }= e\n-# f\n  = g\n:ruby\n  h\n:css\n  = i #{j}";
         assert_gives(Syntax::Haml, view, "attributes({ href: c,\n  id: d });e\n\n\n\nh\n\nj;\n");
+    }
+
+    #[test]
+    fn hamls_two_kinds_of_attributes_in_any_order_and_its_comments() {
+        let view = "%a{t: 1}(href=\"#{z}\") hi\n%a(href=y){t: x}\n/ #{w}";
+        assert_gives(Syntax::Haml, view, "attributes({t: 1});z;\ny;attributes({t: x});\nw;\n");
     }
 
     #[test]

@@ -11,10 +11,15 @@ pub(in crate::code) enum Syntax {
 
 impl Syntax {
     pub(in crate::code) fn of(file: &str) -> Option<Self> {
+        if file == "Rakefile" {
+            return Some(Self::Ruby);
+        }
         Some(match file.rsplit_once('.')?.1 {
             // YAML is data, and may hold passwords.
             "erb" if file.ends_with(".yml.erb") || file.ends_with(".yaml.erb") => return None,
-            "rb" | "rake" | "jbuilder" | "builder" | "rabl" | "arb" | "axlsx" | "prawn" | "thor" => Self::Ruby,
+            "rb" | "ruby" | "jb" | "rake" | "jbuilder" | "builder" | "rabl" | "arb" | "axlsx" | "prawn" | "thor" => {
+                Self::Ruby
+            }
             "erb" => Self::Erb,
             "haml" => Self::Haml,
             "slim" => Self::Slim,

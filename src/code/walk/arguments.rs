@@ -122,6 +122,7 @@ impl<'a> Walk<'a> {
         for (position, argument) in call.arguments.iter().enumerate() {
             match (method.takes, &argument.expr) {
                 (Takes::Conditions, _) if position == 0 => self.conditions(argument, owners, method),
+                (Takes::Conditions, Expr::Hash(_)) => self.names_in(argument, &Owner::Other, Role::Word),
                 (Takes::Row, _) if position == 0 => self.row(argument, &owner, method),
                 // `Order.update(id, total: 1)`.
                 (Takes::Attributes, _) if position == 0 || method.name.starts_with("update") => {
@@ -154,11 +155,17 @@ impl<'a> Walk<'a> {
                     self.condition(pair, owners, method);
                 }
             }
-            Expr::Array(items) if !items.is_empty() => {
-                self.names_in(&items[0], &owner, Role::Sql);
-                self.statements(&items[1..]);
-            }
+            Expr::Array(items) => self.sql_with_values(items, &owner),
             _ => self.names_in(argument, &owner, Role::Sql),
+        }
+    }
+
+    /// `["total > :least", { least: 1 }]`.
+    fn sql_with_values(&mut self, items: &'a [Node], owner: &Owner) {
+        let Some((sql, values)) = items.split_first() else { return };
+        self.names_in(sql, owner, Role::Sql);
+        for value in values {
+            self.names_in(value, &Owner::Other, Role::Word);
         }
     }
 
@@ -206,7 +213,13 @@ impl<'a> Walk<'a> {
     /// What goes into the table as it is: a hash, several, or SQL.
     fn row(&mut self, argument: &'a Node, owner: &Owner, method: Method) {
         match &argument.expr {
-            Expr::Hash(_) => self.names_in(argument, owner, method.claiming(Claim::Condition)),
+            Expr::Hash(pairs) => {
+                let is_option = |pair: &&Pair| method.name == "update_columns" && key_of(pair) == Some("touch");
+                for pair in pairs.iter().filter(|pair| !is_option(pair)) {
+                    self.pair(pair, owner, method.claiming(Claim::Condition));
+                }
+            }
+            Expr::Array(items) if method.name == "update_all" => self.sql_with_values(items, owner),
             Expr::Array(rows) => rows.iter().for_each(|row| self.row(row, owner, method)),
             _ => self.names_in(argument, owner, Role::Sql),
         }

@@ -6,7 +6,8 @@ use crate::code::types::{Shape, Type};
 use crate::ruby::tree::{Block, BlockArgument, Call, Expr, ParameterKind, Span};
 
 /// These run their block with another `self`.
-const CHANGING_SELF: [&str; 6] = ["instance_eval", "instance_exec", "class_eval", "class_exec", "define_method", "new"];
+const CHANGING_SELF: [&str; 7] =
+    ["with_options", "instance_eval", "instance_exec", "class_eval", "class_exec", "define_method", "new"];
 
 /// The types around a call that has a block.
 pub(super) struct Around<'t> {

@@ -71,11 +71,25 @@ impl<'a> Walk<'a> {
     }
 
     fn result(&self, receiver: &Type, method: &str) -> Type {
-        let Type::Of(shape, owners) = receiver else { return self.words.guess(method) };
-        let declared = self.declared_result(*shape, owners, method);
-        declared.unwrap_or_else(|| {
-            self.result_of_own(*shape, owners, method).or_else(|| self.guessed_result(receiver, method))
-        })
+        let (shape, owners) = match receiver {
+            Type::Of(shape, owners) => (*shape, owners),
+            // `Current.user` is one, and `Github.user` is not.
+            Type::Plain => return self.words.guess(method).doubted(),
+            Type::Unknown | Type::Nothing => return self.words.guess(method),
+        };
+        let own = || self.result_of_own(shape, owners, method);
+        match self.declared_result(shape, owners, method) {
+            Some(related @ Type::Of(..)) if shape == Shape::Record && self.is_overridden(owners, method) => {
+                own().or_else(|| related.guessed())
+            }
+            Some(declared) => declared,
+            None => own().or_else(|| self.guessed_result(receiver, method)),
+        }
+    }
+
+    fn is_overridden(&self, owners: &Owners, method: &str) -> bool {
+        let (Some(elsewhere), [model]) = (self.around.elsewhere, &owners.models[..]) else { return false };
+        elsewhere.definers(*model, method).iter().any(|members| members.methods.contains_key(method))
     }
 
     /// What a method gives that a model's file, or one of its concerns' or superclasses', defines.
@@ -135,6 +149,7 @@ impl<'a> Walk<'a> {
         let receiver = self.expression(written);
         let receiver = self.recognised(written, method, &receiver).unwrap_or(receiver);
         self.meet(&receiver);
+        self.note_change_in_place(written, method, &receiver);
         // Jbuilder's methods are the keys that it writes.
         let of_method = if is_named(written, "json") { &Type::Plain } else { &receiver };
         self.mention_call(of_method, method, Span { start: written.span.end.min(span.end), end: span.end });
@@ -143,6 +158,18 @@ impl<'a> Walk<'a> {
         }
         let result = self.result_by_arguments(call, &receiver).unwrap_or_else(|| self.result(&receiver, method));
         self.arguments_and_block(call, &receiver, result, span)
+    }
+
+    /// After `record.extend(Wizard)` or `query.joins!(…)`, a local has more than its model says.
+    fn note_change_in_place(&mut self, written: &'a Node, method: &str, receiver: &Type) {
+        let changes_query = || method.strip_suffix('!').and_then(|plain| Method::of(Shape::Relation, plain));
+        let is_changed =
+            method == "extend" || (receiver.is_query() && changes_query().is_some_and(|own| own.gives == Gives::Wider));
+        if let (Expr::Name(name), true) = (&written.expr, is_changed)
+            && self.local(name).is_some()
+        {
+            self.assign_local(name, receiver.guessed());
+        }
     }
 
     /// What a query said before its `from` is of a subquery's columns.

@@ -7,8 +7,14 @@ use crate::ruby::tree::{Call, Expr, Method, Node, Span};
 pub(super) const ASSOCIATIONS: [&str; 4] = ["belongs_to", "has_one", "has_many", "has_and_belongs_to_many"];
 
 /// With one of these, a model may take any attribute.
-const TAKING_ANYTHING: [&str; 5] =
-    ["method_missing", "initialize", "assign_attributes", "attributes=", "_assign_attribute"];
+const TAKING_ANYTHING: [&str; 6] = [
+    "read_attribute_for_validation",
+    "method_missing",
+    "initialize",
+    "assign_attributes",
+    "attributes=",
+    "_assign_attribute",
+];
 
 /// Code that asks one of these may go on to use a name only where it exists.
 const ASKING: [&str; 5] =
@@ -57,7 +63,13 @@ fn defined_by(call: &Call) -> Option<(&'static [Defined], &[Node])> {
     const ACCESSORS: &[Defined] = &[Defined::Reader, Defined::Writer];
     let (all, first) = (&call.arguments[..], &call.arguments[..call.arguments.len().min(1)]);
     Some(match &*call.method {
-        "attr_accessor" | "class_attribute" | "cattr_accessor" | "mattr_accessor" | "delegate" => (ACCESSORS, all),
+        "attr_accessor"
+        | "class_attribute"
+        | "cattr_accessor"
+        | "mattr_accessor"
+        | "thread_mattr_accessor"
+        | "thread_cattr_accessor"
+        | "delegate" => (ACCESSORS, all),
         "attr_reader" => (&[Defined::Reader], all),
         "attr_writer" => (&[Defined::Writer], all),
         "attribute" | "define_method" | "alias_method" => (ACCESSORS, first),

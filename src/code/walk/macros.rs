@@ -28,6 +28,12 @@ fn validates_nothing(options: &Expr) -> bool {
     matches!(options, Expr::Hash(pairs) if pairs.iter().all(is_idle))
 }
 
+/// Whether what follows its column are labels, or keys that are no attribute's whole name.
+fn has_own_words(call: &Call) -> bool {
+    let has_affix = call.keyword("prefix").or(call.keyword("suffix")).is_some();
+    &*call.method == "enum" || (call.method.starts_with("store") && has_affix)
+}
+
 impl<'a> Walk<'a> {
     /// Tells whether the call is dealt with.
     pub(super) fn macro_call(&mut self, call: &'a Call, span: Span) -> bool {
@@ -151,6 +157,7 @@ impl<'a> Walk<'a> {
                 Expr::Symbol(_) if method == "scope" && position == 0 => {
                     self.names_in(argument, &own.owner, Role::QueryCall);
                 }
+                _ if position > 0 && has_own_words(call) => self.names_in(argument, &Owner::Other, Role::Word),
                 _ => self.macro_argument(argument, &own, &this),
             }
         }
@@ -158,8 +165,9 @@ impl<'a> Walk<'a> {
             // An association's block is a module, whose methods the relation gets.
             Some(BlockArgument::Written(block)) if own.related.is_some() => {
                 let outer = std::mem::replace(&mut self.place.in_methods, this.clone());
+                let outer_definer = std::mem::replace(&mut self.place.definer, Owner::of(&this));
                 self.with_self(this, |walk| walk.block(block, &[], span));
-                self.place.in_methods = outer;
+                (self.place.in_methods, self.place.definer) = (outer, outer_definer);
             }
             Some(BlockArgument::Written(block)) => {
                 let given = [if this.is(Shape::Record) { this.clone() } else { Type::Unknown }];
@@ -198,6 +206,8 @@ impl<'a> Walk<'a> {
                 _ => (record.guessed(), record.guessed()),
             };
             self.with_self(this, |walk| walk.block(block, &[given], pair.value.span));
+        } else if call.name == "enum" {
+            self.names_in(&pair.value, &Owner::Other, Role::Word);
         } else if let Expr::Hash(inner) = &pair.value.expr {
             let nested = Macro { name: call.name, owner: call.owner.clone(), related: None };
             for pair in inner {

@@ -9,6 +9,7 @@ mod expressions;
 mod macros;
 mod members;
 mod recognising;
+mod sql;
 mod state;
 mod strings;
 

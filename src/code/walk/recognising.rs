@@ -52,7 +52,10 @@ impl<'a> Walk<'a> {
     pub(super) fn as_resource(&self, variable: &str, held: Type) -> Type {
         let Some((folder, record)) = &self.around.resource else { return held };
         match held {
-            Type::Of(shape, owners) if owners.is_guessed() && (variable == record || variable == *folder) => {
+            Type::Of(shape, owners)
+                if matches!(owners.ground, Ground::Reached | Ground::Guessed)
+                    && (variable == record || variable == *folder) =>
+            {
                 let is_as_named = self.words.meaning(variable) == Some(Type::Of(shape, owners.widened().guessed()));
                 Type::Of(shape, if is_as_named { Owners { ground: Ground::Recognised, ..owners } } else { owners })
             }

@@ -71,6 +71,8 @@ pub(in crate::code) struct Walk<'a> {
     pub(super) nesting: Vec<Nest>,
     pub(super) place: Place,
     pub(super) locals: Vec<(&'a str, Type)>,
+    /// The locals that come to hold something else, each by the place of its name where it is first assigned.
+    unsteady: FxHashSet<*const u8>,
     /// What the method's `return`s have given so far.
     pub(super) returned: Type,
     /// Whose names the symbols of an array are, where nothing else tells.
@@ -99,6 +101,7 @@ impl<'a> Walk<'a> {
             around,
             nesting: Vec::new(),
             place: Place { this, in_methods, wrapped, definer: Owner::Unknown, is_in_body: false, scope: 0 },
+            unsteady: FxHashSet::default(),
             returned: Type::Nothing,
             owner_of_lists: Owner::Unknown,
             members: Members::default(),
@@ -167,11 +170,17 @@ impl<'a> Walk<'a> {
         self.locals.iter().rfind(|(own, _)| *own == name).map(|(_, held)| held)
     }
 
-    /// A second assignment may be in a branch, so the variable holds the one or the other.
+    /// A second assignment may be in a branch, so the variable holds the one or the other. It may be in a loop too, so
+    /// one that changes its model is never sure.
     pub(super) fn assign_local(&mut self, name: &'a str, value: Type) {
-        match self.locals.iter_mut().rfind(|(own, _)| *own == name) {
-            Some((_, held)) => *held = std::mem::take(held).either(value),
-            None => self.locals.push((name, value)),
+        let Some((first, held)) = self.locals.iter_mut().rfind(|(own, _)| *own == name) else {
+            let is_unsteady = self.unsteady.contains(&name.as_ptr());
+            return self.locals.push((name, if is_unsteady { value.guessed() } else { value }));
+        };
+        let was_sure = held.owners().is_some_and(|owners| !owners.is_guessed());
+        *held = std::mem::take(held).either(value);
+        if was_sure && held.owners().is_none_or(Owners::is_guessed) {
+            self.unsteady.insert(first.as_ptr());
         }
     }
 
