@@ -144,8 +144,13 @@ impl<V: Vocabulary> Evaluator<'_, V> {
                 ParameterKind::KeywordRest => Some(Value::Hash(std::mem::take(&mut keywords))),
                 ParameterKind::Block => block.cloned(),
             };
+            let is_passed =
+                given.is_some() && matches!(parameter.kind, ParameterKind::Positional | ParameterKind::Keyword);
             let value = given.or_else(|| Some(self.evaluate(parameter.default.as_ref()?, frame)));
             self.locals.declare(frame.locals, &parameter.name, value.unwrap_or(Value::Nil), &self.flow);
+            if is_passed {
+                self.note_origin(&parameter.name, None, frame);
+            }
         }
     }
 

@@ -80,7 +80,11 @@ impl<V: Vocabulary> Evaluator<'_, V> {
         let Some(written) = written.filter(|_| changes_receiver(&receiver, message.method)) else {
             return self.send(&receiver, message, frame);
         };
+        let old = V::MINDS_SHARING.then(|| receiver.clone());
         let change = self.change(receiver, &mut message, frame);
+        if let Some(old) = old.filter(|old| *old != change.receiver) {
+            self.forget_sharers(&old, written, frame);
+        }
         self.store(written, change.receiver, frame);
         change.result
     }
@@ -114,7 +118,12 @@ impl<V: Vocabulary> Evaluator<'_, V> {
             let old = if is_new { Value::Nil } else { self.evaluate(target, frame) };
             let new = self.operate(old, operator, value, frame);
             match &target.expr {
-                Expr::Name(name) => self.locals.assign(frame.locals, name, new.clone(), &self.flow),
+                Expr::Name(name) => {
+                    self.locals.assign(frame.locals, name, new.clone(), &self.flow);
+                    if matches!(operator, Operator::Logical(_)) {
+                        self.note_origin(name, Some(value), frame);
+                    }
+                }
                 _ => self.store(target, new.clone(), frame),
             }
             return Some(new);

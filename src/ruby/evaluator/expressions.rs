@@ -76,15 +76,17 @@ impl<V: Vocabulary> Evaluator<'_, V> {
     /// The forms that assign, branch, jump or define.
     fn statement(&mut self, node: &Node, frame: &Frame) -> Option<Value> {
         match &node.expr {
-            Expr::AssignLocal { name, value } => {
-                let value = self.evaluate(value, frame);
+            Expr::AssignLocal { name, value: written } => {
+                let value = self.evaluate(written, frame);
                 self.locals.assign(frame.locals, name, value.clone(), &self.flow);
+                self.note_origin(name, Some(written), frame);
                 return Some(value);
             }
             Expr::AssignEach { names, value } => {
                 let values = spread(self.evaluate(value, frame), names.len());
                 for (name, value) in names.iter().zip(values) {
                     self.locals.assign(frame.locals, name, value, &self.flow);
+                    self.note_origin(name, None, frame);
                 }
             }
             Expr::Logical { left, operator, right } => {

@@ -9,6 +9,8 @@ struct Variable {
     value: Value,
     /// The stretch of code that first assigned it, if that may not run.
     branch: Option<Label>,
+    /// Its value was not made for it, so another variable may hold the same one.
+    is_borrowed: bool,
 }
 
 struct Set {
@@ -52,7 +54,27 @@ impl Locals {
 
     /// Makes a variable of this very set, as a parameter does.
     pub(super) fn declare(&mut self, id: LocalsId, name: &str, value: Value, flow: &Flow) {
-        self.0[id.0].variables.insert(name.into(), Variable { value, branch: flow.innermost_branch() });
+        self.0[id.0]
+            .variables
+            .insert(name.into(), Variable { value, branch: flow.innermost_branch(), is_borrowed: false });
+    }
+
+    pub(super) fn mark_borrowed(&mut self, id: LocalsId, name: &str) {
+        if let Some(variable) = self.holder(id, name).and_then(|holder| self.0[holder.0].variables.get_mut(name)) {
+            variable.is_borrowed = true;
+        }
+    }
+
+    /// What is no variable is a method's result, which may be held anywhere.
+    pub(super) fn is_borrowed(&self, id: LocalsId, name: &str) -> bool {
+        self.visible_from(id).find_map(|id| self.0[id.0].variables.get(name)).is_none_or(|own| own.is_borrowed)
+    }
+
+    /// Makes unknown each variable that is picked by its value and by whether that is borrowed. Gives the number of sets.
+    pub(super) fn forget(&mut self, is_picked: impl Fn(&Value, bool) -> bool) -> usize {
+        let all = self.0.iter_mut().flat_map(|set| set.variables.values_mut());
+        all.filter(|own| is_picked(&own.value, own.is_borrowed)).for_each(|own| own.value = Value::Unknown);
+        self.0.len()
     }
 
     /// An assignment that may not run leaves the variable unknown, unless it changes nothing.
@@ -63,7 +85,7 @@ impl Locals {
         let branch = flow.innermost_branch();
         let is_left_over = variable.branch.is_some_and(|first| !flow.is_in(first));
         if variable.branch == branch || is_left_over {
-            *variable = Variable { value, branch };
+            (variable.value, variable.branch) = (value, branch);
         } else if variable.value != value {
             variable.value = Value::Unknown;
         }

@@ -10,6 +10,7 @@ mod hashes;
 mod locals;
 mod message;
 mod scalars;
+mod sharing;
 #[cfg(test)]
 mod tests;
 
@@ -36,6 +37,9 @@ pub(crate) trait Vocabulary: Sized {
 
     /// Whether a `rescue` clause counts as code that may run.
     const RUNS_RESCUE: bool = true;
+
+    /// Whether a change to an array, a hash or a string makes unknown the other variables that may hold it.
+    const MINDS_SHARING: bool = false;
 
     /// For Active Support's methods of strings.
     fn inflector(&self) -> &Inflector;
