@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use itertools::Itertools;
+
 use super::gemfile::{self, DEFAULT_GROUP, Declared, GEMFILES, Gemfile};
 use super::package::{Need, Package, Packages};
 use super::problem::{Cause, Problem};
@@ -29,7 +31,7 @@ pub(crate) fn read(files: &Files) -> Result<Packages> {
     };
     let text = lock_path.map(|path| files.read(path).map_err(|cause| error!("{path} {cause}"))).transpose()?;
     let gems = Gems::read(files);
-    let (Gemfile { gems: declared, ruby, mut problems }, layout) = rayon::join(
+    let (Gemfile { gems: declared, ruby, mut problems, mut unread }, layout) = rayon::join(
         || gemfile_path.map(|path| gemfile::read(files, path)).unwrap_or_default(),
         || Layout::with_controllers(files, &gems),
     );
@@ -37,12 +39,18 @@ pub(crate) fn read(files: &Files) -> Result<Packages> {
     let of_whole_file = |cause| Problem { source: Source::new(first_path, 0), cause };
     problems.extend(lock.has_conflict.then(|| of_whole_file(Cause::Conflict)));
     problems.extend(lock_path.is_none().then(|| of_whole_file(Cause::NoLockFile)));
-    let unlocked = add_unlocked(&mut lock.gems, &declared, lock_path.is_some());
+    let unlocked = add_unlocked(files, &mut lock.gems, &declared, lock_path.is_some());
     problems.extend(unlocked.into_iter().filter(|_| lock_path.is_some()));
     add_groups(&mut lock.gems, &declared);
     let lacks_groups = lock.gems.values().any(|gem| gem.is_direct && gem.groups.is_empty());
-    let source = Source::new(gemfile_path.unwrap_or(first_path), 0);
-    problems.extend(lacks_groups.then_some(Problem { source, cause: Cause::UnknownGroups }));
+    if lacks_groups && unread.is_empty() {
+        unread.push(Source::new(gemfile_path.unwrap_or(first_path), 0));
+    }
+    // Without a lock file, nothing else would tell of a gem whose name is not known.
+    if lacks_groups || lock_path.is_none() {
+        let lines = unread.into_iter().unique_by(ToString::to_string);
+        problems.extend(lines.map(|source| Problem { source, cause: Cause::UnknownGroups }));
+    }
 
     let mut all: Vec<Package> = lock.gems.into_values().collect();
     let of_gems: BTreeSet<String> = all.iter().filter_map(|gem| Some(gem.local.as_ref()?.folder.clone())).collect();
@@ -103,14 +111,27 @@ fn parse<'a>(files: &Files, text: &'a str) -> Lock<'a> {
 }
 
 /// Adds the Gemfile's gems that the lock file lacks. Where there is one, it has decided the Gemfile's conditions.
-fn add_unlocked(gems: &mut BTreeMap<String, Package>, declared: &[Declared], has_lock: bool) -> Vec<Problem> {
+fn add_unlocked(
+    files: &Files,
+    gems: &mut BTreeMap<String, Package>,
+    declared: &[Declared],
+    has_lock: bool,
+) -> Vec<Problem> {
     let mut problems = Vec::new();
-    for Declared { name, origin, source, .. } in declared.iter().filter(|gem| !(has_lock && gem.is_conditional)) {
+    for Declared { name, origin, folder, requirement, source, .. } in
+        declared.iter().filter(|gem| !(has_lock && gem.is_conditional))
+    {
         let unlocked = || {
             problems.push(Problem { source: source.clone(), cause: Cause::NotLocked(name.clone()) });
-            Package { name: name.clone(), origin: *origin, ..Package::default() }
+            Package { name: name.clone(), ..Package::default() }
         };
-        gems.entry(name.clone()).or_insert_with(unlocked).is_direct = true;
+        let gem = gems.entry(name.clone()).or_insert_with(unlocked);
+        if !gem.is_direct {
+            (gem.is_direct, gem.requirement) = (true, requirement.clone());
+        }
+        if gem.version.is_none() {
+            (gem.origin, gem.local) = (*origin, folder.as_ref().and_then(|folder| local::gem(files, name, folder)));
+        }
     }
     problems
 }

@@ -129,6 +129,26 @@ fn what_the_files_leave_open_is_a_warning() {
 }
 
 #[test]
+fn a_gem_that_is_not_locked_is_described_by_the_gemfile() {
+    let gemfile = "git_source(:corp) { |name| name }\ngem 'a', corp: 'a'\ngem 'b', path: 'gems/b'\n\
+                   gem 'c', '>= 1.2', '~>1.0'\ngem ENV['MORE']";
+    let app = App::empty().with("Gemfile", gemfile).with("gems/b/lib/b.rb", "module B; end");
+    let answer = app.call("app_packages", &json!({}));
+    assert_eq!(rows(&answer["packages"], "name source local folder"), ["a git", "b path gem gems/b", "c registry"]);
+    assert_eq!(rows(&named(&app, "c")["packages"], "requirement"), ["~> 1.0, >= 1.2"]);
+    app.run("packages").prints(&["Gemfile:5: Some gems are not plainly declared"]);
+}
+
+#[test]
+fn a_gemspec_declares_its_gem_and_its_development_dependencies() {
+    let gemspec =
+        "Gem::Specification.new do |spec|\n  spec.name = 'shop'\n  spec.add_development_dependency 'rspec'\nend";
+    let app = App::empty().with("Gemfile", "gemspec").with("shop.gemspec", gemspec);
+    let answer = app.call("app_packages", &json!({}));
+    assert_eq!(rows(&answer["packages"], "name source groups"), ["rspec registry development", "shop path default"]);
+}
+
+#[test]
 fn a_path_out_of_the_repository_is_not_shown() {
     for folder in ["/home/someone/tools", "../someone"] {
         let app = bundled().with("Gemfile.lock", &LOCK.replace("gems/money-tools", folder));
