@@ -55,8 +55,8 @@ fn details(screen: &mut Screen, route: &RouteRow) {
     add("defaults", pairs(&route.defaults).into_iter().collect());
     add("constraint", route.constraints.clone());
     add("authentication", route.authentication.clone());
-    let missing =
-        route.controller_at.iter().map(|controller| format!("no method or template was found for {controller}"));
+    let elsewhere = if route.not_followed.is_empty() { "" } else { "; it may be inherited from what is not followed" };
+    let missing = route.controller_at.iter().map(|own| format!("no method or template was found for {own}{elsewhere}"));
     add("action", route.action_at.iter().cloned().chain(missing).take(1).collect());
     add("before_action", route.before_actions.iter().flatten().map(before_action).collect());
     add("not followed", (!route.not_followed.is_empty()).then(|| route.not_followed.join(", ")).into_iter().collect());

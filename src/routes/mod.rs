@@ -2,6 +2,8 @@
 
 mod classes;
 mod controllers;
+mod gem_paths;
+mod instance_methods;
 mod loader;
 mod mapper;
 mod paths;
@@ -11,11 +13,13 @@ mod recognition;
 #[cfg(test)]
 mod recorded;
 mod route;
+mod secrets;
 mod sources;
 
 pub(crate) use controllers::{Action, BeforeAction, action};
 pub(crate) use mapper::draw;
 pub(crate) use problem::Problem;
-pub(crate) use recognition::{Match, recognize};
-pub(crate) use route::{Guard, GuardKind, Route, RouteTable, VERBS};
+pub(crate) use recognition::{Match, Recognition, recognize};
+pub(crate) use route::{GapKind, Guard, GuardKind, Route, RouteTable, Target, VERBS};
+pub(crate) use secrets::without_passwords;
 pub(crate) use sources::Sources;

@@ -49,6 +49,11 @@ pub(super) fn normalized(path: &str, rails: Version) -> String {
     path.into()
 }
 
+/// All before the first parameter or optional part.
+pub(super) fn fixed_start(path: &str) -> &str {
+    path.split(['(', ':', '*']).next().unwrap_or_default()
+}
+
 pub(super) fn escaped(path: &str) -> String {
     utf8_percent_encode(path, ESCAPED_IN_ROUTES).to_string()
 }

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use percent_encoding::percent_decode_str;
 use regex_lite::{Regex, escape};
 
-use super::paths::{Token, tokens};
+use super::paths::{Token, fixed_start, tokens};
 use super::route::{Requirement, Route};
 use crate::ruby::tree;
 
@@ -18,8 +18,7 @@ pub(super) struct Fit<'a> {
 
 /// Nothing if the path surely does not fit.
 pub(super) fn fit<'a>(route: &Route, path: &'a str) -> Option<Fit<'a>> {
-    let fixed_start = route.path.split(['(', ':', '*']).next().unwrap_or_default();
-    if !path.starts_with(fixed_start) {
+    if !path.starts_with(fixed_start(&route.path)) {
         return None;
     }
     let (source, is_exact) = regex_source(route);

@@ -20,6 +20,8 @@ pub(super) enum Cause {
     RouteTooLong,
     UnknownSetting,
     OlderRails,
+    /// A file in `lib` adds routes, and nothing was seen to load it.
+    NotRequired,
     UnknownMacro(String),
     /// The routes that depend on it are left out.
     Unknown(Part),
@@ -88,6 +90,7 @@ impl Problem {
             Cause::RouteTooLong => format!("A route is over the limit of {ROUTE_BYTES} bytes, and is left out."),
             Cause::UnknownSetting => "This setting is only known at run time, so the routes may differ.".into(),
             Cause::OlderRails => "Rails is older than 5.2, whose rules are used, so the routes may differ.".into(),
+            Cause::NotRequired => "The file adds routes, but was not seen to be required, so they are left out.".into(),
             Cause::UnknownMacro(name) => {
                 format!("{name} is not known, so any routes that it draws, or that are in its block, are left out.")
             }

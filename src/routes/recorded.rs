@@ -42,7 +42,7 @@ fn describe(route: &Route) -> String {
 fn check_request(table: &RouteTable, line: &str, title: &str) {
     let (request, reached) = line.split_once(" => ").unwrap();
     let (verb, path) = request.split_once(' ').unwrap();
-    let matches = recognize(table, verb, path);
+    let matches = recognize(table, verb, path).matches;
     let is_reached = |found: &Match| match &found.parameters {
         Some(parameters) => {
             let parameters = parameters.iter().sorted().map(|(name, value)| format!(" {name}={value}")).join("");

@@ -17,6 +17,32 @@ pub(crate) struct RouteTable {
     /// The app's in the order of matching, and then those of each engine of its own that it mounts.
     pub routes: Vec<Route>,
     pub problems: Vec<Problem>,
+    pub(super) gaps: Vec<Gap>,
+}
+
+/// A place at which Rails may have routes that the table lacks.
+#[derive(PartialEq)]
+pub(super) struct Gap {
+    pub kind: GapKind,
+    /// The class of the engine whose routes it is among.
+    pub engine: Option<Arc<str>>,
+    /// How many of those routes come before it.
+    pub position: usize,
+    /// What the paths of the missing routes start with.
+    pub prefix: String,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum GapKind {
+    /// A problem says why.
+    LeftOut,
+    /// The routes that a gem adds by itself.
+    OfGem,
+}
+
+impl Gap {
+    /// The position after all the routes.
+    pub(super) const LAST: usize = usize::MAX;
 }
 
 pub(crate) struct Route {
@@ -45,9 +71,9 @@ pub(crate) enum Target {
     Action { controller: String, action: String },
     /// With its status and, where that is written out, where to.
     Redirect(String),
-    /// As it is written.
+    /// As it is written, without its arguments and block.
     RackApp(String),
-    /// An engine of the app's own by its class, and anything else as it is written.
+    /// An engine of the app's own by its class, and anything else as a Rack app is.
     Mount(String),
 }
 
@@ -66,7 +92,7 @@ pub(crate) enum Requirement {
 #[derive(Clone)]
 pub(crate) struct Guard {
     pub kind: GuardKind,
-    pub code: String,
+    pub code: Arc<str>,
     pub source: Source,
 }
 
@@ -81,6 +107,11 @@ impl Route {
     /// As `rails routes` writes it: `GET|POST`, and nothing for any.
     pub(crate) fn verb(&self) -> String {
         self.verbs.join("|")
+    }
+
+    /// The app that it mounts.
+    pub(crate) fn mounted(&self) -> Option<&str> {
+        if let Target::Mount(app) = &self.target { Some(app) } else { None }
     }
 
     pub(crate) fn takes(&self, verb: &str) -> bool {

@@ -35,6 +35,14 @@ impl<'a> Sources<'a> {
         Self { app, layout, engines, rails, boot_files }
     }
 
+    /// Those of the Ruby files in a folder which have one of some words outside their comments.
+    pub(super) fn files_with(&self, folder: &str, words: &[&str]) -> Vec<String> {
+        let files = self.app.files;
+        let has_word =
+            |path: &String| files.read(path).is_ok_and(|text| words.iter().any(|word| is_in_code(&text, word)));
+        files.ruby_files(folder).into_iter().filter(has_word).collect()
+    }
+
     /// Those of the files that Rails runs as it boots which have one of some words outside their comments.
     pub(super) fn boot_files_with(&self, words: &[&str]) -> Vec<String> {
         let has_word = |file: &&BootFile| words.iter().any(|word| is_in_code(&file.text, word));

@@ -76,7 +76,7 @@ fn a_url_without_a_verb_gives_the_first_route_for_each() {
     assert_eq!(rows(&answer["routes"], "verb to params"), ["GET a#new {}", r#"DELETE a#destroy {"id":"new"}"#]);
     assert!(text(&answer["note"]).contains("Leave out the first slash"));
     let answer = search(&app, "GET /new");
-    assert_eq!(answer["note"], "No route takes that request. These have its text in their path.");
+    assert_eq!(answer["note"], "No route in the app's files takes that request. These have its text in their path.");
     assert_eq!(answer["total"], 2);
 }
 
@@ -160,7 +160,7 @@ fn a_constant_comes_from_the_apps_code_unless_something_adds_to_it() {
 fn an_instance_of_the_apps_own_class_is_a_rack_app_or_a_constraint() {
     let app = routed("def page(name) = Page.new(name)\nonly = Page.new\nget 'a', to: page('a'), constraints: only")
         .with("lib/page.rb", "class Page; end");
-    assert_eq!(rows(&search(&app, "/a")["routes"], "to constraints"), ["page('a') only (config/routes.rb:4)"]);
+    assert_eq!(rows(&search(&app, "/a")["routes"], "to constraints"), ["page(…) only (config/routes.rb:4)"]);
 }
 
 #[test]
@@ -264,6 +264,133 @@ async fn the_tools_are_fresh_follow_the_settings_and_are_not_for_a_snapshot() {
     let pinned = Client::start(&app, &["--snapshot", "schema-viewer.json"]).await;
     assert!(pinned.0.list_tools(None).await.unwrap().tools.iter().all(|tool| !tool.name.starts_with("app_")));
     assert!(pinned.text("app_packages", json!({})).await.unwrap_err().contains("Unknown tool"));
+}
+
+#[test]
+fn no_password_of_a_url_and_nothing_that_configures_a_rack_app_is_shown() {
+    let app = routed(
+        r#"get "s/a", to: redirect("https://bob:SEKRET@example.com/x?token=SEKRET&page=2")
+get "s/b", to: redirect(host: "bob:SEKRET@example.com", password: "SEKRET")
+mount Rack::Proxy.new(backend: "https://bob:SEKRET@example.com"), at: "/s/c"
+mount Rack::Auth::Basic.new(Sidekiq::Web) { |_, given| given == "SEKRET" }, at: "/s/d"
+get "s/e", to: ->(env) { env["KEY"] == "SEKRET" }, url: "redis://:SE/KRET@x", constraints: Up.new("ftp://a:SEKRET@b")"#,
+    );
+    assert_eq!(
+        rows(&all(&app)["routes"], "to"),
+        [
+            "redirect(301, https://…@example.com/x?token=…&page=2)",
+            "redirect(301, host: …@example.com, password: …)",
+            "mount Rack::Proxy.new(…)",
+            "mount Rack::Auth::Basic.new(…) { … }",
+            "-> { … }"
+        ]
+    );
+    for command in ["routes s/", "routes --json GET /s/e"] {
+        app.run(command).prints(&["redis://…@x"]).never_says(&["KRET"]);
+    }
+    assert_eq!(search(&app, "SEKRET")["total"], 0);
+}
+
+fn hiding_api_keys(routes: &str) -> App {
+    App::ruby("create_table 'api_keys'")
+        .with(".laranex.yml", "hide:\n  tables: [api_keys]")
+        .with("config/routes.rb", &drawn(routes))
+}
+
+#[test]
+fn code_is_hidden_for_a_name_at_or_past_the_place_where_it_is_cut() {
+    let code = |length: usize| format!("{{ {} ApiKey.first }}", "x".repeat(length));
+    let filters = (90..170).map(|length| format!("before_action {}", code(length))).collect::<Vec<_>>().join("\n");
+    let app = hiding_api_keys(&format!("get 'a', to: 'a#a'\nget 'b', to: 'a#b', constraints: -> {}", code(150))).with(
+        "app/controllers/a_controller.rb",
+        &format!("class AController < ActionController::Base\n{filters}\nend"),
+    );
+    let answer = search(&app, "a#");
+    assert_eq!(rows(&answer["routes"], "to"), ["a#a"]);
+    assert_eq!(answer["routes"][0]["before_actions"], json!([]));
+}
+
+#[test]
+fn the_routes_behind_a_hidden_mount_are_hidden() {
+    let app = hiding_api_keys("mount Blog::Engine => '/api_keys'")
+        .with("engines/blog/lib/blog/engine.rb", "class Blog::Engine < Rails::Engine; end")
+        .with("engines/blog/config/routes.rb", "Blog::Engine.routes.draw { get 'posts', to: 'posts#index' }");
+    assert_eq!(all(&app)["total"], 0);
+    app.write("config/routes.rb", drawn("mount Blog::Engine => '/api_keys'\nmount Blog::Engine => '/blog', as: :open"));
+    assert_eq!(search(&app, "GET /blog/posts")["total"], 2);
+    assert_eq!(search(&app, "GET /api_keys/posts")["total"], 0);
+}
+
+#[test]
+fn what_one_environment_adds_is_conditional_and_a_file_that_nothing_requires_is_a_warning() {
+    let configured = |code: &str| format!("Rails.application.configure do\n{code}\nend");
+    let app = routed("get 'a', to: 'a#a'")
+        .with("config/environments/development.rb", &configured("config.paths['config/routes.rb'] << 'config/dev.rb'"))
+        .with(
+            "config/environments/production.rb",
+            &configured("config.paths['config/routes.rb'] += ['config/live.rb']"),
+        )
+        .with(
+            "config/environments/test.rb",
+            &configured("routes.append { get 't', to: 'a#t' }\nconfig.api_only = true"),
+        )
+        .with("config/dev.rb", &drawn("get 'dev', to: 'a#dev'"))
+        .with("config/live.rb", &drawn("get 'live', to: 'a#live'"))
+        .with("lib/loose.rb", "Rails.application.routes.append { get 'loose', to: 'a#loose' }");
+    let answer = all(&app);
+    assert_eq!(rows(&answer["routes"], "to conditional"), ["a#a", "a#live true", "a#dev true", "a#t true"]);
+    assert_eq!(rows(&answer["warnings"], "file"), ["config/environments/test.rb", "lib/loose.rb"]);
+}
+
+#[test]
+fn the_answer_says_when_a_route_that_is_not_listed_may_take_the_request() {
+    let app = routed("get 'a', to: 'a#a'\nscope('blog') { blog_routes }\nget ':one/:two', to: 'a#pair'")
+        .with("Gemfile.lock", "GEM\n  specs:\n    activestorage (8.1.3)");
+    let left_out = "A route that is left out may take it; see the warnings.";
+    let none = "No route in the app's files takes that request.";
+    let answer = search(&app, "GET /blog/7");
+    assert_eq!(rows(&answer["routes"], "to may_pass"), ["a#pair true"]);
+    assert_eq!(answer["note"], left_out);
+    let elsewhere = &search(&app, "GET /shop/7")["routes"][0];
+    assert_eq!((text(&elsewhere["to"]), elsewhere.get("may_pass")), ("a#pair".into(), None));
+    assert_eq!(search(&app, "GET /blog/7/8")["note"], format!("{none} {left_out}"));
+    assert_eq!(search(&app, "GET /shop/7/8")["note"], none);
+    assert!(text(&search(&app, "GET /rails/active_storage/disk/1")["note"]).contains("a gem adds by itself"));
+}
+
+#[test]
+fn a_value_that_is_changed_under_another_name_is_a_warning() {
+    for body in [
+        "def add(o) = o[:only] = :show\nh = { only: :index }\nadd(h)\nresources :c, h",
+        "k = [:index]\nother = k\nother << :show\nresources :c, only: k",
+        "k = [:index]\nother = k\nk << :show\nresources :c, only: other",
+        "k = [:index]\nh = { only: k }\nk << :show\nresources :c, h",
+        "K = [:index]\nother = K\nother << :show\nresources :c, only: K",
+    ] {
+        let answer = all(&routed(body));
+        assert_eq!((&answer["total"], rows(&answer["warnings"], "line")), (&json!(0), vec!["5".into()]), "{body}");
+    }
+    let apart = routed("k = [:index]\nother = k.dup\nother << :show\nresources :c, only: k\nresources :d, only: other");
+    assert_eq!(rows(&all(&apart)["routes"], "to"), ["c#index", "d#index", "d#show"]);
+}
+
+#[test]
+fn an_action_may_be_a_superclasss_template_or_a_gems_method() {
+    let app = routed("get 'a', to: 'a#show'\nget 'b', to: 'a#edit'")
+        .with("app/controllers/base_controller.rb", "class BaseController < Devise::SessionsController; end")
+        .with("app/controllers/a_controller.rb", "class AController < BaseController\n  private def show; end\nend")
+        .with("app/views/base/show.html.erb", "");
+    assert_eq!(rows(&search(&app, "/a")["routes"], "action_at"), ["app/views/base/show.html.erb"]);
+    app.run("routes /b").prints(&["it may be inherited", "Devise::SessionsController"]);
+}
+
+#[test]
+fn a_whole_target_wins_and_a_request_may_be_pasted_as_it_is_logged() {
+    let app = routed("get 'b', to: 'my_users#show'\nget 'c', to: 'admin/my_users#show'");
+    for wanted in ["my_users#show", "MyUsersController#show", "localhost:3000/b", "example.com/b", "GET /b HTTP/1.1"] {
+        assert_eq!(rows(&search(&app, wanted)["routes"], "to"), ["my_users#show"], "{wanted}");
+    }
+    assert_eq!(search(&app, "users#show")["total"], 2);
 }
 
 /// Blocks inside each other, around one route.

@@ -82,6 +82,24 @@ pub(super) fn given_for_routes<'a>(receiver: &Value, message: &'a Message) -> Op
     (matches!(list, PathList::RouteFiles | PathList::DrawFolders) && !given.is_empty()).then_some(given)
 }
 
+/// Answers the calls with which one environment's file finds a list of routes, or adds files at its end.
+pub(super) fn answer_in_environment(config: &mut Config, receiver: &Value, message: &Message) -> Option<Value> {
+    let named = receiver.as_object::<AllPaths>().and(PathList::named(message.argument(0)));
+    match (receiver.as_object::<PathList>(), named, message.method) {
+        (_, Some(list @ (PathList::RouteFiles | PathList::DrawFolders)), "[]") => Some(Value::object(list)),
+        // The second half of `+=`.
+        (_, Some(PathList::RouteFiles), "[]=") => message.argument(1).as_object::<PathList>().map(|_| Value::Nil),
+        (Some(PathList::RouteFiles), _, "<<" | "+" | "|" | "push" | "append" | "concat")
+            if !message.arguments.iter().any(is_unknown) =>
+        {
+            let known = &mut config.routing.files_of_environments;
+            *known = std::mem::take(known).into_iter().chain(folders(&message.arguments)).unique().collect();
+            Some(receiver.clone())
+        }
+        _ => None,
+    }
+}
+
 pub(super) fn is_unknown(path: &Value) -> bool {
     match path {
         Value::Array(inner) => inner.iter().any(is_unknown),

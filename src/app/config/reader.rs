@@ -101,12 +101,18 @@ impl Vocabulary for Reader<'_> {
         let is_sure = !ruby.is_conditional();
         let reader = &mut ruby.vocabulary;
         reader.set_how_dumps_are_written(message);
+        let is_for_one_environment = frame.scope.file.path.starts_with("config/environments/");
+        if is_for_one_environment
+            && let Some(answer) = paths::answer_in_environment(&mut reader.config, receiver, message)
+        {
+            return Some(answer);
+        }
+        if !reader.set_routing(receiver, message, is_sure && !is_for_one_environment) {
+            reader.config.routing.unknown.push((frame.scope.file.path.clone(), frame.line(message.span)));
+        }
         if reader.audience == Audience::Development {
             if let Err(Unknown(what)) = reader.set_names(receiver, message, is_sure) {
                 reader.report(&what, &frame.scope.file.path, frame.line(message.span));
-            }
-            if !reader.set_routing(receiver, message, is_sure) {
-                reader.config.routing.unknown.push((frame.scope.file.path.clone(), frame.line(message.span)));
             }
             if let Some(answer) = paths::answer(&mut reader.config, receiver, message) {
                 return Some(answer);

@@ -25,6 +25,8 @@ pub(crate) struct Config {
 pub(crate) struct Routing {
     /// In the order in which they are drawn.
     pub files: Vec<String>,
+    /// Those that a file in `config/environments` adds.
+    pub files_of_environments: Vec<String>,
     /// Where `draw` looks.
     pub draw_folders: Vec<String>,
     pub is_api_only: bool,
@@ -36,6 +38,7 @@ impl Default for Routing {
     fn default() -> Self {
         Self {
             files: vec!["config/routes.rb".into()],
+            files_of_environments: Vec::new(),
             draw_folders: vec!["config/routes".into()],
             is_api_only: false,
             unknown: Vec::new(),

@@ -3,9 +3,7 @@
 use crate::document::Source;
 use crate::routes::classes::{Class, Declaration};
 use crate::ruby::{Pairs, Value};
-use crate::text::{clip, one_line};
-
-const LONGEST_CODE: usize = 120;
+use crate::text::one_line;
 
 pub(crate) struct BeforeAction {
     /// A method's name, or the code of a block or an object.
@@ -56,7 +54,7 @@ pub(super) struct Chain(Vec<Callback>);
 
 fn code_of(value: &Value) -> Option<String> {
     match value {
-        Value::Proc(closure) => Some(clip(&one_line(closure.text()), LONGEST_CODE)),
+        Value::Proc(closure) => Some(one_line(closure.text())),
         other => other.name().map(Into::into),
     }
 }
@@ -159,7 +157,7 @@ impl Chain {
     pub(super) fn before(self, action: &str, class: &Class) -> Vec<BeforeAction> {
         let applying = self.0.into_iter().filter(|callback| !callback.conditions.rule_out(action));
         let described = |Callback { filter, is_method, conditions, source }| BeforeAction {
-            definition: class.method(&filter).filter(|_| is_method),
+            definition: class.methods.find(&filter).filter(|_| is_method).map(|method| method.source.clone()),
             filter,
             source,
             only_if: codes(&conditions.only_if),

@@ -5,6 +5,7 @@ mod chain;
 use itertools::Itertools;
 
 use super::classes::{self, Class, Declaration};
+use super::instance_methods::Visibility;
 use super::route::Target;
 use super::sources::Sources;
 use crate::app::join;
@@ -40,8 +41,9 @@ pub(crate) fn action(sources: &Sources, target: &Target) -> Option<Action> {
     for declaration in &class.declarations {
         not_followed.extend(apply(declaration, &mut chain).err());
     }
+    let method = class.methods.find(action).filter(|method| method.visibility == Visibility::Public);
     Some(Action {
-        definition: class.method(action).or_else(|| template(sources, &class, controller, action)),
+        definition: method.map(|method| method.source.clone()).or_else(|| template(sources, &class, action)),
         before_actions: chain.before(action, &class),
         controller: class.source?,
         not_followed: not_followed.into_iter().unique().collect(),
@@ -67,9 +69,16 @@ fn apply(declaration: &Declaration, chain: &mut Chain) -> Result<(), String> {
     chain.apply(change, Some(filter).filter(|own| !own.is_empty()), declaration).ok_or_else(unread)
 }
 
-fn template(sources: &Sources, class: &Class, controller: &str, action: &str) -> Option<Source> {
-    let (package, _) = class.source.as_ref()?.file.split_once("app/controllers/")?;
-    let folder = format!("{package}app/views/{controller}");
-    let name = sources.app.files.files(&folder).into_iter().find(|name| name.split('.').next() == Some(action))?;
-    Some(Source::new(join(&folder, &name), 0))
+/// Rails looks in the controller's own folder of views, and then in that of each superclass.
+fn template(sources: &Sources, class: &Class, action: &str) -> Option<Source> {
+    let packages = class.lineage.iter().filter_map(|(_, source)| Some(source.file.split_once("app/controllers/")?.0));
+    // The app's views come before those of its engines.
+    let packages = std::iter::once("").chain(packages).unique().collect_vec();
+    let inflector = &sources.app.config.inflector;
+    let prefixes = class.lineage.iter().map(|(name, _)| inflector.underscore(name.trim_end_matches("Controller")));
+    prefixes.cartesian_product(packages).find_map(|(prefix, package)| {
+        let folder = format!("{package}app/views/{prefix}");
+        let name = sources.app.files.files(&folder).into_iter().find(|name| name.split('.').next() == Some(action))?;
+        Some(Source::new(join(&folder, &name), 0))
+    })
 }

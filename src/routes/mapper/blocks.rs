@@ -31,7 +31,7 @@ pub(super) fn devise_scope_for(call: &Call, outer: &Scope) -> Option<Scope> {
         // It only tells Devise's controllers whom they serve.
         "devise_scope" | "as" => None,
         "authenticate" | "authenticated" | "unauthenticated" => {
-            Some(Guard { kind: GuardKind::Authentication, code: call.code(), source: call.source.clone() })
+            Some(Guard { kind: GuardKind::Authentication, code: call.code().into(), source: call.source.clone() })
         }
         _ => return None,
     };

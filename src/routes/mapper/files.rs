@@ -13,6 +13,7 @@ use crate::ruby::{self, Evaluator, File, Frame, Message, Value};
 
 /// A file that Rails runs as it boots is only looked at if it has one of these.
 const WORDS_AT_BOOT: [&str; 4] = ["routes.append", "routes.prepend", "Routing::Mapper", "module Routing"];
+const WORDS_THAT_ADD: [&str; 2] = ["routes.append", "routes.prepend"];
 const ENGINE_ROUTES: &str = "config/routes.rb";
 
 /// What `File.read` gives: the path of one of the app's files.
@@ -22,11 +23,14 @@ impl Evaluator<'_, Mapper<'_>> {
     /// The app's files come first, then its engines', and then the blocks of `routes.append`.
     pub(super) fn draw_all(&mut self) {
         let sources = self.vocabulary.sources;
-        for path in sources.boot_files_with(&WORDS_AT_BOOT) {
-            self.run_by_itself(&path, Stage::Booting);
-        }
-        for path in &sources.app.config.routing.files {
+        let in_lib = sources.files_with("lib", &WORDS_THAT_ADD);
+        self.boot(&in_lib);
+        let files = &sources.app.config.routing.files;
+        for path in files {
             self.run_by_itself(path, Stage::Drawing);
+        }
+        for path in sources.app.config.routing.files_of_environments.iter().filter(|path| !files.contains(path)) {
+            self.run_in_some_environment(path, Stage::Drawing);
         }
         for folder in sources.layout.parts() {
             let path = join(folder, ENGINE_ROUTES);
@@ -43,6 +47,38 @@ impl Evaluator<'_, Mapper<'_>> {
                 ruby.perhaps_if(is_conditional, |ruby| ruby.draw_block(owner, closure));
             });
         }
+        for path in in_lib {
+            if !self.vocabulary.required.contains(&path) {
+                self.vocabulary.report(Cause::NotRequired, Source::new(path, 0));
+            }
+        }
+    }
+
+    /// If some files in `lib` add routes, whatever requires anything may lead to them.
+    fn boot(&mut self, in_lib: &[String]) {
+        let sources = self.vocabulary.sources;
+        let mut words = WORDS_AT_BOOT.to_vec();
+        words.extend((!in_lib.is_empty()).then_some("require"));
+        let (initializers, earlier): (Vec<_>, Vec<_>) =
+            sources.boot_files_with(&words).into_iter().partition(|path| path.contains("config/initializers/"));
+        self.run_at_boot(&earlier);
+        for path in sources.files_with("config/environments", &words) {
+            self.run_in_some_environment(&path, Stage::Booting);
+        }
+        self.run_at_boot(&initializers);
+    }
+
+    fn run_at_boot(&mut self, paths: &[String]) {
+        for path in paths {
+            if !self.vocabulary.required.contains(path) {
+                self.run_by_itself(path, Stage::Booting);
+            }
+        }
+    }
+
+    fn run_in_some_environment(&mut self, path: &str, stage: Stage) {
+        self.vocabulary.stage = stage;
+        self.within_limit(path, |ruby| ruby.perhaps_if(true, |ruby| ruby.run_path(path, Value::Main)));
     }
 
     fn within_limit(&mut self, path: &str, run: impl FnOnce(&mut Self)) {

@@ -18,6 +18,7 @@ mod targets;
 mod verbs;
 mod vocabulary;
 
+use super::gem_paths;
 use super::loader::Loader;
 use super::problem::Cause;
 use super::route::{Route, RouteTable, Target};
@@ -46,7 +47,8 @@ pub(crate) fn draw(sources: &Sources) -> Result<RouteTable> {
     }
     ruby::with_stack(|| ruby.draw_all());
     let mut mapper = ruby.vocabulary;
-    Ok(RouteTable { routes: reachable_routes(&mut mapper), problems: mapper.problems })
+    mapper.gaps.extend(gem_paths::gaps(&sources.app.gems));
+    Ok(RouteTable { routes: reachable_routes(&mut mapper), problems: mapper.problems, gaps: mapper.gaps })
 }
 
 /// The app's, and those of each engine that is mounted among them.

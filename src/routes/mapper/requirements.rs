@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use indexmap::IndexMap;
+use itertools::Itertools;
 
 use super::options::{Drawn, Options};
 use super::scope::{Scope, defaults_among};
@@ -12,7 +13,7 @@ use crate::ruby::Value;
 use crate::ruby::tree::Regex;
 
 /// A constraint on anything else, and that is no parameter of the path, is dropped.
-fn is_method_of_request(name: &str) -> bool {
+pub(super) fn is_method_of_request(name: &str) -> bool {
     include_str!("../../../grammars/request_methods.txt").lines().any(|method| method == name)
 }
 
@@ -37,6 +38,30 @@ fn of_format(format: &Value) -> Option<Requirement> {
             Some(Requirement::Regex(Arc::new(regex)))
         }
         _ => None,
+    }
+}
+
+/// Nothing for code, which a scope's `to:` leaves among the defaults.
+fn default_text(value: &Value) -> Option<String> {
+    match value {
+        Value::Object(_) | Value::Proc(_) => None,
+        other => Some(other.to_s().unwrap_or_else(|| inspected(other))),
+    }
+}
+
+/// As Ruby's `inspect` writes it.
+fn inspected(value: &Value) -> String {
+    match value {
+        Value::Nil => "nil".into(),
+        Value::Str(text) => format!("{text:?}"),
+        Value::Symbol(name) => format!(":{name}"),
+        Value::Number(digits) => digits.to_string(),
+        Value::Array(items) => format!("[{}]", items.iter().map(inspected).join(", ")),
+        Value::Hash(pairs) => {
+            let mut pairs = pairs.iter().map(|(key, value)| format!("{} => {}", inspected(key), inspected(value)));
+            format!("{{{}}}", pairs.join(", "))
+        }
+        other => other.to_s().unwrap_or_else(|| "(only known at run time)".into()),
     }
 }
 
@@ -88,6 +113,6 @@ pub(super) fn add(route: &mut Route, scope: &Scope, mut options: Options, format
     }
     let is_of_target = |name: &str| matches!(name, "controller" | "action") && !has_parameter(&route.path, name);
     let plain = defaults.0.into_iter().filter(|(name, value)| !value.is_nil() && !is_of_target(name));
-    route.defaults = plain.filter_map(|(name, value)| Some((name, value.to_s()?))).collect();
+    route.defaults = plain.filter_map(|(name, value)| Some((name, default_text(&value)?))).collect();
     Ok(())
 }

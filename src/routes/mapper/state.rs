@@ -12,7 +12,9 @@ use crate::app::Engine;
 use crate::document::Source;
 use crate::limits::PROBLEMS;
 use crate::routes::loader::Loader;
+use crate::routes::paths;
 use crate::routes::problem::{Cause, Problem};
+use crate::routes::route::{Gap, GapKind};
 use crate::routes::sources::Sources;
 use crate::ruby::tree::Span;
 use crate::ruby::{Frame, FullName, Value};
@@ -61,6 +63,7 @@ pub(super) struct Mapper<'a> {
     pub macro_call: Option<Source>,
     pub gem_settings: Option<Rc<GemSettings>>,
     pub problems: Vec<Problem>,
+    pub gaps: Vec<Gap>,
 }
 
 impl<'a> Mapper<'a> {
@@ -80,6 +83,7 @@ impl<'a> Mapper<'a> {
             macro_call: None,
             gem_settings: None,
             problems: Vec::new(),
+            gaps: Vec::new(),
         }
     }
 
@@ -101,7 +105,27 @@ impl<'a> Mapper<'a> {
         of_macro.unwrap_or_else(|| Source::new(file.path.clone(), frame.line(span)))
     }
 
+    /// Notes that routes may be missing from the scope that is being drawn.
+    fn add_gap(&mut self, position: usize) {
+        // A shallow route leaves the path of its scope.
+        let path = if self.scope.is_shallow { "" } else { &self.scope.path };
+        let prefix = paths::escaped(paths::fixed_start(path));
+        let engine = self.engine(self.owner).map(|engine| engine.class.as_str().into());
+        let gap = Gap { kind: GapKind::LeftOut, engine, position, prefix };
+        if self.gaps.last() != Some(&gap) {
+            self.gaps.push(gap);
+        }
+    }
+
     pub(super) fn report(&mut self, cause: Cause, source: Source) {
+        match cause {
+            Cause::OlderRails | Cause::UnknownName | Cause::UnknownEngine(_) | Cause::Raises(_) => {}
+            Cause::UnknownSetting | Cause::NotRequired => self.add_gap(Gap::LAST),
+            _ => {
+                let position = self.set().routes.len();
+                self.add_gap(position);
+            }
+        }
         let problem = Problem { source, cause };
         if self.problems.len() < PROBLEMS && !self.problems.contains(&problem) {
             self.problems.push(problem);

@@ -128,7 +128,7 @@ impl Evaluator<'_, Mapper<'_>> {
             options.set("as", self.name_of_mounted(&app).map_or(Value::Nil, |name| Value::string(&name)));
         }
         options.set_unless_given("via", Value::symbol("all"));
-        options.set("to", Value::object(Target::Mount(call.shown(&app, written))));
+        options.set("to", Value::object(Target::Mount(call.shown_app(&app, written))));
         for name in ["anchor", "format"] {
             if scope.rails < Version(7, 0) || options.get(name).is_none() {
                 options.set(name, Value::Bool(false));

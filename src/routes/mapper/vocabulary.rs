@@ -44,6 +44,8 @@ enum Routes {
 }
 
 impl Vocabulary for Mapper<'_> {
+    const MINDS_SHARING: bool = true;
+
     fn inflector(&self) -> &Inflector {
         &self.sources.app.config.inflector
     }
