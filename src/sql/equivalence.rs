@@ -70,6 +70,13 @@ mod tests {
     }
 
     #[test]
+    fn nor_does_the_style_of_an_interval_or_the_version_of_mysql() {
+        assert!(equivalent("a - 'P1DT2H'::interval", "a - '1 day 02:00:00'::interval", Dialect::Postgres));
+        assert!(!equivalent("a - 'P1D'::interval", "a - '24:00:00'::interval", Dialect::Postgres));
+        assert!(equivalent("(isnull(`a`) or b)", "`a` is null or b", Dialect::MySql));
+    }
+
+    #[test]
     fn a_table_before_a_column_counts_where_there_are_two() {
         for (a, b) in [
             ("SELECT t.a FROM t, u", "SELECT u.a FROM t, u"),

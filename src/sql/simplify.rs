@@ -7,6 +7,8 @@ use sqlparser::ast::{
     Ident, Query, Select, SelectItem, TableFactor, TrimWhereField, Value, VisitMut, VisitorMut,
 };
 
+use super::interval::{Interval, IntervalStyle};
+
 pub(super) fn simplify(expr: &mut Expr) {
     let _ = expr.visit(&mut Simplifier::default());
 }
@@ -68,6 +70,7 @@ impl VisitorMut for Simplifier {
         match expr {
             Expr::Nested(inner) => *expr = take(inner),
             Expr::Cast { expr: inner, data_type, .. } if is_text(data_type) => *expr = take(inner),
+            Expr::Cast { expr: inner, data_type: DataType::Interval { .. }, .. } => in_one_style(inner),
             Expr::CompoundIdentifier(path) if path.len() == 2 && self.is_sole_table(&path[0]) => {
                 *expr = Expr::Identifier(path.remove(1));
             }
@@ -99,6 +102,16 @@ fn is_text(data_type: &DataType) -> bool {
     match data_type {
         DataType::Array(ArrayElemTypeDef::SquareBracket(element, _)) => is_text(element),
         other => matches!(other, DataType::Text | DataType::CharacterVarying(None) | DataType::Varchar(None)),
+    }
+}
+
+/// Rails has the server print an interval as `P30D`, and every other client as `30 days`.
+fn in_one_style(interval: &mut Expr) {
+    if let Expr::Value(literal) = interval
+        && let Value::SingleQuotedString(text) = &mut literal.value
+        && let Some(parsed) = Interval::parse(text)
+    {
+        *text = parsed.text(IntervalStyle::Iso8601);
     }
 }
 
@@ -138,6 +151,8 @@ fn in_standard_syntax(expr: &Expr) -> Option<Expr> {
         ("btrim", _) => trim(TrimWhereField::Both),
         ("ltrim", _) => trim(TrimWhereField::Leading),
         ("rtrim", _) => trim(TrimWhereField::Trailing),
+        // So did MySQL before 8.0.
+        ("isnull", [_]) => Some(Expr::IsNull(argument(0)?)),
         ("timezone", [_, _]) => Some(Expr::AtTimeZone { timestamp: argument(1)?, time_zone: argument(0)? }),
         ("substring", _) => Some(Expr::Substring {
             expr: argument(0)?,

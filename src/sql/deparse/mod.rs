@@ -2,12 +2,11 @@
 //! will hold of the SQL in a migration. The meaning never changes, and what is not known here gives nothing.
 
 mod functions;
-mod interval;
 mod operators;
 mod term;
 mod writer;
 
-pub(crate) use interval::{Interval, IntervalStyle};
+use super::interval::IntervalStyle;
 
 use super::dialect::Dialect;
 use super::literal::unwrap_parentheses;

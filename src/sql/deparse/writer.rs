@@ -2,9 +2,9 @@
 
 use sqlparser::ast::{self, CaseWhen, CastKind, Expr, Ident, UnaryOperator, Value};
 
-use super::interval::Interval;
 use super::term::{BOOLEAN, INTEGER, INTERVAL, NUMERIC, Shape, Term, Typing};
 use super::{Deparser, Parentheses};
+use crate::sql::interval::Interval;
 use crate::sql::{Dialect, Type, quote_string};
 
 const KEYWORDS: &str = include_str!("../../../grammars/postgresql_keywords.txt");

@@ -19,7 +19,7 @@ pub(crate) struct Interval {
 }
 
 impl Interval {
-    /// From `2 weeks 3 hours` or `P2WT3H`.
+    /// From `2 weeks 3 hours`, `1 day 03:00:00` or `P2WT3H`.
     pub(crate) fn parse(text: &str) -> Option<Self> {
         let mut interval = Self::default();
         if let Some(iso) = text.strip_prefix('P') {
@@ -29,10 +29,17 @@ impl Interval {
             return Some(interval);
         }
         for pair in text.to_lowercase().split_whitespace().collect_vec().chunks(2) {
-            let [count, unit] = pair else { return None };
-            interval.add(count, unit.strip_suffix('s').unwrap_or(unit))?;
+            match pair {
+                [count, unit] => interval.add(count, unit.strip_suffix('s').unwrap_or(unit))?,
+                _ => interval.add_clock(pair.first()?)?,
+            }
         }
         Some(interval)
+    }
+
+    fn add_clock(&mut self, text: &str) -> Option<()> {
+        let (hours, minutes, seconds) = text.split(':').collect_tuple()?;
+        self.add(hours, "hour").and(self.add(minutes, "minute")).and(self.add(seconds, "second"))
     }
 
     fn add_lettered(&mut self, mut text: &str, units: &[(char, &str)]) -> Option<()> {
