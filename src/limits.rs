@@ -39,3 +39,16 @@ pub(crate) const PARSER_STACK_BYTES: usize = 16 << 20;
 pub(crate) const PARSE_TIME: Duration = Duration::from_secs(10);
 /// Of one answer of a `rails_*` tool.
 pub(crate) const ANSWER_BYTES: usize = 60_000;
+/// Of a statement for a database.
+pub(crate) const QUERY_BYTES: usize = 100_000;
+/// Of a statement that a person is asked to read and approve.
+pub(crate) const PROPOSAL_CHARS: usize = 4_000;
+pub(crate) const QUERY_TIME: Duration = Duration::from_secs(30);
+/// For the catalog of a large database far away.
+pub(crate) const DRIFT_TIME: Duration = Duration::from_mins(5);
+pub(crate) const CONNECT_TIME: Duration = Duration::from_secs(10);
+pub(crate) const APPROVAL_TIME: Duration = Duration::from_mins(5);
+pub(crate) const USUAL_ROWS: usize = 200;
+pub(crate) const ROWS: usize = 1_000;
+/// Of one value in a row.
+pub(crate) const VALUE_CHARS: usize = 2_000;

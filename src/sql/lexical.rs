@@ -76,7 +76,9 @@ pub(super) fn quoted_length(bytes: &[u8], at: usize, dialect: Dialect) -> Option
     };
     let escapes = match (dialect, before) {
         (Dialect::MySql, _) => close != b'`',
-        (Dialect::Postgres, [earlier @ .., b'E' | b'e']) => !earlier.last().copied().is_some_and(is_word_byte),
+        (Dialect::Postgres, [earlier @ .., b'E' | b'e']) => {
+            close == b'\'' && !earlier.last().copied().is_some_and(is_word_byte)
+        }
         _ => false,
     };
     let mut length = 1;

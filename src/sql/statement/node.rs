@@ -1,0 +1,97 @@
+//! A statement as words, values and brackets.
+
+use std::ops::Range;
+
+use crate::sql::Dialect;
+
+#[derive(Debug)]
+pub(crate) struct Statement {
+    /// What is sent: without comments, and with one space for any run of them between two nodes.
+    pub text: String,
+    pub dialect: Dialect,
+    pub(super) nodes: Vec<Node>,
+}
+
+#[derive(Debug)]
+pub(super) struct Node {
+    pub form: Form,
+    /// In the statement's text.
+    pub span: Range<usize>,
+}
+
+#[derive(Debug, PartialEq)]
+pub(super) enum Form {
+    /// Not in quotes, so it may be a keyword as well as a name. With A to Z in lower case.
+    Word(String),
+    /// In quotes, after a dot or after `AS`.
+    Name(String),
+    Text(String),
+    Number,
+    Sign(char),
+    /// In brackets.
+    Group(Vec<Node>),
+}
+
+impl PartialEq for Node {
+    fn eq(&self, other: &Self) -> bool {
+        self.form == other.form
+    }
+}
+
+impl Node {
+    /// Empty for anything but a word.
+    pub(super) fn word(&self) -> &str {
+        if let Form::Word(word) = &self.form { word } else { "" }
+    }
+
+    pub(super) fn name(&self) -> Option<&str> {
+        match &self.form {
+            Form::Word(name) | Form::Name(name) => Some(name),
+            _ => None,
+        }
+    }
+
+    pub(super) fn is_sign(&self, sign: char) -> bool {
+        self.form == Form::Sign(sign)
+    }
+
+    pub(super) fn group(&self) -> Option<&[Self]> {
+        if let Form::Group(inside) = &self.form { Some(inside) } else { None }
+    }
+}
+
+/// Empty past either end, and for anything but a word.
+pub(super) fn word_at(nodes: &[Node], position: usize) -> &str {
+    nodes.get(position).map_or("", Node::word)
+}
+
+impl Statement {
+    /// Every node at any depth, in the order of the text.
+    pub(super) fn all_nodes(&self) -> Vec<&Node> {
+        let mut all = Vec::new();
+        let mut waiting: Vec<&Node> = self.nodes.iter().rev().collect();
+        while let Some(node) = waiting.pop() {
+            all.push(node);
+            waiting.extend(node.group().unwrap_or_default().iter().rev());
+        }
+        all
+    }
+
+    pub(crate) fn has_word(&self, word: &str) -> bool {
+        self.all_nodes().iter().any(|node| node.word() == word)
+    }
+
+    /// All that may be the name of something. SQLite takes a string for one where nothing else would do; its
+    /// authorizer sees those, except in the columns that a join compares.
+    pub(crate) fn names(&self) -> Vec<&str> {
+        let takes_strings = self.dialect == Dialect::Sqlite && (self.has_word("using") || self.has_word("natural"));
+        let mut names = Vec::new();
+        for node in self.all_nodes() {
+            match &node.form {
+                Form::Text(text) if takes_strings => names.push(&**text),
+                _ => names.extend(node.name()),
+            }
+        }
+        names
+    }
+}

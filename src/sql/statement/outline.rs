@@ -1,0 +1,86 @@
+//! What a statement selects from, and where it uses names and stars.
+
+use std::ops::Range;
+
+#[derive(Debug, Default)]
+pub(crate) struct Outline {
+    pub sources: Vec<Source>,
+    pub wildcards: Vec<Wildcard>,
+    /// Every name but those with which a source is brought in.
+    pub mentions: Vec<Mention>,
+}
+
+/// Tells the selects of one statement apart.
+pub(crate) type SelectId = usize;
+
+/// A table, a function or a subquery after `FROM` or `JOIN`, or the table that a statement changes.
+#[derive(Debug)]
+pub(crate) struct Source {
+    pub select: SelectId,
+    /// With its schema, if that is written. Empty for a subquery.
+    pub path: Vec<String>,
+    pub alias: Option<String>,
+    /// Its columns are only reached through its own name or alias, and under their own names.
+    pub is_plain: bool,
+    /// It is in a join that has an alias, which stands for it.
+    pub is_enclosed: bool,
+}
+
+/// `*` or `users.*`.
+#[derive(Debug)]
+pub(crate) struct Wildcard {
+    /// Set if it stands in a select's own list.
+    pub select: Option<SelectId>,
+    pub qualifier: Vec<String>,
+    pub span: Range<usize>,
+}
+
+/// Names with dots between them.
+#[derive(Debug)]
+pub(crate) struct Mention {
+    pub path: Vec<String>,
+    pub role: Role,
+    /// Brackets follow it.
+    pub has_arguments: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Role {
+    /// A column, a whole row, a function or a keyword.
+    Value,
+    /// After the dot of `(a).b`.
+    Field,
+    /// After `AS`: an output's name, or the type of a `CAST`.
+    Label,
+    /// After `::`, or before a string.
+    Type,
+    /// The name of a `WITH`.
+    Definition,
+    /// After MySQL's `@@`.
+    Setting,
+}
+
+impl Source {
+    pub(crate) fn name(&self) -> Option<&str> {
+        self.path.last().map(String::as_str)
+    }
+
+    pub(crate) fn schema(&self) -> Option<&str> {
+        self.path.iter().rev().nth(1).map(String::as_str)
+    }
+
+    /// What the rest of the statement calls it.
+    pub(crate) fn handle(&self) -> Option<&str> {
+        self.alias.as_deref().or(self.name())
+    }
+}
+
+impl Mention {
+    pub(crate) fn name(&self) -> &str {
+        self.path.last().map_or("", String::as_str)
+    }
+
+    pub(crate) fn qualifier(&self) -> Option<&str> {
+        self.path.iter().rev().nth(1).map(String::as_str)
+    }
+}

@@ -1,0 +1,344 @@
+//! Finds a statement's outline. A clause only ends at a word that no server takes for a name, so in doubt it sees a
+//! source too many, and never one too few.
+
+use super::node::{Form, Node, Statement, word_at};
+use super::outline::{Mention, Outline, Role, SelectId, Source, Wildcard};
+use crate::sql::Dialect;
+
+/// In their brackets, `FROM` is followed by a value.
+const WITH_FROM_INSIDE: [&str; 6] = ["extract", "mid", "overlay", "substr", "substring", "trim"];
+/// What may follow a source, and is not its alias.
+const AFTER_SOURCE: [&str; 22] = [
+    "cross",
+    "except",
+    "fetch",
+    "for",
+    "full",
+    "group",
+    "having",
+    "inner",
+    "intersect",
+    "join",
+    "left",
+    "limit",
+    "natural",
+    "offset",
+    "on",
+    "order",
+    "right",
+    "tablesample",
+    "union",
+    "using",
+    "where",
+    "window",
+];
+const AFTER_MYSQL_SOURCE: [&str; 5] = ["force", "ignore", "lock", "straight_join", "use"];
+const AFTER_SQLITE_SOURCE: [&str; 2] = ["indexed", "not"];
+const AFTER_TARGET: [&str; 8] = ["default", "overriding", "returning", "select", "set", "table", "values", "with"];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Clause {
+    /// What a select gives.
+    List,
+    /// Between two sources, or in a join's condition.
+    Sources,
+    /// The next name or bracket is a source.
+    Before(Entry),
+    Other,
+}
+
+/// The word that brings a source in.
+#[derive(Clone, Copy, PartialEq)]
+enum Entry {
+    From,
+    /// `TABLE users`, which is all of it.
+    Table,
+    Into,
+}
+
+/// How far the nodes within one pair of brackets have been read.
+struct Place {
+    clause: Clause,
+    select: Option<SelectId>,
+    /// It is in an `UPDATE` or an `INSERT`.
+    has_target: bool,
+    /// These are the arguments of a function such as `EXTRACT`.
+    takes_from: bool,
+}
+
+struct Scanner {
+    dialect: Dialect,
+    selects: usize,
+    outline: Outline,
+}
+
+impl Place {
+    fn new(clause: Clause, select: Option<SelectId>) -> Self {
+        Self { clause, select, has_target: false, takes_from: false }
+    }
+}
+
+impl Statement {
+    pub(crate) fn outline(&self) -> Outline {
+        let mut scanner = Scanner { dialect: self.dialect, selects: 0, outline: Outline::default() };
+        scanner.scan(&self.nodes, Place::new(Clause::Other, None));
+        scanner.outline
+    }
+}
+
+/// The word that stands some places before a node.
+fn word_before(nodes: &[Node], at: usize, distance: usize) -> &str {
+    at.checked_sub(distance).map_or("", |position| word_at(nodes, position))
+}
+
+fn is_sign_at(nodes: &[Node], at: Option<usize>, sign: char) -> bool {
+    at.and_then(|at| nodes.get(at)).is_some_and(|node| node.is_sign(sign))
+}
+
+fn is_group_at(nodes: &[Node], at: usize) -> bool {
+    nodes.get(at).and_then(Node::group).is_some()
+}
+
+impl Scanner {
+    fn scan(&mut self, nodes: &[Node], mut place: Place) {
+        let mut at = 0;
+        while at < nodes.len() {
+            if let Some(clause) = self.clause_from(nodes, at, &mut place) {
+                place.clause = clause;
+                at += 1;
+            } else if let Clause::Before(entry) = place.clause {
+                place.clause = if entry == Entry::Into { Clause::Other } else { Clause::Sources };
+                at = self.source(nodes, at, entry, &mut place);
+            } else {
+                at = self.value(nodes, at, &place);
+            }
+        }
+    }
+
+    fn new_select(&mut self) -> SelectId {
+        self.selects += 1;
+        self.selects
+    }
+
+    /// The clause that a node starts, if it starts one.
+    fn clause_from(&mut self, nodes: &[Node], at: usize, place: &mut Place) -> Option<Clause> {
+        let before = word_before(nodes, at, 1);
+        let is_in_list = place.clause == Clause::List;
+        let is_before_source = matches!(place.clause, Clause::Before(_));
+        Some(match nodes[at].word() {
+            _ if nodes[at].is_sign(',') && place.clause == Clause::Sources => Clause::Before(Entry::From),
+            _ if nodes[at].is_sign('.') && is_before_source => place.clause,
+            "lateral" if is_before_source => place.clause,
+            "only" if is_before_source && self.dialect == Dialect::Postgres => place.clause,
+            "select" if !is_in_list => {
+                (place.select, place.has_target) = (Some(self.new_select()), false);
+                Clause::List
+            }
+            "from" if before == "distinct" && matches!(word_before(nodes, at, 2), "is" | "not") => return None,
+            "from" if place.takes_from && place.select.is_none() => return None,
+            "from" => Clause::Before(Entry::From),
+            // `USE INDEX FOR JOIN` and `FOR ORDER BY` are followed by more sources.
+            _ if before == "for" => return None,
+            "join" if !is_in_list => Clause::Before(Entry::From),
+            "straight_join" if !is_in_list && self.dialect == Dialect::MySql => Clause::Before(Entry::From),
+            "using" if !is_group_at(nodes, at + 1) && (place.has_target || place.clause == Clause::Sources) => {
+                Clause::Before(Entry::From)
+            }
+            "table" if !is_about_a_table(nodes, at) => {
+                place.select = Some(self.new_select());
+                Clause::Before(Entry::Table)
+            }
+            "update" if !matches!(before, "key" | "on" | "do" | "then") => {
+                place.has_target = true;
+                Clause::Before(Entry::From)
+            }
+            "into" => {
+                place.has_target = true;
+                Clause::Before(Entry::Into)
+            }
+            "set" if place.has_target => Clause::Other,
+            "with" | "values" if is_before_source => Clause::Other,
+            "where" | "having" | "limit" | "union" => Clause::Other,
+            "group" | "order" if word_at(nodes, at + 1) == "by" => Clause::Other,
+            "except" | "intersect" if is_in_list => Clause::Other,
+            _ => return None,
+        })
+    }
+
+    /// Names with dots between, and the position after them.
+    fn path(&self, nodes: &[Node], start: usize, is_source: bool) -> (Vec<String>, usize) {
+        let name_at = |at: usize| match &nodes.get(at)?.form {
+            Form::Text(text) if is_source && self.dialect == Dialect::Sqlite => Some(text.clone()),
+            _ => nodes[at].name().map(String::from),
+        };
+        let Some(first) = name_at(start) else { return (Vec::new(), start) };
+        let (mut path, mut end) = (vec![first], start + 1);
+        while let Some(next) = name_at(end + 1).filter(|_| nodes[end].is_sign('.')) {
+            path.push(next);
+            end += 2;
+        }
+        (path, end)
+    }
+
+    /// Gives the position after it.
+    fn source(&mut self, nodes: &[Node], start: usize, entry: Entry, place: &mut Place) -> usize {
+        let select = *place.select.get_or_insert_with(|| self.new_select());
+        if let Some(inside) = nodes[start].group() {
+            return self.bracketed_source(inside, &nodes[start + 1..], entry, select) + start + 1;
+        }
+        let (path, mut end) = self.path(nodes, start, true);
+        if path.is_empty() {
+            return start;
+        }
+        let mut is_plain = entry != Entry::Table;
+        if let Some(arguments) = nodes.get(end).and_then(Node::group).filter(|_| entry != Entry::Into) {
+            self.outline.mentions.push(Mention { path: path.clone(), role: Role::Value, has_arguments: true });
+            self.scan(arguments, Place::new(Clause::Other, None));
+            (is_plain, end) = (false, end + 1);
+        }
+        let (alias, length) = self.alias(&nodes[end..], place.has_target);
+        end += length;
+        let ends_there = nodes.get(end).is_none_or(|next| next.is_sign(',') || !next.word().is_empty());
+        is_plain &= ends_there || entry == Entry::Into;
+        self.outline.sources.push(Source { select, path, alias, is_plain, is_enclosed: false });
+        end
+    }
+
+    /// A subquery, or a join in brackets. Gives how many of the nodes after it are its alias.
+    fn bracketed_source(&mut self, inside: &[Node], after: &[Node], entry: Entry, select: SelectId) -> usize {
+        let known = self.outline.sources.len();
+        self.scan(inside, Place::new(Clause::Before(entry), Some(select)));
+        let (alias, length) = self.alias(after, false);
+        let mut joined = self.outline.sources[known..].iter_mut().filter(|source| source.select == select).peekable();
+        if alias.is_none() && joined.peek().is_some() {
+            return length;
+        }
+        for source in joined {
+            (source.is_plain, source.is_enclosed) = (false, true);
+        }
+        self.outline.sources.push(Source { select, path: Vec::new(), alias, is_plain: false, is_enclosed: false });
+        length
+    }
+
+    /// The alias that some nodes start with, and how many of them it takes.
+    fn alias(&self, nodes: &[Node], is_of_target: bool) -> (Option<String>, usize) {
+        let first = word_at(nodes, 0);
+        let is_keyword = AFTER_SOURCE.contains(&first)
+            || (self.dialect == Dialect::MySql && AFTER_MYSQL_SOURCE.contains(&first))
+            || (self.dialect == Dialect::Sqlite && AFTER_SQLITE_SOURCE.contains(&first))
+            || (is_of_target && AFTER_TARGET.contains(&first));
+        let position = usize::from(first == "as");
+        match nodes.get(position).and_then(Node::name).filter(|_| !is_keyword) {
+            Some(alias) => (Some(alias.into()), position + 1),
+            None => (None, 0),
+        }
+    }
+
+    /// Anything outside the names of sources. Gives the position after it.
+    fn value(&mut self, nodes: &[Node], start: usize, place: &Place) -> usize {
+        if let Some(inside) = nodes[start].group() {
+            let takes_from = WITH_FROM_INSIDE.contains(&word_before(nodes, start, 1));
+            self.scan(inside, Place { takes_from, ..Place::new(Clause::Other, None) });
+            return start + 1;
+        }
+        // In SQLite, `IN users` is `IN (SELECT * FROM users)`.
+        if self.dialect == Dialect::Sqlite && word_before(nodes, start, 1) == "in" {
+            return self.source(nodes, start, Entry::Table, &mut Place::new(Clause::Other, None)).max(start + 1);
+        }
+        let select = place.select.filter(|_| place.clause == Clause::List);
+        let (path, end) = self.path(nodes, start, false);
+        if path.is_empty() {
+            if is_bare_wildcard(nodes, start) {
+                self.outline.wildcards.push(Wildcard { select, qualifier: path, span: nodes[start].span.clone() });
+            }
+            return start + 1;
+        }
+        if is_sign_at(nodes, Some(end), '.') && is_sign_at(nodes, Some(end + 1), '*') {
+            let span = nodes[start].span.start..nodes[end + 1].span.end;
+            self.outline.wildcards.push(Wildcard { select, qualifier: path, span });
+            return end + 2;
+        }
+        let role = role(nodes, start, end, self.dialect);
+        self.outline.mentions.push(Mention { path, role, has_arguments: is_group_at(nodes, end) });
+        end
+    }
+}
+
+/// `ALTER TABLE` and its kin read no rows.
+fn is_about_a_table(nodes: &[Node], at: usize) -> bool {
+    let verbs = ["alter", "analyze", "create", "drop", "optimize", "reindex", "rename", "truncate"];
+    (at == 1 && verbs.contains(&nodes[0].word())) || word_before(nodes, at, 1) == "on"
+}
+
+/// A star that multiplies is followed by a value, and that of `count(*)` by nothing.
+fn is_bare_wildcard(nodes: &[Node], at: usize) -> bool {
+    let ends_item = is_sign_at(nodes, Some(at + 1), ',') || matches!(word_at(nodes, at + 1), "from" | "into");
+    let is_last = at > 0 && at + 1 == nodes.len() && nodes.iter().any(|node| node.word() == "returning");
+    nodes[at].is_sign('*') && !is_sign_at(nodes, at.checked_sub(1), '.') && (ends_item || is_last)
+}
+
+fn role(nodes: &[Node], start: usize, end: usize, dialect: Dialect) -> Role {
+    let follows = |sign| is_sign_at(nodes, start.checked_sub(1), sign);
+    let after_columns = end + usize::from(is_group_at(nodes, end));
+    let starts_query = |node: &Node| node.group().is_some() || matches!(node.name(), Some("materialized" | "not"));
+    if follows('.') {
+        Role::Field
+    } else if follows('@') && dialect == Dialect::MySql {
+        Role::Setting
+    } else if word_before(nodes, start, 1) == "as" {
+        Role::Label
+    } else if word_at(nodes, after_columns) == "as" && nodes.get(after_columns + 1).is_some_and(starts_query) {
+        Role::Definition
+    } else if (follows(':') && is_sign_at(nodes, start.checked_sub(2), ':'))
+        || nodes.get(end).is_some_and(|next| matches!(next.form, Form::Text(_)))
+    {
+        Role::Type
+    } else {
+        Role::Value
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use itertools::Itertools;
+
+    use super::*;
+
+    /// Each as its select, its name and its alias, with `!` if it is not plain.
+    fn sources(sql: &str, dialect: Dialect) -> String {
+        let describe = |source: &Source| {
+            let alias = source.alias.as_ref().map(|alias| format!("={alias}")).unwrap_or_default();
+            format!("{}:{}{alias}{}", source.select, source.path.join("."), if source.is_plain { "" } else { "!" })
+        };
+        Statement::parse(sql, dialect).unwrap().outline().sources.iter().map(describe).join(" ")
+    }
+
+    #[test]
+    fn sources_are_found_in_every_place() {
+        for (sql, expected) in [
+            (
+                "SELECT 1 FROM a, public.B c JOIN ONLY d AS e ON x = ARRAY[1, 2], f WHERE g, h",
+                "1:a 1:public.b=c 1:d=e 1:f",
+            ),
+            ("SELECT (SELECT 1 FROM a) FROM LATERAL (SELECT 1 FROM b) c UNION TABLE d", "2:a 3:b 1:=c! 4:d!"),
+            ("SELECT extract(year FROM a), b IS DISTINCT FROM c, 1 select, 2. FROM d set, e", "1:d=set 1:e"),
+            ("SELECT 1 FROM (a JOIN b ON true), (c JOIN d ON true) e", "1:a 1:b 1:c! 1:d! 1:=e!"),
+            ("SELECT 1 FROM a b(c), d * e, f(1) g, ONLY (h) i", "1:a=b! 1:d! 1:f=g! 1:h! 1:=i!"),
+            ("UPDATE a SET b = 1, c = 2 FROM d", "1:a 1:d"),
+            ("INSERT INTO a (b) SELECT c FROM d", "1:a 2:d"),
+        ] {
+            assert_eq!(sources(sql, Dialect::Postgres), expected, "{sql}");
+        }
+        let hinted = "SELECT STRAIGHT_JOIN 1 FROM a USE INDEX FOR ORDER BY (i), .b STRAIGHT_JOIN c LIMIT 1, 2";
+        assert_eq!(sources(hinted, Dialect::MySql), "1:a 1:b 1:c");
+        assert_eq!(sources("SELECT 1 FROM 'main'.'a'", Dialect::Sqlite), "1:main.a");
+    }
+
+    #[test]
+    fn a_wildcard_is_told_from_a_product_and_a_count() {
+        let statement = Statement::parse("SELECT *, a * b, count(*), c.*, f(d.*) FROM c", Dialect::Postgres).unwrap();
+        let found = statement.outline().wildcards;
+        let found = found.iter().map(|own| (&statement.text[own.span.clone()], own.select)).collect_vec();
+        assert_eq!(found, [("*", Some(1)), ("c.*", Some(1)), ("d.*", None)]);
+    }
+}
