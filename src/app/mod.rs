@@ -23,7 +23,7 @@ mod work_tree;
 use std::sync::Arc;
 
 pub(crate) use config::{Config, is_in_code};
-pub(crate) use databases::{Adapter, Database, Dump, DumpFormat};
+pub(crate) use databases::{Adapter, Address, Database, Dump, DumpFormat, Locator, Server};
 pub(crate) use definitions::each_definition;
 pub(crate) use engines::Engine;
 pub(crate) use environment::Environment;

@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 use serde::{Deserialize, Deserializer};
 
 use super::Files;
 use crate::error::{Result, bail, error};
+use crate::limits::{APPROVAL_TIME, QUERY_TIME};
 
 pub(crate) const SETTINGS_FILE: &str = ".laranex.yml";
 
@@ -37,6 +39,11 @@ sections! {
     struct Diff {
         accept: Vec<String>,
     }
+
+    struct Connections {
+        query_seconds: Option<u64>,
+        approval_seconds: Option<u64>,
+    }
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -53,6 +60,8 @@ pub(crate) struct Settings {
     pub lint: Lint,
     #[serde(deserialize_with = "or_empty")]
     pub diff: Diff,
+    #[serde(deserialize_with = "or_empty")]
+    pub connections: Connections,
 }
 
 fn or_empty<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(deserializer: D) -> Result<T, D::Error> {
@@ -61,6 +70,21 @@ fn or_empty<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(deserializ
 
 fn listed<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Vec<String>>, D::Error> {
     or_empty(deserializer).map(Some)
+}
+
+/// The settings can shorten a limit, and never lengthen it.
+fn at_most(limit: Duration, seconds: Option<u64>) -> Duration {
+    seconds.map_or(limit, |seconds| limit.min(Duration::from_secs(seconds.max(1))))
+}
+
+impl Connections {
+    pub(crate) fn query_time(&self) -> Duration {
+        at_most(QUERY_TIME, self.query_seconds)
+    }
+
+    pub(crate) fn approval_time(&self) -> Duration {
+        at_most(APPROVAL_TIME, self.approval_seconds)
+    }
 }
 
 impl HideSettings {

@@ -47,13 +47,26 @@ impl<'a> Settings<'a> {
         settings
     }
 
+    /// Rails merges `DATABASE_URL` into settings that have no URL of their own.
+    pub(super) fn or_url(self, url: Option<&'a str>) -> Self {
+        Self { url: self.url.or(url), ..self }
+    }
+
+    pub(super) fn url(&self) -> Option<&'a str> {
+        self.url
+    }
+
+    pub(super) fn adapter(&self) -> Option<String> {
+        let adapter = self.url_parameter("adapter").or_else(|| self.scheme()).or_else(|| self.text("adapter"));
+        adapter.map(|adapter| adapter.trim_matches(':').to_lowercase())
+    }
+
     /// Whether it looks like a database's settings at all.
     pub(super) fn connects(&self) -> bool {
         self.url.is_some() || ["adapter", "database", "url"].iter().any(|key| self.key(key).is_some())
     }
 
     pub(super) fn entry(&self, name: &str) -> Entry {
-        let adapter = self.url_parameter("adapter").or_else(|| self.scheme()).or_else(|| self.text("adapter"));
         let is_dump_off = self.flag("schema_dump") == Some(false);
         let [database, host, port, search_path] =
             ["database", "host", "port", "schema_search_path"].map(|key| self.key(key).and_then(Yaml::text));
@@ -61,7 +74,7 @@ impl<'a> Settings<'a> {
         let address = self.url.and_then(|url| url.split('?').next());
         Entry {
             name: name.into(),
-            adapter: adapter.map(|adapter| adapter.trim_matches(':').to_lowercase()),
+            adapter: self.adapter(),
             is_adapter_in_doubt: false,
             is_replica: self.flag("replica") == Some(true),
             is_undumped: is_dump_off || self.flag("database_tasks") == Some(false),
@@ -72,7 +85,7 @@ impl<'a> Settings<'a> {
         }
     }
 
-    fn key(&self, key: &str) -> Option<&'a Yaml> {
+    pub(super) fn key(&self, key: &str) -> Option<&'a Yaml> {
         self.own.get(key).or_else(|| self.shared?.get(key))
     }
 
@@ -103,7 +116,7 @@ impl<'a> Settings<'a> {
         (is_scheme && !is_computed(scheme)).then(|| scheme.replace('-', "_"))
     }
 
-    fn url_parameter(&self, key: &str) -> Option<String> {
+    pub(super) fn url_parameter(&self, key: &str) -> Option<String> {
         let (_, query) = self.resolved_url()?.split_once('?')?;
         let (_, value) = query.split('&').filter_map(|pair| pair.split_once('=')).rfind(|(name, _)| *name == key)?;
         (!value.is_empty() && !is_computed(value)).then(|| percent_decode_str(value).decode_utf8_lossy().into())

@@ -76,6 +76,15 @@ fn has_several_databases(environment: &Yaml) -> bool {
     matches!(environment, Yaml::Map(pairs) if pairs.iter().all(|(_, value)| matches!(value, Yaml::Map(_))))
 }
 
+/// One database's settings in development.
+pub(super) fn in_development<'a>(root: &'a Yaml, database: &str, is_primary: bool) -> Option<Settings<'a>> {
+    let (block, shared) = (root.get("development")?, root.get("shared").map(Shared::of));
+    if has_several_databases(block) {
+        return Some(Settings::new(block.get(database)?, shared.and_then(|shared| shared.for_database(database))));
+    }
+    is_primary.then(|| Settings::new(block, shared.map(|shared| shared.whole)))
+}
+
 /// The `shared` block, which Rails merges into every environment.
 struct Shared<'a> {
     whole: &'a Yaml,

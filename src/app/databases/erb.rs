@@ -4,7 +4,7 @@ use crate::app::store::fingerprint;
 use crate::text::words;
 
 /// What stands for the output of a tag, before a fingerprint of its code.
-const COMPUTED: &str = "erb-output-";
+pub(super) const COMPUTED: &str = "erb-output-";
 
 pub(super) struct Template {
     /// Each line is where it was.
@@ -18,12 +18,18 @@ pub(super) fn is_computed(text: &str) -> bool {
     text.contains(COMPUTED)
 }
 
+/// The text before the next tag, the tag's code, and the text after it.
+pub(super) fn next_tag(text: &str) -> Option<(&str, &str, &str)> {
+    let (before, rest) = text.split_once("<%")?;
+    let (code, after) = rest.split_once("%>").unwrap_or((rest, ""));
+    Some((before, code, after))
+}
+
 pub(super) fn strip(mut text: &str) -> Template {
     let mut yaml = String::with_capacity(text.len());
     let mut has_branches = false;
     let mut is_line_blank = true;
-    while let Some((before, rest)) = text.split_once("<%") {
-        let (code, after) = rest.split_once("%>").unwrap_or((rest, ""));
+    while let Some((before, code, after)) = next_tag(text) {
         yaml += before;
         is_line_blank = match before.rsplit_once('\n') {
             Some((_, last_line)) => last_line.trim().is_empty(),

@@ -100,7 +100,10 @@ fn adapters() -> impl Iterator<Item = [&'static str; 3]> {
 }
 
 fn declared_engine(entry: &Entry) -> Option<Engine> {
-    let adapter = entry.adapter.as_deref()?;
+    engine_of(entry.adapter.as_deref()?)
+}
+
+pub(super) fn engine_of(adapter: &str) -> Option<Engine> {
     adapters().find(|[name, ..]| *name == adapter).and_then(|[_, engine, _]| engine.parse().ok())
 }
 
