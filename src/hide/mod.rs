@@ -11,6 +11,9 @@ mod routes;
 mod scrub;
 mod secrets;
 mod unmatched;
+mod values;
+
+use std::sync::Arc;
 
 use crate::app::HideSettings;
 use crate::document::Document;
@@ -19,9 +22,10 @@ use classes::Untied;
 use patterns::Patterns;
 use secrets::Secrets;
 use unmatched::{Unmatched, unmatched};
+pub(crate) use values::{HiddenValues, Visibility, is_named_like_a_secret};
 
 /// The settings, as they apply to one document and perhaps an older one that it is compared with.
-pub(crate) struct Hiding(Secrets);
+pub(crate) struct Hiding(Arc<Secrets>);
 
 impl Hiding {
     /// A name that is hidden in either document is hidden in both.
@@ -33,7 +37,7 @@ impl Hiding {
     ) -> Result<Self, Untied> {
         let patterns = Patterns::new(&classes::with_their_tables(settings, current, older)?);
         let documents: Vec<&Document> = std::iter::once(current).chain(older).collect();
-        Ok(Self(Secrets::new(patterns, &documents, replays)))
+        Ok(Self(Arc::new(Secrets::new(patterns, &documents, replays))))
     }
 
     /// The document comes out finished, with links and comparisons for what is left.
@@ -49,6 +53,11 @@ impl Hiding {
         }
     }
 
+    /// Adds what the settings name to the values that are always hidden.
+    pub(crate) fn add_to(&self, values: &mut HiddenValues) {
+        values.secrets = Some(self.0.clone());
+    }
+
     pub(crate) fn may_show_path(&self, path: &str) -> bool {
         !self.0.are_in_path(path)
     }
@@ -56,6 +65,10 @@ impl Hiding {
     pub(crate) fn may_show(&self, message: &str) -> bool {
         !self.0.are_in(message)
     }
+}
+
+pub(crate) fn may_show_database(settings: &HideSettings, name: &str) -> bool {
+    !Patterns::new(settings).hide_database(name)
 }
 
 /// Whether the reason why an app cannot be read may be shown. Without a document, the tables of a hidden class or
