@@ -1,0 +1,302 @@
+//! Holds a statement, and each view that it reads, to the rules.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::findings::{DEEPEST, Findings};
+use super::functions::{self, Effects};
+use super::known::{Known, is_known};
+use super::relations::Seen;
+use super::wildcards::{self, Guarded, MARK};
+use crate::app::Address;
+use crate::hide::{HiddenValues, Visibility, is_named_like_a_secret};
+use crate::live::objects::Relation;
+use crate::live::problem::Forbidden;
+use crate::sql::Dialect;
+use crate::sql::statement::{Change, Mention, Outline, Role, Source, Statement};
+use crate::text::casefold;
+
+type Result<T> = std::result::Result<T, Forbidden>;
+
+/// PostgreSQL gives these to every table.
+const SYSTEM_COLUMNS: [&str; 6] = ["cmax", "cmin", "ctid", "tableoid", "xmax", "xmin"];
+
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::live) enum Purpose {
+    Query,
+    /// MySQL's `SHOW`.
+    Listing,
+    /// It may act, since a person approves it. It still may not read what is hidden, nor copy it.
+    Change(Change),
+}
+
+impl Purpose {
+    pub(in crate::live) fn is_change(self) -> bool {
+        matches!(self, Self::Change(_))
+    }
+}
+
+/// A statement that may be sent.
+pub(in crate::live) struct Checked {
+    pub sql: String,
+    pub hidden: Arc<HiddenValues>,
+    pub has_masks: bool,
+    /// It reads a table that has hidden columns.
+    pub is_near_hidden: bool,
+    /// It would give other rows to any role but the login's own.
+    pub needs_own_role: bool,
+}
+
+struct Guard<'a> {
+    dialect: Dialect,
+    /// MySQL's name for the connection's database.
+    database: Option<&'a str>,
+    findings: &'a Findings,
+    hidden: &'a HiddenValues,
+    /// The views that have passed.
+    passed: FxHashSet<(Option<&'a str>, &'a str)>,
+    is_near_hidden: bool,
+    needs_own_role: bool,
+}
+
+pub(in crate::live) fn check(
+    statement: &Statement,
+    purpose: Purpose,
+    address: &Address,
+    findings: &Findings,
+    hidden: HiddenValues,
+) -> Result<Checked> {
+    let mut guard = Guard {
+        dialect: statement.dialect,
+        database: if let Address::MySql(server) = address { Some(&server.database) } else { None },
+        findings,
+        hidden: &hidden,
+        passed: FxHashSet::default(),
+        is_near_hidden: false,
+        needs_own_role: false,
+    };
+    let replaced = match purpose {
+        Purpose::Listing => guard.check_catalog().map(|()| None)?,
+        Purpose::Query | Purpose::Change(_) => guard.check_statement(statement, purpose, 0)?,
+    };
+    // What runs must be what the person has read.
+    if purpose.is_change() && replaced.is_some() {
+        return Err(Forbidden::Wildcard);
+    }
+    Ok(Checked {
+        has_masks: replaced.as_ref().is_some_and(|sql| sql.contains(MARK)),
+        sql: replaced.unwrap_or_else(|| statement.text.clone()),
+        is_near_hidden: guard.is_near_hidden,
+        needs_own_role: guard.needs_own_role,
+        hidden: Arc::new(hidden),
+    })
+}
+
+impl<'a> Guard<'a> {
+    fn seen(&self, relation: &'a Relation) -> Seen<'a> {
+        Seen::of(relation, self.hidden, self.dialect)
+    }
+
+    /// Gives its text if a `*` had to be replaced.
+    fn check_statement(&mut self, statement: &Statement, purpose: Purpose, depth: usize) -> Result<Option<String>> {
+        let outline = statement.outline();
+        let mut guarded = Vec::new();
+        for source in &outline.sources {
+            let seen = self.check_source(source, depth)?;
+            guarded.extend(seen.filter(Seen::has_hidden).map(|seen| (source, seen)));
+        }
+        self.is_near_hidden |= !guarded.is_empty();
+        self.check_names(statement, &guarded, purpose)?;
+        if let Some((source, _)) = guarded.iter().find(|(source, _)| !source.is_plain) {
+            return Err(Forbidden::WholeRow(source.name().unwrap_or_default().into()));
+        }
+        for mention in &outline.mentions {
+            self.check_mention(mention, &guarded)?;
+            self.check_call(mention, &outline, purpose)?;
+        }
+        wildcards::replaced(statement, &outline, &guarded)
+    }
+
+    fn check_catalog(&self) -> Result<()> {
+        if self.hidden.hide_names() { Err(Forbidden::Catalog) } else { Ok(()) }
+    }
+
+    /// The database's own tables, and those of other databases. Whether it is one of them.
+    fn check_outside(&self, schema: Option<&str>, name: &str) -> Result<bool> {
+        let is_catalog = match (self.dialect, schema) {
+            (Dialect::MySql, Some(schema)) if schema.eq_ignore_ascii_case("information_schema") => true,
+            (Dialect::MySql, Some(schema)) if Some(schema) != self.database => return Err(Forbidden::OtherDatabase),
+            (Dialect::Sqlite, _) => {
+                ["sqlite_", "pragma_", "dbstat"].iter().any(|start| casefold(name).starts_with(start))
+            }
+            (Dialect::Postgres, _) => self.findings.relation(schema, name).is_some_and(|own| own.is_catalog),
+            _ => false,
+        };
+        if !is_catalog {
+            return Ok(false);
+        }
+        let is_closed = match self.dialect {
+            Dialect::MySql => !is_known(self.dialect, Known::OpenCatalog, name),
+            Dialect::Sqlite if let Some(pragma) = casefold(name).strip_prefix("pragma_") => {
+                !is_known(self.dialect, Known::OpenPragma, pragma)
+            }
+            _ => is_known(self.dialect, Known::ClosedCatalog, name),
+        };
+        if is_closed {
+            return Err(Forbidden::ClosedCatalog(name.into()));
+        }
+        self.check_catalog().map(|()| true)
+    }
+
+    /// Nothing if it is no table or view of this database.
+    fn check_source(&mut self, source: &Source, depth: usize) -> Result<Option<Seen<'a>>> {
+        let Some(name) = source.name() else { return Ok(None) };
+        if self.check_outside(source.schema(), name)? && self.dialect != Dialect::Postgres {
+            return Ok(None);
+        }
+        let Some(relation) = self.findings.relation(source.schema(), name) else { return Ok(None) };
+        let seen = self.seen(relation);
+        if seen.is_absent {
+            return Err(Forbidden::UnknownName);
+        }
+        self.needs_own_role |= relation.depends_on_role;
+        if seen.indexes_hidden(self.hidden) || !self.is_open_view(relation, depth) {
+            return Err(Forbidden::Derived(name.into()));
+        }
+        Ok(Some(seen))
+    }
+
+    /// A view passes if its query would, with nothing to replace. A table has no query.
+    fn is_open_view(&mut self, relation: &'a Relation, depth: usize) -> bool {
+        let key = (relation.schema.as_deref(), &*relation.name);
+        let Some(query) = relation.query.as_deref().filter(|_| !self.passed.contains(&key)) else { return true };
+        let statement = Statement::parse(query, self.dialect).ok().filter(|_| depth < DEEPEST);
+        let passes = statement.is_some_and(|own| self.check_statement(&own, Purpose::Query, depth + 1) == Ok(None));
+        self.passed.extend(passes.then_some(key));
+        passes
+    }
+
+    /// No word may be a hidden column of any table that is named, wherever the two stand.
+    fn check_names(&self, statement: &Statement, guarded: &Guarded, purpose: Purpose) -> Result<()> {
+        let names = statement.names();
+        let mut tables: Vec<&str> = names.clone();
+        tables.extend(guarded.iter().filter_map(|(source, _)| source.name()));
+        tables.sort_unstable();
+        tables.dedup();
+        let named: Vec<Seen> =
+            tables.iter().flat_map(|name| self.findings.relations(name)).map(|own| self.seen(own)).collect();
+        if purpose.is_change() && named.iter().any(|seen| seen.is_absent) {
+            return Err(Forbidden::UnknownName);
+        }
+        let folded: FxHashSet<_> = names.iter().map(|name| casefold(name)).collect();
+        let mut hidden = named.iter().flat_map(Seen::hidden).peekable();
+        if hidden.peek().is_some() && statement.has_word("natural") {
+            return Err(Forbidden::NaturalJoin);
+        }
+        let used = hidden.filter(|(column, _)| folded.contains(&casefold(&column.name)));
+        match used.max_by_key(|(_, visibility)| *visibility) {
+            Some((_, Visibility::Absent)) => Err(Forbidden::UnknownName),
+            Some((column, _)) => Err(Forbidden::HiddenColumn(column.name.clone())),
+            None if self.dialect == Dialect::MySql => check_mysql_spellings(&names, &named),
+            None => Ok(()),
+        }
+    }
+
+    /// In PostgreSQL a table's name or alias is its whole row, and `row.name` may call a function on that.
+    fn check_mention(&self, mention: &Mention, guarded: &Guarded) -> Result<()> {
+        let name = mention.name();
+        let is_name = |own: Option<&str>| own.is_some_and(|own| self.dialect.is_same_name(own, name));
+        if mention.role == Role::Definition && guarded.iter().any(|(source, _)| is_name(source.name())) {
+            return Err(Forbidden::WholeRow(name.into()));
+        }
+        if mention.role == Role::Setting && (is_named_like_a_secret(name) || name.contains("auth")) {
+            return Err(Forbidden::Setting(name.into()));
+        }
+        if self.dialect != Dialect::Postgres {
+            return Ok(());
+        }
+        let is_type_of_hidden = |name: &str| {
+            !self.hidden.may_show(name)
+                || self.findings.relations(name).iter().any(|own| self.seen(own).has_absent_names())
+        };
+        if matches!(mention.role, Role::Type | Role::Label) && self.hidden.hide_names() && is_type_of_hidden(name) {
+            return Err(Forbidden::UnknownName);
+        }
+        for (source, seen) in guarded {
+            let Some(position) = mention.path.iter().position(|part| Some(&**part) == source.handle()) else {
+                continue;
+            };
+            match mention.path.get(position + 1) {
+                None if position > 0 || matches!(mention.role, Role::Label | Role::Field) => {}
+                None => return Err(Forbidden::WholeRow(name.into())),
+                Some(column) if seen.shows(column, self.dialect) || SYSTEM_COLUMNS.contains(&&**column) => {}
+                Some(_) if self.hidden.hide_names() => return Err(Forbidden::UnknownName),
+                Some(column) => {
+                    return Err(Forbidden::NotAColumn { table: seen.relation.name.clone(), name: column.clone() });
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn check_call(&self, mention: &Mention, outline: &Outline, purpose: Purpose) -> Result<()> {
+        let name = mention.name();
+        let is_call = mention.has_arguments || self.may_call_without_brackets(mention, outline);
+        let is_type = matches!(mention.role, Role::Type | Role::Label);
+        let tells_names =
+            is_known(self.dialect, Known::NamingFunction, name) && !is_known(self.dialect, Known::OpenFunction, name);
+        if (is_call || is_type) && tells_names {
+            self.check_catalog()?;
+        }
+        let is_allowed = match self.dialect {
+            _ if !is_call => true,
+            _ if is_known(self.dialect, Known::ClosedFunction, name) => false,
+            Dialect::Postgres => {
+                let effects = if purpose == Purpose::Query { Effects::Refused } else { Effects::Allowed };
+                functions::is_harmless(name, effects, self.findings, self.hidden)
+            }
+            // Brackets then follow the names of tables and indexes too.
+            Dialect::MySql if purpose == Purpose::Change(Change::Schema) => true,
+            Dialect::MySql => {
+                let lists_columns = matches!(mention.role, Role::Definition);
+                mention.path.len() == 1 && (lists_columns || is_known(self.dialect, Known::OpenFunction, name))
+            }
+            Dialect::Sqlite | Dialect::Unknown => true,
+        };
+        if is_allowed { Ok(()) } else { Err(Forbidden::Function(name.into())) }
+    }
+
+    /// PostgreSQL takes `a.b` for `b(a)` if `a` has no such column.
+    fn may_call_without_brackets(&self, mention: &Mention, outline: &Outline) -> bool {
+        let name = mention.name();
+        let follows_dot = mention.role == Role::Field || mention.path.len() > 1;
+        if !follows_dot || !self.findings.functions(name).iter().any(|own| own.takes_one_argument) {
+            return false;
+        }
+        let has_column = |source: &Source| {
+            let relation = source.name().and_then(|own| self.findings.relation(source.schema(), own));
+            let is_shadowed =
+                outline.mentions.iter().any(|own| own.role == Role::Definition && Some(own.name()) == source.name());
+            source.is_plain
+                && !is_shadowed
+                && relation.is_some_and(|own| own.columns.iter().any(|column| column.name == name))
+        };
+        let mut owners = outline.sources.iter().filter(|source| source.handle() == mention.qualifier()).peekable();
+        !(mention.role != Role::Field && owners.peek().is_some() && owners.all(has_column))
+    }
+}
+
+/// MySQL compares names by rules of its own outside ASCII, and has a second name for a table's key.
+fn check_mysql_spellings(names: &[&str], named: &[Seen]) -> Result<()> {
+    let is_schemas_own = |name: &str| {
+        named.iter().any(|seen| seen.relation.name == name || seen.relation.columns.iter().any(|own| own.name == name))
+    };
+    if names.contains(&"_rowid") && named.iter().any(Seen::has_hidden) {
+        return Err(Forbidden::HiddenColumn("_rowid".into()));
+    }
+    match names.iter().find(|name| !name.is_ascii() && !is_schemas_own(name)) {
+        Some(name) => Err(Forbidden::ForeignLetters((*name).into())),
+        None => Ok(()),
+    }
+}

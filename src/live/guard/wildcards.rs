@@ -1,0 +1,77 @@
+//! Replaces each `*` that would take in a hidden column.
+
+use itertools::Itertools;
+
+use super::relations::Seen;
+use crate::hide::Visibility;
+use crate::live::problem::Forbidden;
+use crate::sql::statement::{Outline, Source, Statement, Wildcard};
+use crate::sql::{Dialect, quote_string};
+
+/// What stands in place of a hidden value.
+pub(in crate::live) const MARK: &str = "[hidden]";
+
+/// The sources that have hidden columns.
+pub(super) type Guarded<'a> = [(&'a Source, Seen<'a>)];
+
+/// Nothing if no `*` has to be replaced.
+pub(super) fn replaced(
+    statement: &Statement,
+    outline: &Outline,
+    guarded: &Guarded,
+) -> Result<Option<String>, Forbidden> {
+    let (mut text, mut copied) = (String::new(), 0);
+    for wildcard in &outline.wildcards {
+        if let Some(columns) = replacement(wildcard, statement, outline, guarded)? {
+            text += &format!("{} {columns} ", &statement.text[copied..wildcard.span.start]);
+            copied = wildcard.span.end;
+        }
+    }
+    Ok((copied > 0).then(|| text + &statement.text[copied..]))
+}
+
+fn replacement(
+    wildcard: &Wildcard,
+    statement: &Statement,
+    outline: &Outline,
+    guarded: &Guarded,
+) -> Result<Option<String>, Forbidden> {
+    let dialect = statement.dialect;
+    let qualifier = wildcard.qualifier.last();
+    let is_named = |source: &Source| {
+        qualifier.is_none_or(|name| source.handle().is_some_and(|own| dialect.is_same_name(own, name)))
+    };
+    let covered =
+        outline.sources.iter().filter(|own| Some(own.select) == wildcard.select && !own.is_enclosed && is_named(own));
+    let covered = covered.collect_vec();
+    let seen_of = |source: &Source| guarded.iter().find(|(own, _)| std::ptr::eq(*own, source)).map(|(_, seen)| seen);
+    if covered.is_empty() {
+        // It is inside an expression, or belongs to an outer select.
+        let is_of_open_source = qualifier.is_some()
+            && outline.sources.iter().any(is_named)
+            && !guarded.iter().any(|(source, _)| is_named(source));
+        return if guarded.is_empty() || is_of_open_source { Ok(None) } else { Err(Forbidden::Wildcard) };
+    }
+    if covered.iter().all(|source| seen_of(source).is_none()) {
+        return Ok(None);
+    }
+    // `USING` makes one column of two.
+    if covered.len() > 1 && statement.has_word("using") {
+        return Err(Forbidden::Wildcard);
+    }
+    let columns_of = |source: &&Source| {
+        let handle = dialect.quote(source.handle().ok_or(Forbidden::Wildcard)?);
+        Ok(seen_of(source).map_or_else(|| vec![format!("{handle}.*")], |seen| columns(&handle, seen, dialect)))
+    };
+    Ok(Some(covered.iter().map(columns_of).flatten_ok().collect::<Result<Vec<_>, _>>()?.join(", ")))
+}
+
+fn columns(handle: &str, seen: &Seen, dialect: Dialect) -> Vec<String> {
+    let listed = seen.columns.iter().filter(|(column, _)| !column.is_invisible);
+    let written = listed.filter_map(|(column, visibility)| match visibility {
+        Visibility::Shown => Some(format!("{handle}.{}", dialect.quote(&column.name))),
+        Visibility::Masked => Some(format!("{} AS {}", quote_string(MARK, dialect), dialect.quote(&column.name))),
+        Visibility::Absent => None,
+    });
+    written.collect()
+}

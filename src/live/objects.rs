@@ -1,0 +1,59 @@
+//! What the names in a statement stand for, as the database itself says.
+
+use serde::Deserialize;
+
+#[derive(Default, Deserialize)]
+pub(super) struct Objects {
+    pub relations: Vec<Relation>,
+    /// Only PostgreSQL's are looked up.
+    pub functions: Vec<Function>,
+}
+
+/// A table or a view.
+#[derive(Default, Deserialize)]
+pub(super) struct Relation {
+    /// Only in PostgreSQL.
+    pub schema: Option<String>,
+    pub name: String,
+    /// The name alone means this one.
+    pub is_in_path: bool,
+    /// It describes the database.
+    pub is_catalog: bool,
+    /// What it gives depends on the role that asks.
+    pub depends_on_role: bool,
+    /// Of a view. Empty if the user may not see it.
+    pub query: Option<String>,
+    /// The statement that made the SQLite virtual table which it is, or which keeps its data in it.
+    pub module: Option<String>,
+    pub columns: Vec<Column>,
+    /// The tables that share its rows: those that it inherits from, and its heirs and partitions.
+    pub relatives: Vec<Relative>,
+}
+
+#[derive(Default, Deserialize)]
+pub(super) struct Column {
+    pub name: String,
+    /// `*` leaves it out.
+    pub is_invisible: bool,
+    /// What a generated column is computed from.
+    pub expression: Option<String>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Relative {
+    pub schema: String,
+    pub name: String,
+}
+
+/// One overload.
+#[derive(Deserialize)]
+pub(super) struct Function {
+    pub name: String,
+    pub is_volatile: bool,
+    /// PostgreSQL then also calls it for `value.name`.
+    pub takes_one_argument: bool,
+    /// Of one in SQL or PL/pgSQL that is not the server's own, and for an aggregate, the functions that it calls.
+    pub body: Option<String>,
+    /// It is the app's own, in a language that we do not read.
+    pub is_opaque: bool,
+}
