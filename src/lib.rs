@@ -39,6 +39,10 @@ mod models;
 mod packages;
 mod routes;
 
+// Only when a person has connected a database. Without its drivers, most of it is never reached.
+#[cfg_attr(not(feature = "live"), allow(dead_code, unused_imports))]
+mod live;
+
 // From documents to answers.
 mod diff;
 mod hide;
