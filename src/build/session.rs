@@ -4,14 +4,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::base::{AtRevision, Target};
+use super::connected::{self, Drifting};
 use super::replays::{WithCatalogs, replays};
 use super::searchable::{Hidden, Searchable};
-use super::stages::{self, Built, Catalogs, Comparisons, Extent, Overrides};
+use super::stages::{self, Built, Catalogs, Comparisons, Extent, Live, Overrides};
 use crate::app::git::{self, Beside};
 use crate::app::{Files, SETTINGS_FILE, Settings};
-use crate::document::{Both, Snapshot};
+use crate::document::{Both, Document, Snapshot};
 use crate::error::{Error, Result, error};
-use crate::hide::{self, Hiding};
+use crate::hide::{self, HiddenValues, Hiding};
 use crate::migrations::Replay;
 
 /// A wrong database name must not fill the memory.
@@ -99,6 +100,10 @@ impl Session {
     /// For a command, which keeps nothing for a second answer.
     pub(crate) fn for_one_answer(self) -> Self {
         Self { code_files: Arc::new(Files::work_tree(&self.root)), ..self }
+    }
+
+    pub(crate) fn root(&self) -> &Path {
+        &self.root
     }
 
     pub(crate) fn files(&self) -> &Files {
@@ -211,6 +216,44 @@ impl Session {
     fn report(&mut self, warnings: Vec<String>) {
         warnings.iter().filter(|warning| !self.warnings.contains(warning)).for_each(|warning| (self.warn)(warning));
         self.warnings = warnings;
+    }
+
+    /// The values that must not leave a live database.
+    pub(crate) fn hidden_values(&mut self, database: &str) -> Result<HiddenValues> {
+        let Kept { snapshot, hidden, .. } = self.kept(Extent::Models)?;
+        let whole = hidden.as_ref().map_or(&snapshot.document, |hidden| &hidden.whole);
+        let mut values = HiddenValues::new(whole, database).ok_or_else(nothing_is_served)?;
+        if let Some(hidden) = hidden {
+            hidden.hiding.add_to(&mut values);
+        }
+        Ok(values)
+    }
+
+    /// The document, with one database as it is.
+    pub(crate) fn live_document(&self, live: Live) -> Result<Document> {
+        let settings = self.settings()?;
+        if !settings.hide.is_empty() {
+            return Ok(self.drifting(live)?.documents.target);
+        }
+        let mut document = connected::document(&self.files, &settings, &Extent::Facts, live)?;
+        document.finish();
+        Ok(document)
+    }
+
+    /// A database beside its dump, with the same names hidden in both.
+    pub(crate) fn drifting(&self, live: Live) -> Result<Drifting> {
+        let settings = self.settings()?;
+        if settings.hide.is_empty() {
+            return connected::beside_dump(&self.files, &settings, &Extent::Dump(Some(live.database.into())), live);
+        }
+        let mut sides =
+            connected::beside_dump(&self.files, &settings, &Extent::Facts, live).map_err(|_| nothing_is_served())?;
+        let Both { base, target } = &mut sides.documents;
+        let hiding = Hiding::new(&settings.hide, base, Some(target), &[]).map_err(|_| nothing_is_served())?;
+        hiding.apply(base);
+        hiding.apply(target);
+        sides.not_applied.retain(|path| hiding.may_show_path(path));
+        Ok(sides)
     }
 
     /// The base is a revision, by default where the work branched off.

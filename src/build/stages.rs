@@ -9,6 +9,7 @@ use crate::app::{App, Database, Files, Gems, SETTINGS_FILE, Settings, Unread};
 use crate::catalog::{Catalog, Converted};
 use crate::document::{Certainty, Diagnostic, DiagnosticKind, Document, Request, Severity, Source, Subject, rails};
 use crate::error::{Result, bail};
+use crate::live::Structure;
 use crate::migrations::{Pending, Risk, Side};
 use crate::{code, dump, lint, migrations, models};
 
@@ -17,6 +18,8 @@ use crate::{code, dump, lint, migrations, models};
 pub(crate) enum Extent {
     /// One database's dump, by default the primary one's. The others are only named.
     Dump(Option<String>),
+    /// The models, with the names of their tables. No dump is read, and none need exist.
+    Models,
     /// Dumps and models.
     Facts,
     /// The same, for a command that goes on to search the app's code and tests.
@@ -101,11 +104,8 @@ pub(crate) fn document(files: &Files, settings: &Settings, comparisons: &Compari
 pub(crate) fn with_dump(files: &Files, settings: &Settings, extent: &Extent) -> Result<Built> {
     let inputs = Inputs::read(files, extent);
     let app = &inputs.app;
-    if !app
-        .databases
-        .iter()
-        .any(|database| dump::exists(app, database) || is_read_from_migrations(app, database, settings))
-    {
+    let has_schema = |database| dump::exists(app, database) || is_read_from_migrations(app, database, settings);
+    if *extent != Extent::Models && !app.databases.iter().any(has_schema) {
         return Err(dump::none_found(app));
     }
     read(inputs, settings, extent)
@@ -116,18 +116,30 @@ pub(super) struct Inputs<'a> {
     app: App<'a>,
     /// The parsed models, if the extent has any.
     sources: Option<Result<models::Sources>>,
+    live: Option<Live<'a>>,
+}
+
+/// One database as it describes itself, which is read in place of its dump.
+#[derive(Clone, Copy)]
+pub(crate) struct Live<'a> {
+    pub database: &'a str,
+    pub structure: &'a Structure,
 }
 
 impl<'a> Inputs<'a> {
     /// Parsing the models needs none of the configuration, so it does not wait for that.
     pub(super) fn read(files: &'a Files, extent: &Extent) -> Self {
         match extent {
-            Extent::Dump(_) => Self { app: App::read(files), sources: None },
-            Extent::Facts | Extent::Searched | Extent::Everything | Extent::Migrated => {
+            Extent::Dump(_) => Self { app: App::read(files), sources: None, live: None },
+            Extent::Models | Extent::Facts | Extent::Searched | Extent::Everything | Extent::Migrated => {
                 let (sources, app) = rayon::join(|| models::gather(files, &Gems::read(files)), || App::read(files));
-                Self { app, sources: Some(sources) }
+                Self { app, sources: Some(sources), live: None }
             }
         }
+    }
+
+    pub(super) fn with_live(self, live: Live<'a>) -> Self {
+        Self { live: Some(live), ..self }
     }
 }
 
@@ -142,9 +154,9 @@ struct Beside {
 pub(super) fn read(inputs: Inputs, settings: &Settings, extent: &Extent) -> Result<Built> {
     let (app, mut beside) = (&inputs.app, Beside::default());
     let mut document = match inputs.sources {
-        None => read_databases(app, settings, extent, &mut beside)?,
+        None => read_databases(app, inputs.live, settings, extent, &mut beside)?,
         Some(sources) => models::read(app, &sources?, || {
-            let document = read_databases(app, settings, extent, &mut beside);
+            let document = read_databases(app, inputs.live, settings, extent, &mut beside);
             // The models take longer, so this thread has time to spare.
             match extent {
                 Extent::Searched => code::list_ahead_with_tests(app.files),
@@ -171,9 +183,17 @@ fn is_read_from_migrations(app: &App, database: &Database, settings: &Settings) 
 }
 
 /// A document that has only its databases.
-fn read_databases(app: &App, settings: &Settings, extent: &Extent, beside: &mut Beside) -> Result<Document> {
+fn read_databases(
+    app: &App,
+    live: Option<Live>,
+    settings: &Settings,
+    extent: &Extent,
+    beside: &mut Beside,
+) -> Result<Document> {
     let read_one = |database: &Database| {
-        if is_read_from_migrations(app, database, settings) {
+        if let Some(Live { structure, .. }) = live.filter(|live| live.database == database.name) {
+            dump::read_live(app, database, structure.engine, &structure.definitions)
+        } else if is_read_from_migrations(app, database, settings) {
             migrations::read_without_dump(app, database)
         } else {
             dump::read(app, database)
@@ -188,6 +208,7 @@ fn read_databases(app: &App, settings: &Settings, extent: &Extent, beside: &mut 
             };
             app.databases.iter().map(read).collect()
         }
+        Extent::Models => app.databases.iter().map(|database| Ok(dump::outline(app, database))).collect(),
         _ => app.databases.par_iter().map(read_one).collect(),
     };
     let rails_version = app.gems.rails().map(Into::into);

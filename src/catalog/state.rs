@@ -117,9 +117,11 @@ impl Catalog {
     /// Whether a migration is older than the newest that has run, and has not run itself.
     pub(crate) fn has_skipped(&self, version: &str) -> bool {
         let is_up_to = |last: &Option<String>| last.as_ref().is_some_and(|last| numeric(version) <= numeric(last));
-        is_up_to(&self.version)
-            && !is_up_to(&self.assumed_version)
-            && !self.versions.contains(version.trim_start_matches('0'))
+        is_up_to(&self.version) && !is_up_to(&self.assumed_version) && !self.lists_version(version)
+    }
+
+    pub(crate) fn lists_version(&self, version: &str) -> bool {
+        self.versions.contains(version.trim_start_matches('0'))
     }
 
     pub(crate) fn engine(&self) -> Option<Engine> {

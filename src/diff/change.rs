@@ -60,6 +60,12 @@ pub(crate) struct Diff {
     #[serde(skip_serializing_if = "is_default")]
     pub risks: Vec<Risk>,
     pub migrations: Vec<String>,
+    /// Only against a live database: the versions that it has run, and of which the app has no file.
+    #[serde(skip_serializing_if = "is_default")]
+    pub applied_and_missing: Vec<String>,
+    /// The paths of the migrations that it has not run.
+    #[serde(skip_serializing_if = "is_default")]
+    pub not_applied: Vec<String>,
     pub notes: Vec<String>,
     /// Migrations were added, and could not be replayed.
     #[serde(skip)]
@@ -127,6 +133,12 @@ pub(crate) struct Change {
 }
 
 impl Diff {
+    pub(crate) fn has_drift(&self) -> bool {
+        self.changes.iter().any(|change| !change.accepted)
+            || !self.applied_and_missing.is_empty()
+            || !self.not_applied.is_empty()
+    }
+
     pub(crate) fn open_risks(&self) -> impl Iterator<Item = &Risk> {
         self.risks.iter().filter(|risk| !risk.accepted)
     }

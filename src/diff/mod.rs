@@ -10,6 +10,7 @@ mod context;
 mod database;
 mod databases;
 mod difference;
+mod drift;
 mod explained;
 mod field;
 mod in_code;
@@ -29,6 +30,7 @@ mod unread;
 mod users;
 
 pub(crate) use change::{Action, Change, Diff, Risk};
+pub(crate) use drift::Migrations;
 
 use crate::code::Code;
 use crate::document::{Both, Diagnostic, Document};
@@ -75,6 +77,20 @@ pub(crate) fn including_models<'a>(base: Labelled<'a>, target: Labelled<'a>) -> 
     })
 }
 
+/// What one live database has otherwise than its dump. `accepted` may also name the versions of migrations.
+pub(crate) fn drift(documents: Both<&Document>, database: &str, migrations: Migrations, accepted: &[String]) -> Diff {
+    let connections = documents.map(|document| document.connections.iter().find(|own| own.name == database));
+    let labels = connections.map(|own| own.and_then(|own| own.rails().dump.as_deref()).unwrap_or("the migrations"));
+    let sides = documents.zip_with(labels, Labelled::new);
+    refusal_of_damage(sides).unwrap_or_else(|| {
+        let unread = Unread::in_each(documents);
+        let mut report = drift::compare(documents, connections, &unread.target);
+        note_unread(&mut report, sides, &unread);
+        let has_gaps = report.has_gaps;
+        drift::with_migrations(finish(sides, report, accepted), migrations, accepted, has_gaps)
+    })
+}
+
 /// Whatever a damaged dump lacks would look dropped, so it is not compared at all.
 fn refusal_of_damage(sides: Both<Labelled>) -> Option<Diff> {
     let damage_of = |side: &Labelled| side.document.damage().map(|damage| side.locate(damage)).collect::<Vec<_>>();
@@ -92,11 +108,15 @@ fn compare_schemas(sides: Both<Labelled>, replays: &[Replay]) -> Report {
     let documents = sides.map(|side| side.document);
     let unread = Unread::in_each(documents);
     let mut report = databases::compare(documents, &unread.target, replays);
+    note_unread(&mut report, sides, &unread);
+    report
+}
+
+fn note_unread(report: &mut Report, sides: Both<Labelled>, unread: &Both<Unread>) {
     for (side, unread) in sides.iter().zip(unread.iter()) {
         report.has_gaps |= unread.may_hide_anything();
         report.notes.extend(unread.problems.iter().map(|problem| side.locate(problem)));
     }
-    report
 }
 
 fn finish(sides: Both<Labelled>, report: Report, accepted: &[String]) -> Diff {

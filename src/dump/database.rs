@@ -5,13 +5,14 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::choose::{self, Choice};
-use super::parse::parse;
+use super::parse::{parse, parse_definitions};
 use crate::app::{App, Database, DumpFormat, fingerprint};
 use crate::catalog::{self, Catalog, Converted};
 use crate::document::rails::migration_version;
 use crate::document::{Diagnostic, DiagnosticKind, Severity, Source, Subject};
 use crate::error::{Error, Result, bail, error};
 use crate::limits::DATABASES;
+use crate::sql::Engine;
 use crate::text::words;
 
 pub(crate) struct Read {
@@ -63,6 +64,14 @@ pub(crate) fn read(app: &App, database: &Database) -> Result<Read> {
     rails.skipped_versions = versions.filter(|version| parsed.catalog.has_skipped(version)).map(Into::into).collect();
     rails.migrations = migrations;
     Ok(Read { converted: Converted { connection, diagnostics }, catalog: Some(parsed.catalog.clone()) })
+}
+
+/// A database as it describes itself, in place of its dump.
+pub(crate) fn read_live(app: &App, database: &Database, engine: Engine, definitions: &str) -> Result<Read> {
+    let parsed = parse_definitions(app, database, &format!("the database {}", database.name), engine, definitions)?;
+    let mut converted = parsed.converted;
+    converted.connection.extensions.rails.primary = is_primary(app, database);
+    Ok(Read { converted, catalog: None })
 }
 
 /// Only a migration that is named after views is opened. One that cannot be read may make one.

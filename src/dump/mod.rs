@@ -11,4 +11,4 @@ mod script;
 pub(crate) mod statements;
 mod structure_sql;
 
-pub(crate) use database::{Read, exists, none_found, outline, read};
+pub(crate) use database::{Read, exists, none_found, outline, read, read_live};

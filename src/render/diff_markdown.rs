@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::diff_text::{UNEXPLAINED, places_in_code};
+use super::diff_text::{APPLIED_AND_MISSING, NOT_APPLIED, UNEXPLAINED, places_in_code};
 use super::markdown::{code, prose, sentence};
 use crate::diff::{Change, Diff, Risk};
 use crate::text::{clip, count};
@@ -23,7 +23,7 @@ pub(crate) fn render(diff: &Diff) -> String {
     let (base, target) = (code(&clip(&diff.base, 200)), code(&clip(&diff.target, 200)));
     let mut text = format!("### Schema: {}\n\n{base} → {target}\n", diff.summary);
     let sentences = |lines: &[String]| lines.iter().map(|line| sentence(line)).collect();
-    let migrations = diff.migrations.iter().map(|path| code(path)).collect();
+    let names = |names: &[String]| names.iter().map(|name| code(name)).collect();
     let describe = |change| describe(change, diff);
     let sections = [
         Section { heading: "Damage", items: sentences(&diff.damage), kept_free: 1_000 },
@@ -31,7 +31,9 @@ pub(crate) fn render(diff: &Diff) -> String {
         Section { heading: "Risks", items: diff.risks.iter().map(describe_risk).collect(), kept_free: 5_000 },
         Section { heading: "Changes", items: diff.other_changes().map(describe).collect(), kept_free: 4_000 },
         Section { heading: "Notes", items: sentences(&diff.notes), kept_free: 2_000 },
-        Section { heading: "Migrations added", items: migrations, kept_free: 0 },
+        Section { heading: "Migrations added", items: names(&diff.migrations), kept_free: 0 },
+        Section { heading: APPLIED_AND_MISSING, items: names(&diff.applied_and_missing), kept_free: 1_000 },
+        Section { heading: NOT_APPLIED, items: names(&diff.not_applied), kept_free: 0 },
     ];
     for section in sections.iter().filter(|section| !section.items.is_empty()) {
         add_section(&mut text, section);

@@ -5,6 +5,8 @@ use itertools::Itertools;
 use super::terminal::{BOLD, DIM, GREEN, PLAIN, RED, Screen, YELLOW};
 use crate::diff::{Action, Change, Diff, Risk};
 
+pub(super) const APPLIED_AND_MISSING: &str = "Migrations that are applied, and whose file is missing";
+pub(super) const NOT_APPLIED: &str = "Migrations that are not applied";
 pub(super) const UNEXPLAINED: &str = "Unexplained: no added migration makes this change.";
 
 pub(crate) fn render(diff: &Diff) -> String {
@@ -20,6 +22,8 @@ pub(crate) fn render(diff: &Diff) -> String {
     }
     section(&mut screen, "Changes", diff.other_changes(), diff);
     screen.list("Migrations added", &diff.migrations);
+    screen.list(APPLIED_AND_MISSING, &diff.applied_and_missing);
+    screen.list(NOT_APPLIED, &diff.not_applied);
     screen.list("Notes", &diff.notes);
     screen.line(PLAIN, "");
     screen.line(BOLD, &diff.summary);
