@@ -6,8 +6,10 @@ use serde_json::{Map, Value};
 
 use crate::build::{Comparisons, Extent, Session};
 use crate::error::{Error, error};
+use crate::live::Level;
 
-/// An app or a stored document, which answers as `laranex mcp` does: freshly, and within `.laranex.yml`.
+/// An app or a stored document, which answers as `laranex mcp` does: freshly, and within `.laranex.yml`. It never
+/// connects to a database.
 pub struct Schema(Session);
 
 impl Schema {
@@ -32,7 +34,8 @@ impl Schema {
     /// # Errors
     /// With the tool's own error, or if it is not on offer.
     pub fn call(&mut self, tool: &str, arguments: &Value) -> Result<String, Error> {
-        let answer = crate::mcp::call(&mut self.0, tool, arguments.as_object().unwrap_or(&Map::new()), &|_| {});
+        let answer =
+            crate::mcp::call(&mut self.0, Level::Off, tool, arguments.as_object().unwrap_or(&Map::new()), &|_| {});
         let answer = answer.ok_or_else(|| error!("Unknown tool: {tool}"))?;
         if answer.is_error { Err(Error(answer.text)) } else { Ok(answer.text) }
     }

@@ -5,6 +5,7 @@ use serde_json::{Map, Value};
 use crate::app::Settings;
 use crate::build::{self, Extent, Session, Sides};
 use crate::lint;
+use crate::live::Level;
 use crate::query::changes::Labelled;
 use crate::query::rails_schema::model;
 use crate::query::{
@@ -12,23 +13,28 @@ use crate::query::{
     routes, status,
 };
 
-pub(super) fn offered(session: &Session, settings: &Settings) -> crate::error::Result<Vec<Tool>> {
-    let mut tools = query::offered(settings.tools.as_ref())?;
+pub(super) fn offered(session: &Session, settings: &Settings, level: Level) -> crate::error::Result<Vec<Tool>> {
+    let mut tools = query::offered(settings.tools.as_ref(), level)?;
     tools.retain(|tool| !(tool.needs_files() && session.is_pinned()));
     Ok(tools)
 }
 
-/// Nothing if no such tool is on offer. `log` gets what the user should see and the agent should not.
+/// Answers from the app's files alone. Nothing if no such tool is on offer. `log` gets what the user should see and the
+/// agent should not.
 pub(crate) fn call(
     session: &mut Session,
+    level: Level,
     name: &str,
     arguments: &Map<String, Value>,
     log: &dyn Fn(&str),
 ) -> Option<Answer> {
     let tool = name.parse::<Tool>().ok()?;
-    let result = match session.refresh().and_then(|settings| Ok((offered(session, &settings)?, settings))) {
-        Ok((offered, _)) if !offered.contains(&tool) => return None,
-        Ok((offered, settings)) => answer(session, &settings, tool, arguments, offered),
+    let result = match session.refresh().and_then(|settings| Ok((offered(session, &settings, level)?, settings))) {
+        Ok((offered, _)) if !offered.contains(&tool) || tool.level() > Level::Off => return None,
+        Ok((offered, settings)) => Arguments::at_level(level, tool, arguments)
+            .map_err(Failure::from)
+            .and_then(|arguments| answer(session, &settings, tool, &arguments, offered)),
+        Err(_) if tool.level() > Level::Off => return None,
         // The cause may quote a name that the settings are there to hide.
         Err(cause) => {
             log(&cause.to_string());
@@ -56,16 +62,15 @@ fn answer(
     session: &mut Session,
     settings: &Settings,
     tool: Tool,
-    given: &Map<String, Value>,
+    arguments: &Arguments,
     offered: Vec<Tool>,
 ) -> Result<Answer, Failure> {
-    let arguments = Arguments::new(tool, given)?;
     if tool == Tool::RailsSchema {
-        let request = rails_schema::Request::new(&arguments)?;
+        let request = rails_schema::Request::new(arguments)?;
         return rails_schema::answer(&session.document(extent_of(&request))?.document, &request);
     }
     if tool == Tool::RailsDiagnostics {
-        return findings(session, settings, &arguments);
+        return findings(session, settings, arguments);
     }
     if tool == Tool::AppRoutes {
         let (search, offset) = (arguments.filled("search")?, arguments.offset()?);
@@ -90,8 +95,8 @@ fn answer(
             let (table, column) = (arguments.required("table")?, arguments.filled("column")?);
             impact::answer(impact::impact(document, session.searchable()?.code().as_ref(), table, column)?)
         }
-        Tool::RailsDiff => compare(session, settings, &arguments)?,
-        _ => laranex::call(&snapshot, tool, &arguments)?,
+        Tool::RailsDiff => compare(session, settings, arguments)?,
+        _ => laranex::call(&snapshot, tool, arguments)?,
     })
 }
 

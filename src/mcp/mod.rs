@@ -1,9 +1,13 @@
-//! The MCP server, on stdio. This is the only module that knows rmcp and tokio.
+//! The MCP server, on stdio. This is the only module that knows rmcp.
 
+mod approval;
+mod connected;
 mod dispatch;
+mod granted;
 mod handler;
+mod log;
 mod serve;
 
 pub(crate) use dispatch::{call, extent_of};
-pub(crate) use handler::log;
+pub(crate) use log::log;
 pub(crate) use serve::serve;

@@ -5,14 +5,17 @@ use std::sync::{Arc, Mutex};
 use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
 
+use super::granted::Granted;
 use super::handler::Handler;
 use crate::app::lock;
 use crate::build::{Extent, Session};
 use crate::error::{Result, bail, error};
+use crate::live::Level;
 use crate::query;
 
 pub(crate) fn serve(mut session: Session) -> Result<()> {
     check_start(&mut session)?;
+    let granted = Granted::of(&session);
     let session = Arc::new(Mutex::new(session));
     // The first question is nearly always about the primary dump, so it is read while the client says hello.
     // On a thread of the pool, waiting for the lock could starve the call that holds it.
@@ -20,7 +23,7 @@ pub(crate) fn serve(mut session: Session) -> Result<()> {
     std::thread::spawn(move || _ = lock(&early).document(Extent::Dump(None)));
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
     let runtime = runtime.map_err(|cause| error!("the server cannot start: {cause}"))?;
-    let served = runtime.block_on(run(Handler { session }));
+    let served = runtime.block_on(run(Handler::new(session, granted)));
     // Reading stdin blocks a thread, which a client that only closed our stdout would never release.
     runtime.shutdown_background();
     served
@@ -29,7 +32,7 @@ pub(crate) fn serve(mut session: Session) -> Result<()> {
 /// A mistake in the settings or in `--compare` stops the start. A dump that is not there yet does not.
 fn check_start(session: &mut Session) -> Result<()> {
     let settings = session.refresh()?;
-    query::offered(settings.tools.as_ref())?;
+    query::offered(settings.tools.as_ref(), Level::Off)?;
     // A pattern that hides nothing is reported before any answer is given.
     if !settings.hide.is_empty() {
         let _ = session.document(Extent::Everything);

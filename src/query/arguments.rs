@@ -6,13 +6,14 @@ use serde_json::{Map, Value};
 use strum::VariantNames;
 
 use super::tools::Tool;
+use crate::live::Level;
 use crate::text::clip;
 
 pub(crate) struct Arguments<'a>(&'a Map<String, Value>);
 
 impl<'a> Arguments<'a> {
-    pub(crate) fn new(tool: Tool, given: &'a Map<String, Value>) -> Result<Self, String> {
-        let known = tool.argument_names();
+    pub(crate) fn at_level(level: Level, tool: Tool, given: &'a Map<String, Value>) -> Result<Self, String> {
+        let known = tool.argument_names(level);
         let Some(unknown) = given.keys().find(|name| !known.contains(&name.as_str())) else { return Ok(Self(given)) };
         let takes = if known.is_empty() { "none".into() } else { known.join(", ") };
         Err(format!("Unknown argument {}; {tool} takes {takes}", clip(unknown, 80)))
@@ -49,8 +50,12 @@ impl<'a> Arguments<'a> {
     }
 
     pub(super) fn limit(&self, default: usize) -> Result<usize, String> {
-        let limit = self.count("limit", default).filter(|limit| (1..=100).contains(limit));
-        limit.ok_or_else(|| "limit must be an integer from 1 to 100".into())
+        self.limit_up_to(100, default)
+    }
+
+    pub(crate) fn limit_up_to(&self, most: usize, default: usize) -> Result<usize, String> {
+        let limit = self.count("limit", default).filter(|limit| (1..=most).contains(limit));
+        limit.ok_or_else(|| format!("limit must be an integer from 1 to {most}"))
     }
 
     pub(crate) fn offset(&self) -> Result<usize, String> {
@@ -66,7 +71,7 @@ mod tests {
     use crate::document::Severity;
 
     fn read<T>(given: &Value, read: impl Fn(&Arguments) -> Result<T, String>) -> Result<T, String> {
-        read(&Arguments::new(Tool::RailsDiagnostics, given.as_object().unwrap())?)
+        read(&Arguments::at_level(Level::Off, Tool::RailsDiagnostics, given.as_object().unwrap())?)
     }
 
     #[test]

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::Answer;
 use super::bounds::{Omitted, bounded};
 use crate::diff::Diff;
-pub(crate) use crate::diff::{Labelled, between, including_models};
+pub(crate) use crate::diff::{Labelled, Migrations, between, drift, including_models};
 use crate::document::is_default;
 
 #[derive(Serialize)]
@@ -38,6 +38,8 @@ fn cut_lists(DiffAnswer { diff, omitted, .. }: &mut DiffAnswer, budget: usize) {
     omitted.cut("changes", &mut diff.changes, budget);
     omitted.cut("risks", &mut diff.risks, budget / 2);
     omitted.cut("migrations", &mut diff.migrations, budget / 10);
+    omitted.cut("applied_and_missing", &mut diff.applied_and_missing, budget / 10);
+    omitted.cut("not_applied", &mut diff.not_applied, budget / 10);
     omitted.cut("notes", &mut diff.notes, budget / 10);
     omitted.cut("damage", &mut diff.damage, budget / 10);
 }

@@ -20,6 +20,7 @@ mod arguments;
 mod bounds;
 pub(crate) mod changes;
 mod choices;
+pub(crate) mod connections;
 pub(crate) mod diagnostics;
 mod dump_warning;
 pub(crate) mod impact;

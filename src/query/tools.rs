@@ -8,6 +8,7 @@ use super::choices::{CompareSection, Detail, RelationshipKind, TableSection};
 use super::parameter::Parameter;
 use crate::document::{Certainty, Change, ObjectType, Severity};
 use crate::error::{Result, error};
+use crate::live::Level;
 
 #[derive(
     Debug,
@@ -42,17 +43,22 @@ pub(crate) enum Tool {
     SchemaGetModel,
     SchemaGetRelationships,
     SchemaCompare,
+    ListConnections,
+    RunQuery,
+    ExplainQuery,
+    ProposeQuery,
 }
 
-/// The tools that the settings list, or all of them.
-pub(crate) fn offered(listed: Option<&Vec<String>>) -> Result<Vec<Tool>> {
-    let Some(listed) = listed else { return Ok(Tool::iter().collect()) };
+/// The tools that the settings list, or all of them, up to the level that a person has granted.
+pub(crate) fn offered(listed: Option<&Vec<String>>, level: Level) -> Result<Vec<Tool>> {
+    let granted = Tool::iter().filter(|tool| tool.level() <= level);
+    let Some(listed) = listed else { return Ok(granted.collect()) };
     let mut chosen = Vec::new();
     for name in listed {
         let unknown = |_| error!(".laranex.yml lists the tool {name}; there are: {}", Tool::VARIANTS.join(", "));
         chosen.push(name.parse::<Tool>().map_err(unknown)?);
     }
-    Ok(Tool::iter().filter(|tool| chosen.contains(tool)).collect())
+    Ok(granted.filter(|tool| chosen.contains(tool)).collect())
 }
 
 impl Tool {
@@ -67,6 +73,16 @@ impl Tool {
                 | Self::SchemaGetRelationships
                 | Self::SchemaCompare
         )
+    }
+
+    /// The least at which it is offered.
+    pub(crate) fn level(self) -> Level {
+        match self {
+            Self::ListConnections => Level::Structure,
+            Self::RunQuery | Self::ExplainQuery => Level::Read,
+            Self::ProposeQuery => Level::Propose,
+            _ => Level::Off,
+        }
     }
 
     /// Such a tool is not offered for a snapshot.
@@ -120,6 +136,12 @@ impl Tool {
             Self::SchemaCompare => {
                 "Call for the stored comparisons between shards or tenant schemas, or their differences."
             }
+            Self::ListConnections => "Call for the live databases that you may use, and how far.",
+            Self::RunQuery => "Call to read a live database's rows with one SELECT. Secret columns are hidden.",
+            Self::ExplainQuery => "Call to learn why a SELECT is slow: gives its estimated plan, without running it.",
+            Self::ProposeQuery => {
+                "Call to change a live database with one statement, which runs only if the person approves it."
+            }
         }
     }
 
@@ -157,7 +179,12 @@ impl Tool {
                 Parameter::integer("offset").about("The last next_offset"),
             ],
             Self::AppPackages => vec![Parameter::text("name").about("A gem, for its dependencies; or part of a name")],
-            Self::RailsStatus | Self::SchemaOverview => Vec::new(),
+            Self::RailsStatus | Self::SchemaOverview | Self::ListConnections => Vec::new(),
+            Self::RunQuery => {
+                vec![Parameter::text("sql").required(), Parameter::integer("limit").about("1-1000, default 200")]
+            }
+            Self::ExplainQuery => vec![Parameter::text("sql").required()],
+            Self::ProposeQuery => vec![Parameter::text("sql").required(), Parameter::text("reason").required()],
             Self::SchemaSearch => vec![Parameter::text("query_text").required().about("Substring, in any case")],
             Self::SchemaGetTable => vec![
                 Parameter::text("table").required().about("ID, such as primary:users"),
@@ -181,8 +208,15 @@ impl Tool {
         }
     }
 
-    fn parameters(self) -> Vec<Parameter> {
-        let mut parameters = self.own_parameters();
+    fn parameters(self, level: Level) -> Vec<Parameter> {
+        let (mut parameters, connection) = (self.own_parameters(), Parameter::text("connection"));
+        parameters.extend(match self {
+            _ if level == Level::Off => None,
+            Self::RailsSchema => Some(connection.about("Read this live database")),
+            Self::RailsDiff => Some(connection.about("Give its drift from the dump")),
+            Self::RunQuery | Self::ExplainQuery | Self::ProposeQuery => Some(connection),
+            _ => None,
+        });
         if self.is_laranex() {
             parameters.extend([
                 Parameter::integer("limit").about("1-100, default 25"),
@@ -193,11 +227,11 @@ impl Tool {
         parameters
     }
 
-    pub(crate) fn argument_names(self) -> Vec<&'static str> {
-        self.parameters().into_iter().map(|parameter| parameter.name).collect()
+    pub(crate) fn argument_names(self, level: Level) -> Vec<&'static str> {
+        self.parameters(level).into_iter().map(|parameter| parameter.name).collect()
     }
 
-    pub(crate) fn input_schema(self) -> Map<String, Value> {
-        Parameter::schema_of_all(&self.parameters())
+    pub(crate) fn input_schema(self, level: Level) -> Map<String, Value> {
+        Parameter::schema_of_all(&self.parameters(level))
     }
 }
