@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 
-use super::options::Root;
+use super::options::{DiffFormat, Root};
 use super::outcome::Outcome;
 use super::output;
 use crate::app::git::{self, Beside};
@@ -15,7 +15,6 @@ use crate::document::{Both, Document, Snapshot};
 use crate::error::{Result, bail, error};
 use crate::migrations::Replay;
 use crate::query::changes::{self, Labelled};
-use crate::render::{diff_markdown, diff_text};
 
 /// Show what changed in the schema, what of that breaks running code, and what its migrations risk
 #[derive(Args)]
@@ -29,20 +28,13 @@ pub(super) struct Diff {
     /// The same [default: the work tree]
     target: Option<String>,
     /// How to print it
-    #[arg(long, value_enum, default_value_t = Format::Text)]
-    format: Format,
+    #[arg(long, value_enum, default_value_t)]
+    format: DiffFormat,
     /// Exit 1 on any of these, unless it is accepted
     #[arg(long, value_enum, value_name = "KINDS", value_delimiter = ',')]
     fail_on: Vec<FailOn>,
     #[command(flatten)]
     root: Root,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Format {
-    Text,
-    Markdown,
-    Json,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -241,11 +233,7 @@ impl Diff {
         if base.identity() == target.identity() || (has_nothing && is_checked_out()) {
             diff.notes.push(self.same_sides_note(root));
         }
-        match self.format {
-            Format::Text => output::styled(&diff_text::render(&diff)),
-            Format::Markdown => output::raw(diff_markdown::render(&diff).as_bytes()),
-            Format::Json => output::json(&diff),
-        }?;
+        self.format.print(&diff)?;
         if !diff.damage.is_empty() || self.fail_on.iter().any(|kind| kind.cannot_judge(&diff)) {
             return Ok(Outcome::Failed);
         }

@@ -69,7 +69,7 @@ impl Lint {
         let root = self.root()?;
         let files = output::keep(Files::work_tree(&root));
         let settings = build::settings(files, self.input.root.overrides())?;
-        crate::query::offered(settings.tools.as_ref())?;
+        crate::query::offered(settings.tools.as_ref(), crate::live::Level::Off)?;
         let Built { document, catalogs } = output::keep(match &self.input.snapshot {
             Some(path) => Built { document: Snapshot::open(path)?.document, catalogs: Catalogs::default() },
             None => build::with_dump(files, &settings, &Extent::Migrated)?.finished(),

@@ -1,8 +1,10 @@
 //! The command line: one file a command.
 
 mod build;
+mod connect;
 mod destination;
 mod diff;
+mod drift;
 mod export;
 mod impact;
 mod lint;
@@ -57,6 +59,8 @@ enum Command {
     Lint(lint::Lint),
     Export(export::Export),
     Setup(setup::Setup),
+    Drift(drift::Drift),
+    Connect(connect::Connect),
     /// Print a shell's completion script
     #[command(after_help = "Example:\n  laranex completions zsh > ~/.zfunc/_laranex")]
     Completions {
@@ -80,6 +84,8 @@ impl Command {
             Self::Lint(command) => command.run(),
             Self::Export(command) => command.run(),
             Self::Setup(command) => command.run(),
+            Self::Drift(command) => command.run(),
+            Self::Connect(command) => command.run(),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Cli::command(), "laranex", &mut script);
@@ -127,10 +133,13 @@ mod tests {
 
     #[test]
     fn every_tool_and_rule_is_in_the_manual() {
-        let tools = include_str!("../../docs/mcp.md");
+        let tools = concat!(include_str!("../../docs/mcp.md"), include_str!("../../docs/connections.md"));
         for tool in crate::query::Tool::iter() {
             assert!(
-                tool.argument_names().iter().chain([&tool.into_str()]).all(|name| tools.contains(&format!("`{name}`"))),
+                tool.argument_names(crate::live::Level::Propose)
+                    .iter()
+                    .chain([&tool.into_str()])
+                    .all(|name| tools.contains(&format!("`{name}`"))),
                 "{tool}"
             );
         }

@@ -1,16 +1,18 @@
 //! The options that several commands share.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, ValueEnum};
 
 use crate::app::{Files, find_root};
-use crate::build::{Comparisons, Extent, Overrides, Searchable, Session, Warn};
+use crate::build::{Comparisons, Extent, Overrides, Place, Searchable, Session, Warn};
+use crate::diff::Diff;
 use crate::document::{Request, Snapshot};
 use crate::error::Result;
 use crate::hide::Hiding;
+use crate::render::{diff_markdown, diff_text};
 
 #[derive(Args)]
 pub(super) struct Root {
@@ -84,6 +86,41 @@ pub(super) struct Compare {
 impl From<Compare> for Comparisons {
     fn from(options: Compare) -> Self {
         Self { requests: options.compare, limit: options.compare_limit }
+    }
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub(super) enum DiffFormat {
+    #[default]
+    Text,
+    Markdown,
+    Json,
+}
+
+impl DiffFormat {
+    pub(super) fn print(self, diff: &Diff) -> Result<()> {
+        match self {
+            Self::Text => super::output::styled(&diff_text::render(diff)),
+            Self::Markdown => super::output::raw(diff_markdown::render(diff).as_bytes()),
+            Self::Json => super::output::json(diff),
+        }
+    }
+}
+
+/// One of the app's live databases.
+#[derive(Args)]
+pub(super) struct LiveDatabase {
+    /// Its name in database.yml [default: the primary one]
+    pub database: Option<String>,
+    /// The variable that holds its URL [default: database.yml's development entry]
+    #[arg(long, value_name = "NAME")]
+    pub url_env: Option<String>,
+}
+
+impl LiveDatabase {
+    pub(super) fn locate(&self, root: &Path, files: &Files) -> Result<Place> {
+        crate::live::check_that_there_are_drivers()?;
+        crate::build::locate(root, files, self.database.as_deref(), self.url_env.as_deref())
     }
 }
 
