@@ -46,8 +46,12 @@ fn data_flows_one_way() {
         for other in layers.iter().filter(|other| other.name != layer.name && named.contains(&other.name)) {
             assert!(layer.may_use.contains(&other.name), "{} uses {}", file.name(), other.name);
         }
-        let knows_the_protocol = file.text.contains("rmcp::") || file.text.contains("tokio::");
-        assert!(layer.name == "mcp" || !knows_the_protocol, "{} uses rmcp or tokio", file.name());
+        for (library, owners) in
+            [("rmcp", &["mcp"][..]), ("tokio", &["mcp", "live"]), ("sqlx", &["live"]), ("rusqlite", &["live"])]
+        {
+            let may_use = owners.contains(&&*layer.name);
+            assert!(may_use || !file.text.contains(&format!("{library}::")), "{} uses {library}", file.name());
+        }
     }
 }
 

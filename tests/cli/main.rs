@@ -22,6 +22,8 @@ mod large_dumps;
 mod layout;
 mod lint;
 mod lint_fixes;
+#[cfg(feature = "live")]
+mod live;
 mod mcp;
 mod migration_app;
 mod migration_diff;
@@ -43,4 +45,6 @@ mod setup;
 mod snapshots;
 mod statements;
 mod structure_sql;
+#[cfg(not(feature = "live"))]
+mod without_drivers;
 mod writing;

@@ -1,0 +1,97 @@
+//! Encrypted attributes, and what `hide:` names.
+
+use serde_json::json;
+
+use super::agent::Agent;
+use super::site::{Engine, Site};
+use crate::app::{schema_rb, text};
+
+on_every_engine!(
+    an_encrypted_attribute_is_hidden_in_its_own_table_as_soon_as_it_is_declared,
+    what_hide_names_answers_as_if_it_did_not_exist,
+);
+
+async fn an_encrypted_attribute_is_hidden_in_its_own_table_as_soon_as_it_is_declared(engine: Engine) {
+    let site = Site::granted(engine, "read");
+    site.run_sql("ALTER TABLE orders ADD name text; UPDATE users SET name = 'CANARY-name'");
+    let agent = Agent::at(&site).await;
+    agent.query("SELECT count(name) FROM users").await.unwrap();
+    site.app.write(
+        "app/models/concerns/named.rb",
+        "module Named\n extend ActiveSupport::Concern\n included { encrypts :name }\nend",
+    );
+    site.app.write(
+        "app/models/member.rb",
+        "class Member < ApplicationRecord\n self.table_name = 'users'\n include Named\nend",
+    );
+    assert!(agent.query("SELECT count(name) FROM users").await.unwrap_err().contains("name are hidden"));
+    let answer = agent.query("SELECT * FROM users ORDER BY id").await.unwrap();
+    assert_eq!(
+        text(&answer["rows"][0]).split(',').take(5).collect::<Vec<_>>(),
+        ["1", "ann@example.com", "[hidden]", "[hidden]", "[hidden]"]
+    );
+    agent.query("SELECT name FROM orders").await.unwrap();
+}
+
+async fn what_hide_names_answers_as_if_it_did_not_exist(engine: Engine) {
+    let site = Site::granted(engine, "read");
+    site.run_sql(
+        "UPDATE orders SET note = 'CANARY-note'; CREATE VIEW remarks AS SELECT note AS x FROM orders;
+         CREATE VIEW trail AS SELECT what FROM audit; INSERT INTO audit (what) VALUES ('CANARY-audit');",
+    );
+    site.app.write("db/schema.rb", schema_rb("create_table :users"));
+    site.app.write(".laranex.yml", "hide: { tables: [audit], columns: [orders.note] }");
+    let agent = Agent::at(&site).await;
+    let columns = agent.query("SELECT * FROM orders").await.unwrap()["columns"].clone();
+    assert_eq!(columns, json!(["id", "user_id", "status", "total", "placed_at"]));
+    let of_nothing = agent.query("SELECT * FROM absent").await.unwrap_err();
+    for sql in [
+        "SELECT count(*) FROM audit",
+        "SELECT note FROM orders",
+        "SELECT o.note FROM orders o",
+        "SELECT nil FROM orders",
+    ] {
+        assert_eq!(agent.query(sql).await.unwrap_err(), of_nothing, "{sql}");
+    }
+    let of_catalog: &[&str] = match engine {
+        Engine::Postgresql => &[
+            "SELECT relname FROM pg_class",
+            "SELECT 16384::regclass",
+            "SELECT pg_get_viewdef('trail')",
+            "SELECT (NULL::orders).*",
+            "SELECT * FROM json_populate_record(CAST(NULL AS public.audit), '{}')",
+        ],
+        Engine::Mysql => &["SHOW TABLES", "SELECT table_name FROM information_schema.tables"],
+        Engine::Sqlite => &[
+            "SELECT name FROM sqlite_master",
+            "SELECT * FROM pragma_table_info('orders')",
+            "SELECT 1 IN sqlite_master",
+        ],
+    };
+    for sql in ["SELECT * FROM remarks", "SELECT * FROM trail"].iter().chain(of_catalog) {
+        assert!(agent.query(sql).await.is_err(), "{sql}");
+    }
+    for tool in ["rails_schema", "rails_diff"] {
+        let detail = if tool == "rails_schema" {
+            json!({ "connection": "primary", "detail": "full" })
+        } else {
+            json!({ "connection": "primary" })
+        };
+        let answer = agent.call(tool, detail).await.unwrap().to_string();
+        assert!(answer.contains("placed_at") && !answer.contains("audit") && !answer.contains("\"note "), "{answer}");
+    }
+    site.app.write(".laranex.yml", "hide: { databases: [primary] }");
+    assert_eq!(agent.live_tools().await, Vec::<String>::new());
+}
+
+#[tokio::test]
+#[ignore = "needs a server"]
+async fn a_partition_hides_what_its_table_hides() {
+    let site = Site::granted(Engine::Postgresql, "read");
+    site.run_sql(
+        "CREATE TABLE events (id int, body text) PARTITION BY RANGE (id); CREATE TABLE rest PARTITION OF events DEFAULT;
+         INSERT INTO events VALUES (1, 'CANARY')",
+    );
+    site.app.write("app/models/event.rb", "class Event < ApplicationRecord\n encrypts :body\nend");
+    assert_eq!(Agent::at(&site).await.query("SELECT * FROM rest").await.unwrap()["rows"], json!([[1, "[hidden]"]]));
+}
