@@ -18,6 +18,12 @@ fn is_outside_word(byte: u8) -> bool {
 }
 
 impl Code<'_> {
+    /// Otherwise the code that uses its models is in another repository, or is not checked out.
+    pub(crate) fn has_more_than_models(&self) -> bool {
+        let is_users = |path: &str| path.contains("app/") && !path.contains("app/models/");
+        self.read().sources.files.iter().any(|file| is_users(&file.path))
+    }
+
     /// Those of some columns' names that the code holds in no form, for whatever table.
     pub(crate) fn unnamed<'n>(&self, columns: &FxHashSet<&'n str>) -> FxHashSet<&'n str> {
         // Nearly all stand somewhere as they are. Only the rest are worth the slower search for their other forms.

@@ -48,6 +48,11 @@ impl<'a> AppTable<'a> {
         }
     }
 
+    /// Otherwise it is not known what the server fills in or refuses: SQL Server writes a `rowversion` itself.
+    pub(super) fn is_on_known_server(&self) -> bool {
+        Dialect::of_driver(self.connection.driver_name()) != Dialect::Unknown
+    }
+
     pub(super) fn belongs_tos(&self) -> impl Iterator<Item = &'a Relationship> {
         self.keyed_here.iter().copied().filter(|relationship| relationship.cardinality == Cardinality::ManyToOne)
     }

@@ -14,7 +14,7 @@ const RULE: LintRule = LintRule::MissingPresenceValidation;
 pub(super) fn check(context: &Context) -> Vec<Diagnostic> {
     let (mut findings, of_gems) = (Vec::new(), context.columns_of_gems());
     let of_gems = Patterns::new(&of_gems);
-    for table in context.app_tables().filter(|table| context.has_only_app_models(table)) {
+    for table in context.app_tables().filter(|table| table.is_on_known_server() && context.has_only_app_models(table)) {
         let ([topmost], models) = (&context.topmost_models(table)[..], context.models_of(table)) else { continue };
         if topmost.rails().read_only || topmost.rails().unknown_module {
             continue;

@@ -9,7 +9,7 @@ const RULE: LintRule = LintRule::RefusedDelete;
 
 pub(super) fn check(context: &Context) -> Vec<Diagnostic> {
     let mut findings = Vec::new();
-    for table in context.app_tables() {
+    for table in context.app_tables().filter(|table| table.is_on_known_server()) {
         let owning = table.keyed_here.iter().copied().filter(|own| matches!(&*own.r#type, "has_many" | "has_one"));
         let by_key = group(owning.filter_map(|own| Some((&own.keys.as_ref()?.from.columns, own))));
         for key in table.foreign_keys.iter().filter(|key| refuses_deletes(key)) {

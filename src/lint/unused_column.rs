@@ -11,7 +11,7 @@ use crate::text::{Patterns, words};
 const RULE: LintRule = LintRule::UnusedColumn;
 
 pub(super) fn check(context: &Context) -> Vec<Diagnostic> {
-    let Some(code) = &context.code else { return Vec::new() };
+    let Some(code) = context.code.as_ref().filter(|code| code.has_more_than_models()) else { return Vec::new() };
     let (of_gems, uses) = (context.columns_of_gems(), Uses::in_document(context.document));
     let of_gems = Patterns::new(&of_gems);
     let in_sql: FxHashSet<&str> = context.document.connections.iter().flat_map(words_in_sql).collect();
@@ -67,8 +67,10 @@ mod tests {
     use super::RULE;
     use crate::testing::{App, lint, lint_ok};
 
+    const CONTROLLER: &str = "app/controllers/things_controller.rb";
+
     fn things(columns: &str) -> App {
-        App::table(columns).model("Thing", "")
+        App::table(columns).model("Thing", "").with(CONTROLLER, "")
     }
 
     #[test]
@@ -84,6 +86,11 @@ mod tests {
     }
 
     #[test]
+    fn a_repository_of_models_alone_has_its_users_elsewhere() {
+        lint_ok(&App::table("t.text :fax").model("Thing", ""), RULE);
+    }
+
+    #[test]
     fn one_that_a_view_names_in_a_derived_form() {
         lint_ok(&things("t.text :fax").with("app/views/things/show.html.haml", "= thing.saved_change_to_fax?"), RULE);
     }
@@ -93,7 +100,10 @@ mod tests {
         let app = App::ruby(
             "create_table(:users) { |t| t.timestamps; t.integer :posts_count }\ncreate_table(:posts) { |t| t.bigint :user_id }",
         );
-        lint_ok(&app.model("User", "").model("Post", "belongs_to :user, counter_cache: true"), RULE);
+        lint_ok(
+            &app.with(CONTROLLER, "").model("User", "").model("Post", "belongs_to :user, counter_cache: true"),
+            RULE,
+        );
     }
 
     #[test]
@@ -106,6 +116,6 @@ mod tests {
     #[test]
     fn one_that_a_database_view_reads() {
         let app = App::sql("CREATE TABLE things (fax text); CREATE VIEW faxes AS SELECT fax FROM things;");
-        lint_ok(&app.model("Thing", ""), RULE);
+        lint_ok(&app.with(CONTROLLER, "").model("Thing", ""), RULE);
     }
 }
