@@ -22,6 +22,8 @@ use crate::sql::{Dialect, Engine, quote_string};
 const USUAL_SOCKETS: [&str; 3] = ["/run/mysqld/mysqld.sock", "/tmp/mysql.sock", "/var/lib/mysql/mysql.sock"];
 /// As strict as Rails, and with none of the modes that change what a quote or a backslash means.
 const MODE: &str = "STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION";
+/// A query that the server refuses from the app is refused here too.
+const GROUPING_MODE: &str = "if(find_in_set('ONLY_FULL_GROUP_BY', @@sql_mode), ',ONLY_FULL_GROUP_BY', '')";
 /// Each kind of object, and the column in which `SHOW CREATE` gives its statement. In an order that can be read.
 const KINDS: [(&str, &str, usize); 6] = [
     (
@@ -113,7 +115,7 @@ impl MySql {
             Access::Write => "SET SESSION autocommit = 1",
         };
         mysql.texts(format!(
-            "SET SESSION sql_mode = '{MODE}', sql_select_limit = {}, {time_limit}; {start}",
+            "SET SESSION sql_mode = concat('{MODE}', {GROUPING_MODE}), sql_select_limit = {}, {time_limit}; {start}",
             u64::MAX
         ))?;
         Ok(mysql)

@@ -16,6 +16,7 @@ use crate::live::problem::{About, Complaint, Obstacle, Problem, Result};
 use crate::live::rows::{Cell, Rows};
 use crate::live::stop::Stop;
 use crate::live::structure::Structure;
+use crate::sql::statement::Statement;
 use crate::sql::{Dialect, Engine};
 
 /// The query runs in this process, and could otherwise ask for a gigabyte with each value.
@@ -123,8 +124,9 @@ impl Sqlite {
         };
         // 1 is a virtual table's own column, and 2 and 3 are generated ones, whose expression only the table's text has.
         let columns = self.own_query("SELECT name, hidden FROM pragma_table_xinfo(?)", &[&own.name], |row| {
-            let kind: u8 = row.get(1)?;
-            Ok(Column { name: row.get(0)?, is_invisible: kind == 1, expression: (kind > 1).then(|| own.sql.clone()) })
+            let (name, kind): (String, u8) = (row.get(0)?, row.get(1)?);
+            let expression = (kind > 1).then(|| column_definition(&own.sql, &name));
+            Ok(Column { name, is_invisible: kind == 1, expression })
         })?;
         Ok(Relation {
             name: own.name.clone(),
@@ -204,4 +206,10 @@ impl Driver for Sqlite {
         let definitions = all.iter().flat_map(|own| [&*own.sql, "\n;\n"]).collect();
         Ok(Structure { engine: Engine::Sqlite, definitions, versions })
     }
+}
+
+/// All of the table's text, if the column's own part cannot be told.
+fn column_definition(table: &str, column: &str) -> String {
+    let statement = Statement::parse(table, Dialect::Sqlite).ok();
+    statement.as_ref().and_then(|own| own.column_definition(column)).unwrap_or(table).into()
 }

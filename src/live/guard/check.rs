@@ -112,8 +112,13 @@ impl<'a> Guard<'a> {
             return Err(Forbidden::WholeRow(source.name().unwrap_or_default().into()));
         }
         for mention in &outline.mentions {
-            self.check_mention(mention, &guarded)?;
+            self.check_mention(mention, guarded.iter())?;
             self.check_call(mention, &outline, purpose)?;
+        }
+        for source in outline.sources.iter().filter(|_| self.dialect == Dialect::Postgres) {
+            for mention in source.as_mentions() {
+                self.check_mention(&mention, guarded.iter().filter(|(other, _)| !std::ptr::eq(*other, source)))?;
+            }
         }
         wildcards::replaced(statement, &outline, &guarded)
     }
@@ -204,10 +209,14 @@ impl<'a> Guard<'a> {
     }
 
     /// In PostgreSQL a table's name or alias is its whole row, and `row.name` may call a function on that.
-    fn check_mention(&self, mention: &Mention, guarded: &Guarded) -> Result<()> {
+    fn check_mention<'g>(
+        &self,
+        mention: &Mention,
+        guarded: impl Iterator<Item = &'g (&'g Source, Seen<'g>)> + Clone,
+    ) -> Result<()> {
         let name = mention.name();
         let is_name = |own: Option<&str>| own.is_some_and(|own| self.dialect.is_same_name(own, name));
-        if mention.role == Role::Definition && guarded.iter().any(|(source, _)| is_name(source.name())) {
+        if mention.role == Role::Definition && guarded.clone().any(|(source, _)| is_name(source.name())) {
             return Err(Forbidden::WholeRow(name.into()));
         }
         if mention.role == Role::Setting && (is_named_like_a_secret(name) || name.contains("auth")) {
@@ -244,8 +253,8 @@ impl<'a> Guard<'a> {
         let name = mention.name();
         let is_call = mention.has_arguments || self.may_call_without_brackets(mention, outline);
         let is_type = matches!(mention.role, Role::Type | Role::Label);
-        let tells_names =
-            is_known(self.dialect, Known::NamingFunction, name) && !is_known(self.dialect, Known::OpenFunction, name);
+        let tells_names = is_known(self.dialect, Known::NamingFunction, name)
+            && !is_known(self.dialect, Known::NamelessFunction, name);
         if (is_call || is_type) && tells_names {
             self.check_catalog()?;
         }

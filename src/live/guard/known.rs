@@ -14,6 +14,7 @@ pub(in crate::live) enum Known {
     ClosedFunction,
     OpenFunction,
     NamingFunction,
+    NamelessFunction,
     OpenPragma,
 }
 

@@ -46,8 +46,10 @@ fn replacement(
     let covered = covered.collect_vec();
     let seen_of = |source: &Source| guarded.iter().find(|(own, _)| std::ptr::eq(*own, source)).map(|(_, seen)| seen);
     if covered.is_empty() {
-        // It is inside an expression, or belongs to an outer select.
+        // It is inside an expression, or belongs to an outer select. MySQL has aliases that look like keywords, so
+        // there the name may be that of a source which was not seen to have it.
         let is_of_open_source = qualifier.is_some()
+            && dialect != Dialect::MySql
             && outline.sources.iter().any(is_named)
             && !guarded.iter().any(|(source, _)| is_named(source));
         return if guarded.is_empty() || is_of_open_source { Ok(None) } else { Err(Forbidden::Wildcard) };
@@ -56,12 +58,14 @@ fn replacement(
         return Ok(None);
     }
     // `USING` makes one column of two.
-    if covered.len() > 1 && statement.has_word("using") {
+    if covered.len() > 1 && statement.joins_with_using() {
         return Err(Forbidden::Wildcard);
     }
     let columns_of = |source: &&Source| {
-        let handle = dialect.quote(source.handle().ok_or(Forbidden::Wildcard)?);
-        Ok(seen_of(source).map_or_else(|| vec![format!("{handle}.*")], |seen| columns(&handle, seen, dialect)))
+        // As it is written, since MySQL tells an alias's case.
+        let handle =
+            source.handle().map(|_| &statement.text[source.written_handle.clone()]).ok_or(Forbidden::Wildcard)?;
+        Ok(seen_of(source).map_or_else(|| vec![format!("{handle}.*")], |seen| columns(handle, seen, dialect)))
     };
     Ok(Some(covered.iter().map(columns_of).flatten_ok().collect::<Result<Vec<_>, _>>()?.join(", ")))
 }

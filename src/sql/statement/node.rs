@@ -81,6 +81,20 @@ impl Statement {
         self.all_nodes().iter().any(|node| node.word() == word)
     }
 
+    /// `USING (id)`, and not the `USING` of MySQL's `CONVERT`.
+    pub(crate) fn joins_with_using(&self) -> bool {
+        self.all_nodes().windows(2).any(|pair| pair[0].word() == "using" && pair[1].group().is_some())
+    }
+
+    /// What a `CREATE TABLE` says of one column.
+    pub(crate) fn column_definition(&self, name: &str) -> Option<&str> {
+        let definitions = self.nodes.iter().find_map(Node::group)?.split(|node| node.is_sign(','));
+        let is_named = |node: &Node| node.name().is_some_and(|own| self.dialect.is_same_name(own, name));
+        let definitions: Vec<&[Node]> = definitions.filter(|own| own.first().is_some_and(is_named)).collect();
+        let [only] = definitions[..] else { return None };
+        Some(&self.text[only.first()?.span.start..only.last()?.span.end])
+    }
+
     /// All that may be the name of something. SQLite takes a string for one where nothing else would do; its
     /// authorizer sees those, except in the columns that a join compares.
     pub(crate) fn names(&self) -> Vec<&str> {

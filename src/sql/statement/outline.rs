@@ -20,6 +20,10 @@ pub(crate) struct Source {
     /// With its schema, if that is written. Empty for a subquery.
     pub path: Vec<String>,
     pub alias: Option<String>,
+    /// Where its alias, or else its own name, stands in the text.
+    pub written_handle: Range<usize>,
+    /// Then a clause that was not seen to end may have made a source of a value.
+    pub follows_comma: bool,
     /// Its columns are only reached through its own name or alias, and under their own names.
     pub is_plain: bool,
     /// It is in a join that has an alias, which stands for it.
@@ -67,6 +71,13 @@ impl Source {
 
     pub(crate) fn schema(&self) -> Option<&str> {
         self.path.iter().rev().nth(1).map(String::as_str)
+    }
+
+    /// What it would mention, were it a value after all.
+    pub(crate) fn as_mentions(&self) -> impl Iterator<Item = Mention> {
+        let paths = [self.path.clone(), Vec::from_iter(self.alias.clone())];
+        let in_doubt = paths.into_iter().filter(|path| self.follows_comma && !path.is_empty());
+        in_doubt.map(|path| Mention { path, role: Role::Value, has_arguments: false })
     }
 
     /// What the rest of the statement calls it.

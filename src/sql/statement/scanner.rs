@@ -1,5 +1,5 @@
 //! Finds a statement's outline. A clause only ends at a word that no server takes for a name, so in doubt it sees a
-//! source too many, and never one too few.
+//! source too many, and never one too few. Such a source follows a comma, and may in truth be a value.
 
 use super::node::{Form, Node, Statement, word_at};
 use super::outline::{Mention, Outline, Role, SelectId, Source, Wildcard};
@@ -34,7 +34,8 @@ const AFTER_SOURCE: [&str; 22] = [
 ];
 const AFTER_MYSQL_SOURCE: [&str; 5] = ["force", "ignore", "lock", "straight_join", "use"];
 const AFTER_SQLITE_SOURCE: [&str; 2] = ["indexed", "not"];
-const AFTER_TARGET: [&str; 8] = ["default", "overriding", "returning", "select", "set", "table", "values", "with"];
+const AFTER_INSERTED: [&str; 8] = ["default", "overriding", "returning", "select", "set", "table", "values", "with"];
+const AFTER_CHANGED: [&str; 2] = ["returning", "set"];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Clause {
@@ -64,6 +65,8 @@ struct Place {
     has_target: bool,
     /// These are the arguments of a function such as `EXTRACT`.
     takes_from: bool,
+    /// Only a comma has brought the next source in.
+    follows_comma: bool,
 }
 
 struct Scanner {
@@ -74,7 +77,7 @@ struct Scanner {
 
 impl Place {
     fn new(clause: Clause, select: Option<SelectId>) -> Self {
-        Self { clause, select, has_target: false, takes_from: false }
+        Self { clause, select, has_target: false, takes_from: false, follows_comma: false }
     }
 }
 
@@ -104,6 +107,9 @@ impl Scanner {
         let mut at = 0;
         while at < nodes.len() {
             if let Some(clause) = self.clause_from(nodes, at, &mut place) {
+                if !matches!(place.clause, Clause::Before(_)) {
+                    place.follows_comma = nodes[at].is_sign(',');
+                }
                 place.clause = clause;
                 at += 1;
             } else if let Clause::Before(entry) = place.clause {
@@ -125,11 +131,12 @@ impl Scanner {
         let before = word_before(nodes, at, 1);
         let is_in_list = place.clause == Clause::List;
         let is_before_source = matches!(place.clause, Clause::Before(_));
+        let is_postgres = self.dialect == Dialect::Postgres;
         Some(match nodes[at].word() {
             _ if nodes[at].is_sign(',') && place.clause == Clause::Sources => Clause::Before(Entry::From),
             _ if nodes[at].is_sign('.') && is_before_source => place.clause,
             "lateral" if is_before_source => place.clause,
-            "only" if is_before_source && self.dialect == Dialect::Postgres => place.clause,
+            "only" if is_before_source && is_postgres => place.clause,
             "select" if !is_in_list => {
                 (place.select, place.has_target) = (Some(self.new_select()), false);
                 Clause::List
@@ -144,11 +151,11 @@ impl Scanner {
             "using" if !is_group_at(nodes, at + 1) && (place.has_target || place.clause == Clause::Sources) => {
                 Clause::Before(Entry::From)
             }
-            "table" if !is_about_a_table(nodes, at) => {
+            "table" if !is_in_list && !is_about_a_table(nodes, at) => {
                 place.select = Some(self.new_select());
                 Clause::Before(Entry::Table)
             }
-            "update" if !matches!(before, "key" | "on" | "do" | "then") => {
+            "update" if place.select.is_none() && !matches!(before, "key" | "on" | "do" | "then") => {
                 place.has_target = true;
                 Clause::Before(Entry::From)
             }
@@ -157,10 +164,16 @@ impl Scanner {
                 Clause::Before(Entry::Into)
             }
             "set" if place.has_target => Clause::Other,
-            "with" | "values" if is_before_source => Clause::Other,
+            "with" if is_before_source => Clause::Other,
+            // PostgreSQL takes `values` for a name too, but never for a function's.
+            "values" if is_before_source && (is_group_at(nodes, at + 1) || !is_postgres) => Clause::Other,
+            "window" if !is_before_source && word_at(nodes, at + 2) == "as" && is_group_at(nodes, at + 3) => {
+                Clause::Other
+            }
+            "returning" if is_postgres && place.clause == Clause::Sources => Clause::Other,
             "where" | "having" | "limit" | "union" => Clause::Other,
             "group" | "order" if word_at(nodes, at + 1) == "by" => Clause::Other,
-            "except" | "intersect" if is_in_list => Clause::Other,
+            "except" | "intersect" if is_in_list || is_postgres => Clause::Other,
             _ => return None,
         })
     }
@@ -183,8 +196,10 @@ impl Scanner {
     /// Gives the position after it.
     fn source(&mut self, nodes: &[Node], start: usize, entry: Entry, place: &mut Place) -> usize {
         let select = *place.select.get_or_insert_with(|| self.new_select());
+        let follows_comma = place.follows_comma;
         if let Some(inside) = nodes[start].group() {
-            return self.bracketed_source(inside, &nodes[start + 1..], entry, select) + start + 1;
+            let within = Place { follows_comma, ..Place::new(Clause::Before(entry), Some(select)) };
+            return self.bracketed_source(inside, &nodes[start + 1..], within, select) + start + 1;
         }
         let (path, mut end) = self.path(nodes, start, true);
         if path.is_empty() {
@@ -195,20 +210,36 @@ impl Scanner {
             self.outline.mentions.push(Mention { path: path.clone(), role: Role::Value, has_arguments: true });
             self.scan(arguments, Place::new(Clause::Other, None));
             (is_plain, end) = (false, end + 1);
+            end += if [word_at(nodes, end), word_at(nodes, end + 1)] == ["with", "ordinality"] { 2 } else { 0 };
         }
-        let (alias, length) = self.alias(&nodes[end..], place.has_target);
+        let clauses: &[&str] = match entry {
+            Entry::Into => &AFTER_INSERTED,
+            _ if place.has_target => &AFTER_CHANGED,
+            _ => &[],
+        };
+        let (alias, length) = self.alias(&nodes[end..], clauses);
+        let written_handle = nodes[end + length - 1].span.clone();
         end += length;
         let ends_there = nodes.get(end).is_none_or(|next| next.is_sign(',') || !next.word().is_empty());
         is_plain &= ends_there || entry == Entry::Into;
-        self.outline.sources.push(Source { select, path, alias, is_plain, is_enclosed: false });
+        self.outline.sources.push(Source {
+            select,
+            path,
+            alias,
+            written_handle,
+            is_plain,
+            is_enclosed: false,
+            follows_comma,
+        });
         end
     }
 
     /// A subquery, or a join in brackets. Gives how many of the nodes after it are its alias.
-    fn bracketed_source(&mut self, inside: &[Node], after: &[Node], entry: Entry, select: SelectId) -> usize {
-        let known = self.outline.sources.len();
-        self.scan(inside, Place::new(Clause::Before(entry), Some(select)));
-        let (alias, length) = self.alias(after, false);
+    fn bracketed_source(&mut self, inside: &[Node], after: &[Node], within: Place, select: SelectId) -> usize {
+        let (known, follows_comma) = (self.outline.sources.len(), within.follows_comma);
+        self.scan(inside, within);
+        let (alias, length) = self.alias(after, &[]);
+        let written_handle = after[..length].last().map_or(0..0, |own| own.span.clone());
         let mut joined = self.outline.sources[known..].iter_mut().filter(|source| source.select == select).peekable();
         if alias.is_none() && joined.peek().is_some() {
             return length;
@@ -216,17 +247,25 @@ impl Scanner {
         for source in joined {
             (source.is_plain, source.is_enclosed) = (false, true);
         }
-        self.outline.sources.push(Source { select, path: Vec::new(), alias, is_plain: false, is_enclosed: false });
+        self.outline.sources.push(Source {
+            select,
+            path: Vec::new(),
+            alias,
+            written_handle,
+            is_plain: false,
+            is_enclosed: false,
+            follows_comma,
+        });
         length
     }
 
-    /// The alias that some nodes start with, and how many of them it takes.
-    fn alias(&self, nodes: &[Node], is_of_target: bool) -> (Option<String>, usize) {
+    /// The alias that some nodes start with, and how many of them it takes. `clauses` may follow here too.
+    fn alias(&self, nodes: &[Node], clauses: &[&str]) -> (Option<String>, usize) {
         let first = word_at(nodes, 0);
         let is_keyword = AFTER_SOURCE.contains(&first)
             || (self.dialect == Dialect::MySql && AFTER_MYSQL_SOURCE.contains(&first))
             || (self.dialect == Dialect::Sqlite && AFTER_SQLITE_SOURCE.contains(&first))
-            || (is_of_target && AFTER_TARGET.contains(&first));
+            || clauses.contains(&first);
         let position = usize::from(first == "as");
         match nodes.get(position).and_then(Node::name).filter(|_| !is_keyword) {
             Some(alias) => (Some(alias.into()), position + 1),
@@ -238,6 +277,9 @@ impl Scanner {
     fn value(&mut self, nodes: &[Node], start: usize, place: &Place) -> usize {
         if let Some(inside) = nodes[start].group() {
             let takes_from = WITH_FROM_INSIDE.contains(&word_before(nodes, start, 1));
+            if word_before(nodes, start, 1) == "count" && is_whole_row(inside) {
+                return start + 1;
+            }
             self.scan(inside, Place { takes_from, ..Place::new(Clause::Other, None) });
             return start + 1;
         }
@@ -255,6 +297,7 @@ impl Scanner {
         }
         if is_sign_at(nodes, Some(end), '.') && is_sign_at(nodes, Some(end + 1), '*') {
             let span = nodes[start].span.start..nodes[end + 1].span.end;
+            let select = select.filter(|_| starts_item(nodes, start) && ends_item(nodes, end + 1));
             self.outline.wildcards.push(Wildcard { select, qualifier: path, span });
             return end + 2;
         }
@@ -270,24 +313,44 @@ fn is_about_a_table(nodes: &[Node], at: usize) -> bool {
     (at == 1 && verbs.contains(&nodes[0].word())) || word_before(nodes, at, 1) == "on"
 }
 
+/// `users.*` and no more.
+fn is_whole_row(nodes: &[Node]) -> bool {
+    matches!(nodes, [table, dot, star] if table.name().is_some() && dot.is_sign('.') && star.is_sign('*'))
+}
+
+/// Of a select's list. A word or brackets before it are the select's own, as in `DISTINCT ON (a)`.
+fn starts_item(nodes: &[Node], at: usize) -> bool {
+    at > 0
+        && (nodes[at - 1].is_sign(',') || !matches!(nodes[at - 1].form, Form::Sign(_)))
+        && word_before(nodes, at, 1) != "not"
+}
+
+fn ends_item(nodes: &[Node], at: usize) -> bool {
+    is_sign_at(nodes, Some(at + 1), ',') || matches!(word_at(nodes, at + 1), "from" | "into")
+}
+
 /// A star that multiplies is followed by a value, and that of `count(*)` by nothing.
 fn is_bare_wildcard(nodes: &[Node], at: usize) -> bool {
-    let ends_item = is_sign_at(nodes, Some(at + 1), ',') || matches!(word_at(nodes, at + 1), "from" | "into");
     let is_last = at > 0 && at + 1 == nodes.len() && nodes.iter().any(|node| node.word() == "returning");
-    nodes[at].is_sign('*') && !is_sign_at(nodes, at.checked_sub(1), '.') && (ends_item || is_last)
+    nodes[at].is_sign('*') && !is_sign_at(nodes, at.checked_sub(1), '.') && (ends_item(nodes, at) || is_last)
+}
+
+/// What follows the `AS` of a `WITH`.
+fn starts_query(nodes: &[Node], dialect: Dialect) -> bool {
+    let is_hint = |node: &&Node| dialect != Dialect::MySql && matches!(node.name(), Some("materialized" | "not"));
+    is_group_at(nodes, nodes.iter().take_while(is_hint).count())
 }
 
 fn role(nodes: &[Node], start: usize, end: usize, dialect: Dialect) -> Role {
     let follows = |sign| is_sign_at(nodes, start.checked_sub(1), sign);
     let after_columns = end + usize::from(is_group_at(nodes, end));
-    let starts_query = |node: &Node| node.group().is_some() || matches!(node.name(), Some("materialized" | "not"));
     if follows('.') {
         Role::Field
     } else if follows('@') && dialect == Dialect::MySql {
         Role::Setting
     } else if word_before(nodes, start, 1) == "as" {
         Role::Label
-    } else if word_at(nodes, after_columns) == "as" && nodes.get(after_columns + 1).is_some_and(starts_query) {
+    } else if word_at(nodes, after_columns) == "as" && starts_query(&nodes[after_columns + 1..], dialect) {
         Role::Definition
     } else if (follows(':') && is_sign_at(nodes, start.checked_sub(2), ':'))
         || nodes.get(end).is_some_and(|next| matches!(next.form, Form::Text(_)))
@@ -324,6 +387,9 @@ mod tests {
             ("SELECT extract(year FROM a), b IS DISTINCT FROM c, 1 select, 2. FROM d set, e", "1:d=set 1:e"),
             ("SELECT 1 FROM (a JOIN b ON true), (c JOIN d ON true) e", "1:a 1:b 1:c! 1:d! 1:=e!"),
             ("SELECT 1 FROM a b(c), d * e, f(1) g, ONLY (h) i", "1:a=b! 1:d! 1:f=g! 1:h! 1:=i!"),
+            ("SELECT 1 FROM values, a, (values (1), (2)) b", "1:values 1:a 1:=b!"),
+            ("SELECT 1 table, a, 2 update, b FROM c INTERSECT VALUES (1), (d)", "1:c"),
+            ("SELECT 1 FROM f() WITH ORDINALITY a WINDOW w AS (), v AS ()", "1:f=a!"),
             ("UPDATE a SET b = 1, c = 2 FROM d", "1:a 1:d"),
             ("INSERT INTO a (b) SELECT c FROM d", "1:a 2:d"),
         ] {

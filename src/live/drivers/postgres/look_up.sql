@@ -21,9 +21,13 @@ SELECT json_build_object(
           UNION SELECT inhparent FROM pg_catalog.pg_inherits JOIN above ON inhrelid = id),
         below (id) AS (
           SELECT inhrelid FROM pg_catalog.pg_inherits WHERE inhparent = c.oid
-          UNION SELECT inhrelid FROM pg_catalog.pg_inherits JOIN below ON inhparent = id)
+          UNION SELECT inhrelid FROM pg_catalog.pg_inherits JOIN below ON inhparent = id),
+        -- A sequence is hidden with the table that it numbers.
+        numbered (id) AS (
+          SELECT refobjid FROM pg_catalog.pg_depend
+          WHERE c.relkind = 'S' AND (classid, objid, refclassid) = ('pg_class'::regclass, c.oid, 'pg_class'::regclass))
         SELECT json_build_object('schema', address[1], 'name', address[2])
-        FROM (TABLE above UNION ALL TABLE below) AS relative,
+        FROM (TABLE above UNION ALL TABLE below UNION ALL TABLE numbered) AS relative,
           LATERAL (SELECT (pg_identify_object_as_address('pg_class'::regclass, id, 0)).object_names) AS named (address)))
     FROM pg_catalog.pg_class c
     JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace,
