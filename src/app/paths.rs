@@ -32,6 +32,11 @@ pub(crate) fn under_root(path: &str) -> Option<String> {
     path.strip_prefix(ROOT).map(plain_path)
 }
 
+/// Whether some text has the name of the app's folder in it.
+pub(crate) fn depends_on_root(text: &str) -> bool {
+    text.contains(ROOT.trim_start_matches('/'))
+}
+
 /// The same, for a path that may also be written from the root.
 pub(crate) fn from_root(path: &str) -> Option<String> {
     under_root(path).or_else(|| (!path.starts_with('/')).then(|| plain_path(path)))

@@ -105,6 +105,7 @@ impl Locator<'_> {
     fn postgres(&self, merged: &Merged) -> Result<Server> {
         let value =
             |keys: &[&str], variable: &str| merged.value(keys).map(|own| own.or_else(|| self.variable(variable)));
+        refuse_client_file(value(&["service"], "PGSERVICE")?.as_deref())?;
         let host = value(&["hostaddr"], "PGHOSTADDR")?.or(value(&["host"], "PGHOST")?);
         Ok(Server {
             host,
@@ -122,6 +123,7 @@ impl Locator<'_> {
 
     /// To mysql2, `localhost` means a socket. Trilogy takes a socket before any host.
     fn mysql(&self, merged: &Merged) -> Result<Server> {
+        refuse_client_file(merged.value(&["default_file", "default_group"])?.as_deref())?;
         let (host, socket) = (merged.value(&["host"])?, merged.value(&["socket"])?);
         let host = if merged.settings.adapter().is_some_and(|adapter| adapter == "trilogy") {
             socket.or(host)
@@ -152,6 +154,16 @@ impl Locator<'_> {
         let real = self.root.join(path).canonicalize().ok().filter(|real| real.is_file());
         real.map(Address::Sqlite)
             .ok_or_else(|| error!("the SQLite file does not exist; `bin/rails db:prepare` makes it"))
+    }
+}
+
+/// It may name another server than the rest of the settings would give.
+fn refuse_client_file(setting: Option<&str>) -> Result<()> {
+    match setting {
+        Some(_) => {
+            bail!("the connection's settings are in a file of the client library's, which is not read. {OTHER_WAY}")
+        }
+        None => Ok(()),
     }
 }
 
@@ -276,6 +288,9 @@ production:
             ("password: <%= Rails.application.credentials.db %>", "The password in"),
             ("host: <%= ENV.fetch('NOT_SET') %>", "The host in"),
             ("<% if File.exist?('/.dockerenv') %>\n  host: db\n  <% end %>", "A condition in"),
+            ("host: <%= File.basename(Rails.root) %>", "The host in"),
+            ("host: <% ENV['H'] ||= 'db' %><%= ENV['H'] %>", "The host in"),
+            ("service: reports", "the connection's settings are in a file of the client library's"),
             ("url: postgres://ann:12/SECRET@host/db", "the URL is not valid"),
             ("url: postgres://ann:SECRET?@host/db", "the URL is not valid"),
         ] {

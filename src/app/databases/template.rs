@@ -1,7 +1,9 @@
 //! Runs the ERB of `database.yml` on the evaluator, with the variables of this process.
 
 use std::rc::Rc;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
+
+use regex_lite::Regex;
 
 use super::erb::{COMPUTED, next_tag};
 use crate::app::environment::Environment;
@@ -11,6 +13,10 @@ use crate::limits::EVALUATION_STEPS;
 use crate::ruby::{self, Evaluator, File, Frame, Inflector, Message, Namespaces, Value, Vocabulary};
 
 pub(super) const DATABASE_YML: &str = "config/database.yml";
+
+static SETS_VARIABLES: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"\bENV(\[[^\]]*\]\s*(\|\|)?=[^=~]|\.(store|update|merge!|replace|delete)\b)").expect("a valid pattern")
+});
 
 /// Gives the value of an environment variable.
 pub(crate) type Variables<'a> = &'a dyn Fn(&str) -> Option<String>;
@@ -28,13 +34,23 @@ struct Renderer<'a> {
     inflector: Inflector,
     /// What stands between the tags.
     texts: Vec<&'a str>,
+    /// The template writes to `ENV`, which is not followed.
+    sets_variables: bool,
     rendered: Rendered,
 }
 
 /// Nothing if its Ruby cannot be read.
 pub(super) fn render(template: &str, files: &Files, variables: Variables) -> Option<Rendered> {
     let (source, texts) = as_ruby(template);
-    let renderer = Renderer { files, variables, inflector: Inflector::default(), texts, rendered: Rendered::default() };
+    let sets_variables = SETS_VARIABLES.is_match(&source);
+    let renderer = Renderer {
+        files,
+        variables,
+        inflector: Inflector::default(),
+        texts,
+        sets_variables,
+        rendered: Rendered::default(),
+    };
     ruby::with_stack(|| {
         let program = Arc::new(ruby::parse(&source).ok().filter(|program| program.error.is_none())?);
         let file = Rc::new(File { path: DATABASE_YML.into(), program, gem: None });
@@ -68,7 +84,11 @@ fn as_ruby(mut template: &str) -> (String, Vec<&str>) {
 /// A path from `Rails.root` is written from the app's folder.
 fn written(value: &Value) -> String {
     let text = value.to_s().unwrap_or_else(|| COMPUTED.into());
-    paths::under_root(&text).map_or(text, |path| format!("./{path}"))
+    match paths::under_root(&text) {
+        Some(path) => format!("./{path}"),
+        None if paths::depends_on_root(&text) => COMPUTED.into(),
+        None => text,
+    }
 }
 
 impl Vocabulary for Renderer<'_> {
@@ -82,7 +102,9 @@ impl Vocabulary for Renderer<'_> {
                 (*ruby.vocabulary.texts.get(usize::try_from(*number).ok()?)?).to_owned()
             }
             (Value::Main, "erb_value", value) => written(value),
-            (Value::Module(class), ..) if &**class == "ENV" => return ruby.variable(message),
+            (Value::Module(class), ..) if &**class == "ENV" && !ruby.vocabulary.sets_variables => {
+                return ruby.variable(message);
+            }
             _ => {
                 let of_environment = Environment::Development.answer(receiver, message.method);
                 return of_environment.or_else(|| paths::answer(ruby.vocabulary.files, receiver, message, frame));
