@@ -11,7 +11,7 @@ fn findings_have_a_line_a_reason_and_a_fix_in_every_format() {
         "db/schema.rb:14",
         "scans the whole table",
         "add_index :line_items, :product_id",
-        "\n1 missing_index\n1 missing_unique_index\n2 findings. 17 more with",
+        "\n1 missing_index\n1 missing_unique_index\n2 findings. 16 more with",
     ]);
     app.run("lint --format github")
         .exits(1)
@@ -21,7 +21,7 @@ fn findings_have_a_line_a_reason_and_a_fix_in_every_format() {
         rows(&sarif["runs"][0]["results"], "ruleId locations/0/physicalLocation/region/startLine"),
         ["missing_unique_index 6", "missing_index 14"]
     );
-    app.run("lint --severity error").exits(0).prints(&["No findings. 19 more"]);
+    app.run("lint --severity error").exits(0).prints(&["No findings. 18 more"]);
 }
 
 #[test]
@@ -30,7 +30,7 @@ fn settings_and_since_leave_only_what_is_new() {
     app.commit();
     app.edit("db/schema.rb", "    t.index [\"customer_id\"], name: \"index_orders_on_customer_id\"\n", "");
     let new: Run = app.run("lint --since HEAD");
-    new.exits(1).prints(&["orders.customer_id", "1 finding. 19 were already there"]);
+    new.exits(1).prints(&["orders.customer_id", "1 finding. 18 were already there"]);
     app.write(
         ".laranex.yml",
         "lint:\n  disable: [missing_unique_index]\n  ignore:\n    missing_index: [line_*, orders.customer_id]",

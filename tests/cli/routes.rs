@@ -249,6 +249,7 @@ fn a_hidden_name_is_in_no_route_filter_or_warning() {
 #[tokio::test]
 async fn the_tools_are_fresh_follow_the_settings_and_are_not_for_a_snapshot() {
     let app = App::shop().with("config/routes.rb", &drawn("root 'a#a'")).with("Gemfile", "gem 'a'");
+    std::fs::remove_file(app.path("Gemfile.lock")).unwrap();
     let client = Client::start(&app, &[]).await;
     assert_eq!(client.call("app_routes", json!({})).await["total"], 1);
     assert_eq!(client.call("app_packages", json!({})).await["total"], 1);
