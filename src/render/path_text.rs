@@ -2,11 +2,12 @@
 
 use itertools::Itertools;
 
-use super::terminal::{GREEN, PLAIN, Screen, YELLOW, flag, listed};
+use super::Width;
+use super::terminal::{DIM, GREEN, PLAIN, Screen, YELLOW, flag, labelled_names, listed};
 use crate::query::join_path::{Hop, JoinPath, Paths};
 
-pub(crate) fn render(paths: &Paths) -> String {
-    let mut screen = Screen::default();
+pub(crate) fn render(paths: &Paths, width: Width) -> String {
+    let mut screen = Screen::new(width);
     if let Some(warning) = paths.warning {
         screen.line(YELLOW, warning);
     }
@@ -28,7 +29,12 @@ fn describe(screen: &mut Screen, path: &JoinPath) {
     if let Some(joins) = &path.active_record {
         screen.line(GREEN, &format!("  {joins}"));
     }
-    screen.line(GREEN, &format!("  {}", path.sql));
+    for clause in &path.sql.clauses {
+        screen.line(GREEN, &format!("  {clause}"));
+    }
+    if let Some(note) = labelled_names("  With the default scope of", &path.default_scopes) {
+        screen.line(DIM, &note);
+    }
 }
 
 fn row(hop: &Hop) -> [String; 2] {

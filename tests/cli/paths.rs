@@ -19,7 +19,7 @@ fn a_route_has_its_hops_its_sql_and_its_joins() {
 }
 
 #[test]
-fn a_route_that_only_meets_at_a_hub_ranks_last() {
+fn a_path_that_only_meets_at_a_shared_parent_is_left_out_beside_a_better_one() {
     let table = |name: &str, more: &str| {
         format!("create_table(:{name}) {{ |t| t.references :org, {more} foreign_key: true }}\n")
     };
@@ -29,7 +29,7 @@ fn a_route_that_only_meets_at_a_hub_ranks_last() {
     );
     let routes = app.call("rails_join_path", &json!({"from": "as", "to": "ds"}));
     assert_eq!(rows(&routes["routes"][0]["hops"], "to"), ["bs", "cs", "ds"]);
-    assert!(text(&routes["routes"][1]["warning"]).contains("orgs"));
+    assert!(routes["routes"][1].is_null());
 }
 
 #[test]
@@ -108,7 +108,7 @@ fn a_subclass_has_its_own_stored_name_and_associations() {
          class Admin < User; belongs_to :boss, class_name: 'User'; def self.sti_name = 'admin'; end
          class Post < ApplicationRecord; end",
     );
-    app.run("path Admin Post").exits(0).prints(&[r#""users"."type" IN ('admin')"#]);
+    app.run("path Admin Post").exits(0).prints(&[r#""users"."type" = 'admin'"#]);
     app.run("path Admin Post").exits(0).never_says(&["Admin.joins(:boss)"]);
     app.run("schema users").exits(0).prints(&["users.boss_id = users_2.id"]);
 }

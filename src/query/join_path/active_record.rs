@@ -16,13 +16,13 @@ pub(super) struct Joins<'a> {
 }
 
 impl Joins<'_> {
-    /// `Story.joins(:tags)`, if that one association is the whole path.
+    /// `Story.joins(:tags)`, if that one association is the whole path, and the SQL has all that narrows it.
     pub(super) fn by_one_association(&self, path: &Declared) -> Option<String> {
         let owner = self.associations.model(&path.association.model)?;
         let has_subclass =
             self.named.from.into_iter().chain(self.named.to).chain([owner]).any(Model::is_subclass_on_table);
         let starts_at_owner = self.named.from.is_none_or(|model| model.id == owner.id);
-        (path.is_exact && !path.is_reversed && !has_subclass && starts_at_owner)
+        (!path.is_reversed && !has_subclass && starts_at_owner)
             .then(|| format!("{}.joins({})", owner.class_name, ruby_symbol(&path.association.name)))
     }
 
@@ -66,7 +66,7 @@ impl Joins<'_> {
     /// An association with a scope joins fewer rows than the SQL, unless the step holds that scope too.
     fn takes_first_steps(&self, association: &Relationship, rest: &[Step]) -> bool {
         let filter = edges::filter_of(association, self.graph.scopes);
-        if filter.is_none() && !association.constraints.is_empty() {
+        if filter.is_none() && !self.graph.keeps_all_rows(association, self.associations) {
             return false;
         }
         match (&association.pivot, rest) {

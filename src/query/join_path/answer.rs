@@ -1,6 +1,20 @@
 //! The answer of `rails_join_path`.
 
+use serde::{Serialize, Serializer};
+
 use crate::query::bounds::Omitted;
+
+/// One string in JSON, and a line for each clause at a terminal.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Sql {
+    pub clauses: Vec<String>,
+}
+
+impl Serialize for Sql {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.clauses.join(" ").serialize(serializer)
+    }
+}
 
 answers! {
     struct Paths {
@@ -15,9 +29,10 @@ answers! {
 
     struct JoinPath {
         hops: Vec<Hop>,
-        sql: String,
+        sql: Sql,
         ?
         active_record: Option<String>,
+        default_scopes: Vec<String>,
         warning: Option<String>,
     }
 

@@ -16,6 +16,17 @@ pub(super) struct Declared<'a> {
     pub is_reversed: bool,
     /// No scope or subclass on the way leaves out rows that the steps join.
     pub is_exact: bool,
+    /// The association itself comes last.
+    pub arrivals: Vec<Arrival<'a>>,
+}
+
+/// One of the associations that a `through` is made of, with where it ends.
+pub(super) struct Arrival<'a> {
+    pub association: &'a Relationship,
+    /// Of its related table among the path's, counted from the association's own.
+    pub position: usize,
+    /// It has no scope, or the steps have all of it.
+    pub holds_scope: bool,
 }
 
 pub(super) fn paths<'a>(
@@ -32,13 +43,13 @@ pub(super) fn paths<'a>(
             tables if tables == (to, from) => true,
             _ => return None,
         };
-        let mut tracer = Tracer { graph, associations, steps: Vec::new(), is_exact: true };
+        let mut tracer = Tracer { graph, associations, steps: Vec::new(), is_exact: true, arrivals: Vec::new() };
         tracer.trace(association, related, DEEPEST_THROUGH)?;
-        let Tracer { mut steps, is_exact, .. } = tracer;
+        let Tracer { mut steps, is_exact, arrivals, .. } = tracer;
         if is_reversed {
             steps = steps.into_iter().rev().map(Step::reversed).collect();
         }
-        Some(Declared { association, steps, is_reversed, is_exact })
+        Some(Declared { association, steps, is_reversed, is_exact, arrivals })
     };
     document.relationships.iter().filter_map(path).collect()
 }
@@ -49,11 +60,12 @@ struct Tracer<'a, 'g> {
     associations: &'g Associations<'a>,
     steps: Vec<Step<'a>>,
     is_exact: bool,
+    arrivals: Vec<Arrival<'a>>,
 }
 
-impl Tracer<'_, '_> {
+impl<'a> Tracer<'a, '_> {
     /// Adds the steps of an association that leads to `destination`. Nothing if the graph lacks one of them.
-    fn trace(&mut self, association: &Relationship, destination: &TableId, depth_left: usize) -> Option<()> {
+    fn trace(&mut self, association: &'a Relationship, destination: &TableId, depth_left: usize) -> Option<()> {
         if association.rails().source.is_some() {
             let (halves, depth_left) = (self.associations.halves(association)?, depth_left.checked_sub(1)?);
             self.trace(halves.through, halves.through.related_table.as_ref()?, depth_left)?;
@@ -66,6 +78,7 @@ impl Tracer<'_, '_> {
             self.follow_key(association)?;
         }
         let holds_scope = self.add_scope(association);
+        self.arrivals.push(Arrival { association, position: self.steps.len(), holds_scope });
         let leads_to_subclass = self.associations.related_model(association).is_some_and(Model::is_subclass_on_table);
         self.is_exact &= holds_scope && !leads_to_subclass && !association.rails().conditional;
         (self.steps.len() <= MOST_HOPS).then_some(())
@@ -109,7 +122,7 @@ impl Tracer<'_, '_> {
                 last.filter = Some(Filter { on: last.towards, conditions });
                 true
             }
-            _ => association.constraints.is_empty(),
+            _ => self.graph.keeps_all_rows(association, self.associations),
         }
     }
 }

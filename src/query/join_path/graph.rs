@@ -3,9 +3,11 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
+use super::associations::Associations;
 use super::edges::{Edge, EdgeFinder, Node};
 use super::polymorphic::PolymorphicLink;
 use super::scopes::LiteralScopes;
+use super::simple_scope::Scoped;
 use super::step::{Condition, End, Step};
 use crate::document::{Connection, Document, Relationship, RelationshipId, Table, TableId, TableRef, Tables, group};
 
@@ -98,6 +100,15 @@ impl<'a> Graph<'a> {
     pub(super) fn conditions(&self, step: Step<'a>, end: End) -> impl Iterator<Item = Condition<'a>> {
         let type_condition = self.edge(step).type_condition.filter(|_| end == End::Holder);
         type_condition.into_iter().chain(step.filter_on(end).iter().copied())
+    }
+
+    /// Whether an association has no scope, or one that only orders its rows.
+    pub(super) fn keeps_all_rows(&self, association: &Relationship, associations: &Associations) -> bool {
+        let read = |scope: &String| {
+            let table = self.table(self.find_node(association.related_table.as_ref()?)?);
+            Scoped { model: associations.related_model(association)?, table, associations }.read(scope)
+        };
+        association.constraints.iter().all(|scope| read(scope).is_some_and(|restrictions| restrictions.is_empty()))
     }
 
     pub(super) fn referrers(&self, node: Node) -> usize {

@@ -10,8 +10,10 @@ mod declared;
 mod edges;
 mod graph;
 mod polymorphic;
+mod restrictions;
 mod scopes;
 mod search;
+mod simple_scope;
 mod sql;
 mod step;
 
@@ -23,11 +25,13 @@ use super::bounds::{Omitted, bounded};
 use super::dump_warning::dump_warning;
 use super::lookup::{Lookup, NamedTable};
 use super::{Answer, Failure};
-use crate::document::{Connection, Document, Model, Tables};
+use crate::document::{Connection, Document, Tables};
 use active_record::Joins;
+use answer::Sql;
 use associations::Associations;
 use declared::Declared;
 use graph::Graph;
+use restrictions::Restrictor;
 use scopes::LiteralScopes;
 use sql::Statement;
 use step::{Ends, MOST_HOPS, Step};
@@ -100,16 +104,23 @@ impl Writer<'_> {
         let Joins { graph, associations, named } = self.joins;
         let statement = Statement::new(graph, self.connection, steps);
         let declarations: Vec<&Declared> = declared.iter().filter(|path| path.steps == steps).collect();
-        let by_one_association = declarations.iter().find_map(|path| self.joins.by_one_association(path));
+        let restrictions =
+            Restrictor { document: self.document, associations, named }.of(&statement.tables(), &declarations);
+        let exact = declarations.iter().copied().filter(|path| path.is_exact).chain(restrictions.of_association);
+        let by_one_association = exact.clone().find_map(|path| self.joins.by_one_association(path));
+        let narrower = declarations.first().filter(|_| exact.count() == 0).map(|path| &path.association.id);
+        let left_out = restrictions.left_out.iter().unique().join(", ");
         let warnings = [
             meeting_warning(graph, steps),
-            fewer_rows_warning(&declarations),
-            default_scope_warning(self.document, &statement),
+            narrower.map(|association| format!("{association} joins fewer rows, by a scope or a subclass.")),
+            (!left_out.is_empty()).then(|| format!("The SQL leaves out the default_scope of {left_out}.")),
         ];
+        let step_by_step = || self.joins.step_by_step(steps).filter(|_| restrictions.of_association.is_none());
         JoinPath {
             hops: statement.hops(),
-            sql: statement.sql(named, self.document, associations),
-            active_record: by_one_association.or_else(|| self.joins.step_by_step(steps)),
+            sql: Sql { clauses: statement.clauses(&restrictions.by_table) },
+            active_record: by_one_association.or_else(step_by_step),
+            default_scopes: restrictions.default_scopes.iter().unique().map(ToString::to_string).collect(),
             warning: Some(warnings.into_iter().flatten().join(" ")).filter(|text| !text.is_empty()),
         }
     }
@@ -118,20 +129,6 @@ impl Writer<'_> {
 fn meeting_warning(graph: &Graph, steps: &[Step]) -> Option<String> {
     let busiest = graph.meetings(steps).max_by_key(|node| graph.referrers(*node))?;
     Some(format!("Pairs all rows that share a row of {}.", graph.table(busiest).name))
-}
-
-fn fewer_rows_warning(declarations: &[&Declared]) -> Option<String> {
-    if declarations.iter().any(|path| path.is_exact) {
-        return None;
-    }
-    Some(format!("{} joins fewer rows, by a scope or a subclass.", declarations.first()?.association.id))
-}
-
-fn default_scope_warning(document: &Document, statement: &Statement) -> Option<String> {
-    let is_joined = |model: &Model| statement.tables().any(|table| model.tables.contains(&table.id));
-    let scoped = document.models.iter().filter(|model| model.rails().default_scope && !model.is_subclass_on_table());
-    let names = scoped.filter(|model| is_joined(model)).map(|model| &model.class_name).join(", ");
-    (!names.is_empty()).then(|| format!("The SQL leaves out the default_scope of {names}."))
 }
 
 #[cfg(test)]
@@ -176,13 +173,17 @@ mod tests {
           files.record_id = pets.id AND files.record_type = 'Pet' AND files.name = 'photo'  multiplies rows, no foreign key
           files.blob_id = blobs.id                                          no foreign key
           Pet.joins(:photo_blob)
-          FROM "pets" JOIN "files" ON "files"."record_id" = "pets"."id" AND "files"."record_type" = 'Pet' AND "files"."name" = 'photo' JOIN "blobs" ON "files"."blob_id" = "blobs"."id"
+          FROM "pets"
+          JOIN "files" ON "files"."record_id" = "pets"."id" AND "files"."record_type" = 'Pet' AND "files"."name" = 'photo'
+          JOIN "blobs" ON "files"."blob_id" = "blobs"."id"
 
         2. pets → files → blobs
           files.record_id = pets.id AND files.record_type = 'Pet' AND files.name = 'xray'  multiplies rows, no foreign key
           files.blob_id = blobs.id                                          no foreign key
           Pet.joins(:xray_blob)
-          FROM "pets" JOIN "files" ON "files"."record_id" = "pets"."id" AND "files"."record_type" = 'Pet' AND "files"."name" = 'xray' JOIN "blobs" ON "files"."blob_id" = "blobs"."id"
+          FROM "pets"
+          JOIN "files" ON "files"."record_id" = "pets"."id" AND "files"."record_type" = 'Pet' AND "files"."name" = 'xray'
+          JOIN "blobs" ON "files"."blob_id" = "blobs"."id"
         "#);
     }
 
@@ -204,7 +205,8 @@ mod tests {
              has_many :blobs, -> { where(kind: \"it's\") }, through: :uploads",
         );
         let best = &super::paths(&document, "Pet", "Blob").unwrap().routes[0];
-        assert!(best.sql.ends_with(r#""files"."blob_id" = "blobs"."id" AND "blobs"."kind" = 'it''s'"#), "{}", best.sql);
+        let last = best.sql.clauses.last().unwrap();
+        assert!(last.ends_with(r#""files"."blob_id" = "blobs"."id" AND "blobs"."kind" = 'it''s'"#), "{last}");
         assert_eq!(best.active_record.as_deref(), Some("Pet.joins(:blobs)"));
     }
 
@@ -213,22 +215,43 @@ mod tests {
         assert_snapshot!(path(&declared_by_macro(&file("photo", "where(role: 'main')")), "pets", "files"), @r#"
         1. pets → files
           files.record_id = pets.id AND files.record_type = 'Pet'  multiplies rows, no foreign key
-          Pet#photo_file joins fewer rows, by a scope or a subclass.
-          FROM "pets" JOIN "files" ON "files"."record_id" = "pets"."id" AND "files"."record_type" = 'Pet'
+          Pet.joins(:photo_file)
+          FROM "pets"
+          JOIN "files" ON "files"."record_id" = "pets"."id" AND "files"."record_type" = 'Pet' AND "files"."role" = 'm'
         "#);
     }
 
     #[test]
-    fn a_scope_that_the_app_wrote_is_left_out_with_a_warning() {
+    fn a_scope_that_is_not_simple_is_left_out_with_a_warning() {
         let app = App::ruby("create_table :users\ncreate_table(:posts) { |t| t.references :user; t.string :state }")
-            .model("User", "has_many :posts, -> { where(state: 'open') }")
+            .model("User", "has_many :posts, -> { where(state: current_state) }")
             .model("Post", "");
         assert_snapshot!(path(&app.document(), "User", "Post"), @r#"
         1. users → posts
           posts.user_id = users.id  multiplies rows, no foreign key
           User#posts joins fewer rows, by a scope or a subclass.
-          FROM "users" JOIN "posts" ON "posts"."user_id" = "users"."id"
+          FROM "users"
+          JOIN "posts" ON "posts"."user_id" = "users"."id"
         "#);
+    }
+
+    #[test]
+    fn a_default_scope_that_sql_cannot_say_for_sure_is_left_out_with_a_warning() {
+        for (default_scope, scope) in [
+            ("where(state: Current.state)", "all"),
+            ("where(state: [nil, 'open'])", "all"),
+            ("where.not(state: 'open', id: 1)", "all"),
+            ("where(state: 1)", "all"),
+            ("where(state: 'open')", "where(state: 'closed')"),
+            ("where(state: 'open')", "unscope(where: :state)"),
+        ] {
+            let app =
+                App::ruby("create_table :users\ncreate_table(:posts) { |t| t.references :user; t.string :state }")
+                    .model("User", &format!("has_many :posts, -> {{ {scope} }}"))
+                    .model("Post", &format!("default_scope {{ {default_scope} }}"));
+            let text = path(&app.document(), "User", "Post");
+            assert!(text.contains("leaves out the default_scope of Post") && !text.contains("'open'"), "{text}");
+        }
     }
 
     #[test]
@@ -256,7 +279,8 @@ mod tests {
 
         1. b → a
           b.a_id = a.id
-          FROM "b" JOIN "a" ON "b"."a_id" = "a"."id"
+          FROM "b"
+          JOIN "a" ON "b"."a_id" = "a"."id"
         "#);
     }
 }

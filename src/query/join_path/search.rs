@@ -72,7 +72,11 @@ pub(super) fn best_paths<'a>(graph: &Graph<'a>, ends: Ends<Node>, declared: &[De
             waiting.push(Reverse(Candidate { cost: cost + step_cost(graph, last, step), steps }));
         }
     }
-    paths
+    // Beside a better path, one that only pairs the rows of a shared parent is never what was meant.
+    let is_worth_giving = |(rank, steps): &(usize, Vec<Step<'a>>)| {
+        *rank == 0 || graph.meetings(steps).next().is_none() || declared.iter().any(|path| path.steps == *steps)
+    };
+    paths.into_iter().enumerate().filter(is_worth_giving).map(|(_, steps)| steps).collect()
 }
 
 /// A path comes to no table twice, except that it may end where it has been.

@@ -3,10 +3,11 @@
 use itertools::Itertools;
 
 use super::answer::Hop;
-use super::associations::Associations;
 use super::graph::Graph;
-use super::step::{End, Ends, Step};
-use crate::document::{Connection, Document, Model, TableRef};
+use super::simple_scope::Restriction;
+use super::step::{End, Step};
+use crate::document::rails::Stored;
+use crate::document::{Connection, TableRef};
 use crate::query::join_condition::join_condition;
 use crate::sql::{Dialect, quote_string};
 
@@ -56,8 +57,8 @@ impl<'a> Statement<'a> {
         Self { graph, steps, tables, dialect: Dialect::of_driver(connection.driver_name()) }
     }
 
-    pub(super) fn tables(&self) -> impl Iterator<Item = &TableRef<'a>> {
-        self.tables.iter().map(|joined| joined.table)
+    pub(super) fn tables(&self) -> Vec<&'a TableRef<'a>> {
+        self.tables.iter().map(|joined| joined.table).collect()
     }
 
     fn joins(&self) -> impl Iterator<Item = Join<'_>> {
@@ -96,20 +97,19 @@ impl<'a> Statement<'a> {
         written
     }
 
-    /// `FROM … JOIN …`. `named` are the models by which the two ends were named.
-    pub(super) fn sql(&self, named: Ends<Option<&Model>>, document: &Document, associations: &Associations) -> String {
-        let (Some(first), Some(last)) = (self.tables.first(), self.tables.last()) else { return String::new() };
-        let mut sql = format!("FROM {}", self.table_with_alias(first));
-        for join in self.joins() {
-            sql += &format!(" JOIN {} ON {}", self.table_with_alias(join.at(join.step.towards)), self.on(&join));
+    /// `FROM …`, each `JOIN …` and perhaps `WHERE …`. `restrictions` are those of each table.
+    pub(super) fn clauses(&self, restrictions: &[Vec<Restriction>]) -> Vec<String> {
+        let Some((first, of_first)) = self.tables.first().zip(restrictions.first()) else { return Vec::new() };
+        let mut clauses = vec![format!("FROM {}", self.table_with_alias(first))];
+        for (join, own) in self.joins().zip(&restrictions[1..]) {
+            let reached = join.at(join.step.towards);
+            let on = std::iter::once(self.on(&join)).chain(own.iter().map(|own| self.restriction(reached, own)));
+            clauses.push(format!("JOIN {} ON {}", self.table_with_alias(reached), on.format(" AND ")));
         }
-        let of_subclass = |model: Option<&Model>, joined| self.of_subclass(model?, joined, document, associations);
-        let subclass_conditions =
-            of_subclass(named.from, first).into_iter().chain(of_subclass(named.to, last)).join(" AND ");
-        if !subclass_conditions.is_empty() {
-            sql += &format!(" WHERE {subclass_conditions}");
+        if !of_first.is_empty() {
+            clauses.push(format!("WHERE {}", of_first.iter().map(|own| self.restriction(first, own)).format(" AND ")));
         }
-        sql
+        clauses
     }
 
     fn table_with_alias(&self, Joined { table, alias }: &Joined) -> String {
@@ -143,19 +143,22 @@ impl<'a> Statement<'a> {
         }
     }
 
-    /// The rows of a subclass are those of its own type and its descendants'.
-    fn of_subclass(
-        &self,
-        model: &Model,
-        joined: &Joined,
-        document: &Document,
-        associations: &Associations,
-    ) -> Option<String> {
-        let column = model.rails().inheritance_column.as_ref()?;
-        let descends = |other: &Model| other.lineage(&associations.models).any(|ancestor| ancestor.id == model.id);
-        let family = document.models.iter().filter(|other| other.tables == model.tables && descends(other));
-        let stored_names = family.map(|member| member.rails().sti_name.as_ref().unwrap_or(&member.class_name));
-        let listed = stored_names.map(|name| quote_string(name, self.dialect)).join(", ");
-        Some(format!("{} IN ({listed})", self.column(joined, column)))
+    fn restriction(&self, joined: &Joined, Restriction { column, values, is_negated }: &Restriction) -> String {
+        let not = if *is_negated { "NOT " } else { "" };
+        let test = match &values[..] {
+            [Stored::Null] => format!("IS {not}NULL"),
+            [one] => format!("{} {}", if *is_negated { "<>" } else { "=" }, self.literal(one)),
+            several => format!("{not}IN ({})", several.iter().map(|value| self.literal(value)).join(", ")),
+        };
+        format!("{} {test}", self.column(joined, column))
+    }
+
+    fn literal(&self, value: &Stored) -> String {
+        match value {
+            Stored::Text(text) => quote_string(text, self.dialect),
+            // SQL Server has no TRUE, and takes it as a string, as the standard's casts do.
+            Stored::Boolean(flag) if self.dialect == Dialect::Unknown => format!("'{flag}'"),
+            other => other.to_string().to_uppercase(),
+        }
     }
 }
