@@ -29,7 +29,7 @@ answers! {
         undecided: usize,
         unread: Vec<String>,
         in_tests: InTests,
-        warning: Option<&'static str>,
+        warning: Option<String>,
         omitted: Omitted,
     }
 

@@ -7,6 +7,7 @@ mod in_code;
 mod models;
 mod structure;
 mod target;
+mod unread_models;
 mod views;
 
 pub(crate) use answer::{Dependent, Impact};
@@ -22,8 +23,6 @@ use target::Target;
 
 const CODE_IS_NOT_SEARCHED: &str = "A document does not hold the app's code, so its queries and views are not searched. \
                                     Search them for the name too, or ask of the app with --root.";
-const MODELS_ARE_INCOMPLETE: &str =
-    "Not every model's declarations are known, so there may be more; see the diagnostics.";
 
 /// A stored document comes without `code`.
 pub(crate) fn impact(
@@ -64,14 +63,15 @@ fn of_view(document: &Document, connection: &Connection, view: &View) -> Impact 
 fn of_table(document: &Document, target: &Target) -> Impact {
     let connection = target.connection;
     let column = target.column.map(|column| &*column.name);
-    let models_warning = (!connection.covers_declarations()).then_some(MODELS_ARE_INCOMPLETE);
     let mut impact = Impact {
         table: target.table_name.clone(),
         note: CODE_IS_NOT_SEARCHED,
         column: column.map(Into::into),
         at: target.source().map(|at| at.to_string()),
         views: views::dependents(connection, &target.table_name, column),
-        warning: dump_warning(document, connection).or(models_warning),
+        warning: dump_warning(document, connection)
+            .map(Into::into)
+            .or_else(|| unread_models::warning(document, target)),
         ..Impact::default()
     };
     foreign_keys::add(target, &mut impact);

@@ -4,7 +4,7 @@ use crate::document::rails::Place;
 use crate::document::{Column, Connection, Source, Table};
 use crate::query::Failure;
 use crate::query::lookup::{Lookup, NamedTable};
-use crate::text::clip;
+use crate::text::{clip, meant};
 
 pub(super) struct Target<'a> {
     pub connection: &'a Connection,
@@ -53,6 +53,10 @@ fn find_column<'a>(table: &'a Table, table_name: &str, name: &str) -> Result<&'a
     let in_any_case = || table.columns.iter().find(|column| column.name.eq_ignore_ascii_case(name));
     table.column(name).or_else(in_any_case).ok_or_else(|| {
         let names: Vec<&str> = table.columns.iter().map(|column| &*column.name).collect();
-        format!("{table_name} has no column {}; it has: {}", clip(name, 100), names.join(", "))
+        let missing = format!("{table_name} has no column {}", clip(name, 100));
+        match meant(name, names.iter().copied()) {
+            Some(nearest) => format!("{missing}. Did you mean {nearest}? It has: {}", names.join(", ")),
+            None => format!("{missing}; it has: {}", names.join(", ")),
+        }
     })
 }

@@ -198,7 +198,7 @@ mod tests {
           top     built on base  db/structure.sql:2
           roof    built on top   db/structure.sql:3
 
-        Not every model's declarations are known, so there may be more; see the diagnostics.
+        No model was read, so there may be more.
         ");
     }
 
@@ -235,7 +235,7 @@ mod tests {
           one.base                     db/structure.sql:2
           one.top   built on one.base  db/structure.sql:3
 
-        Not every model's declarations are known, so there may be more; see the diagnostics.
+        No model was read, so there may be more.
         ");
     }
 }
