@@ -5,18 +5,20 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueEnum};
 
 use super::destination::{Destination, Inputs};
-use super::options::Input;
+use super::options::{Input, one_of};
 use super::outcome::Outcome;
 use super::output;
 use crate::build::{Comparisons, Extent};
-use crate::error::Result;
+use crate::document::Document;
+use crate::error::{Result, bail};
 use crate::query::lookup::Lookup;
-use crate::render::{Diagram, dbml, dictionary, mermaid};
+use crate::render::{Columns, Diagram, Part, dbml, dictionary, mermaid};
+use crate::text::Patterns;
 
 /// Write a diagram or a data dictionary
 #[derive(Args)]
 #[command(
-    after_help = "Examples:\n  laranex export --format mermaid --table orders --depth 1\n  laranex export --format markdown --output docs/schema.md"
+    after_help = "Examples:\n  laranex export --format mermaid --table orders --depth 1\n  laranex export --format mermaid --columns keys --exclude 'active_storage_*'\n  laranex export --format markdown --output docs/schema.md"
 )]
 pub(super) struct Export {
     /// What to write
@@ -28,6 +30,15 @@ pub(super) struct Export {
     /// How many links away a neighbour may be
     #[arg(long, value_name = "N", default_value_t = 1, requires = "table")]
     depth: usize,
+    /// Which columns to show; keys are those of primary keys and links
+    #[arg(long, value_parser = one_of::<Columns>(), default_value = "all")]
+    columns: Columns,
+    /// Leave out the tables that match, as in 'active_storage_*'; may be repeated
+    #[arg(long, value_name = "PATTERN")]
+    exclude: Vec<String>,
+    /// Draw only this database [default: all]
+    #[arg(long, value_name = "NAME")]
+    database: Option<String>,
     /// Where to write it [default: standard output]
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -46,11 +57,18 @@ impl Export {
     pub(super) fn run(self) -> Result<Outcome> {
         let session = output::keep(self.input.session(Comparisons::default(), output::warning)?);
         let document = &output::keep(session.document(Extent::Facts)?).document;
-        let lookup = Lookup::new(document, None)?;
+        let lookup = Lookup::new(document, self.database.as_deref())?;
         let centres = self.table.iter().map(|name| Ok(lookup.table(name)?.table)).collect::<Result<Vec<_>>>()?;
-        let diagram = Diagram::around(document, &centres, self.depth);
+        let database = self.database.as_ref().map(|_| lookup.connections()[0]);
+        let part =
+            Part { centres: &centres, depth: self.depth, excluded: &self.exclude, database, columns: self.columns };
+        warn_of_idle_patterns(document, &self.exclude);
+        let diagram = Diagram::of(document, part);
         let text = match self.format {
             Format::Mermaid => mermaid::render(&diagram)?,
+            Format::Dbml if self.columns == Columns::None => {
+                bail!("DBML needs the columns of each link; use --columns keys")
+            }
             Format::Dbml => dbml::render(&diagram),
             Format::Markdown => dictionary::render(&diagram),
         };
@@ -59,5 +77,14 @@ impl Export {
         destination.write(|out| out.write_all(text.as_bytes()))?;
         document.damage().for_each(|damage| output::warning(&damage.message));
         Ok(Outcome::findings_if(document.damage().next().is_some()))
+    }
+}
+
+fn warn_of_idle_patterns(document: &Document, patterns: &[String]) {
+    for pattern in patterns {
+        let alone = Patterns::new(std::slice::from_ref(pattern));
+        if !document.tables().any(|(connection, table)| Part::excludes(&alone, connection, table)) {
+            output::warning(&format!("--exclude {pattern} matches no table"));
+        }
     }
 }

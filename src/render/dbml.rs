@@ -3,12 +3,14 @@
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::diagram::Diagram;
-use crate::document::{Column, DefaultKind, DefaultValue, Endpoint, ForeignKey, Index, IndexPart, Link, Table};
+use super::diagram::{Columns, Diagram};
+use crate::document::{
+    Column, DefaultKind, DefaultValue, Endpoint, ForeignKey, Index, IndexPart, Link, Table, TableId,
+};
 use crate::text::printable;
 
 pub(crate) fn render(diagram: &Diagram) -> String {
-    let with_columns = diagram.tables.iter().filter(|table| !table.columns.is_empty());
+    let with_columns = diagram.tables.iter().filter(|table| !diagram.columns(table).is_empty());
     let mut text: String = with_columns.map(|shown| table(diagram, shown)).collect();
     let foreign_keys: FxHashMap<&String, &ForeignKey> =
         diagram.tables.iter().flat_map(|table| &table.foreign_keys).map(|key| (&key.id, key)).collect();
@@ -24,13 +26,18 @@ pub(crate) fn render(diagram: &Diagram) -> String {
 }
 
 fn table(diagram: &Diagram, table: &Table) -> String {
-    let mut text = format!("Table {} {{\n", name(&diagram.name(&table.id)));
-    text.extend(table.columns.iter().map(|listed| column(table, listed)));
+    let mut text = format!("Table {} {{\n", table_name(diagram, &table.id));
+    let columns = diagram.columns(table);
+    text.extend(columns.iter().map(|listed| column(table, listed)));
     let mut indexes = String::new();
     if table.primary_key.len() > 1 {
         indexes += &format!("    {} [pk]\n", names(&table.primary_key));
     }
-    indexes.extend(table.indexes.iter().filter(|index| !index.parts.is_empty()).map(index));
+    let is_shown = |part: &IndexPart| {
+        diagram.part.columns == Columns::All || columns.iter().any(|own| part.column.as_ref() == Some(&own.name))
+    };
+    indexes
+        .extend(table.indexes.iter().filter(|own| !own.parts.is_empty() && own.parts.iter().all(is_shown)).map(index));
     if !indexes.is_empty() {
         text += &format!("\n  indexes {{\n{indexes}  }}\n");
     }
@@ -89,7 +96,16 @@ fn endpoint(diagram: &Diagram, endpoint: &Endpoint) -> String {
         [one] => name(one),
         several => names(several),
     };
-    format!("{}.{columns}", name(&diagram.name(&endpoint.table)))
+    format!("{}.{columns}", table_name(diagram, &endpoint.table))
+}
+
+/// A schema is a name of its own: `"audit"."events"`.
+fn table_name(diagram: &Diagram, id: &TableId) -> String {
+    let (table, database) = (diagram.table(id), diagram.database_prefix(id));
+    match table.schema.as_ref().filter(|_| table.full_name() != table.name) {
+        Some(schema) => format!("{}.{}", name(&format!("{database}{schema}")), name(&table.name)),
+        None => name(&format!("{database}{}", table.name)),
+    }
 }
 
 /// Those that are there, in brackets.

@@ -19,8 +19,11 @@ pub(crate) fn render(diagram: &Diagram) -> String {
     let mut text = String::from(HEADING);
     for table in &diagram.tables {
         text += &introduction(diagram, table, models.get(&table.id).map_or(&[], Vec::as_slice));
-        text += "| Column | Type | Null | Default | Notes |\n|---|---|---|---|---|\n";
-        text.extend(table.columns.iter().map(|column| row(table, column)));
+        let columns = diagram.columns(table);
+        if !columns.is_empty() {
+            text += "| Column | Type | Null | Default | Notes |\n|---|---|---|---|---|\n";
+        }
+        text.extend(columns.iter().map(|column| row(table, column)));
         text += &list("Indexes", table.indexes.iter().map(index));
         text += &list("Checks", table.constraints.iter().filter_map(|check| check.expression.as_deref()).map(code));
         text += &list("Associations", relationships.get(&table.id).into_iter().flatten().copied().map(association));
@@ -85,7 +88,7 @@ fn association(relationship: &Relationship) -> String {
 
 /// A diagram of a table's links, its own keys first. A table without any is drawn by itself.
 fn neighbours(diagram: &Diagram, table: &Table) -> String {
-    let mut links = diagram.links_of(&table.id).to_vec();
+    let mut links = diagram.links_of(&table.id);
     links.sort_by_key(|link| link.from.table != table.id);
     let (drawn, left_out) = links.split_at(links.len().min(MOST_LINKS));
     let with_columns: &[&Table] = if links.is_empty() { &[table] } else { &[] };

@@ -1,8 +1,10 @@
 //! An entity relationship diagram for Mermaid. A foreign key is a solid line, an association alone a dashed one.
 
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::diagram::Diagram;
+use super::smaller;
 use crate::document::{Column, Link, Table, TableRef};
 use crate::error::{Result, bail};
 use crate::text::{is_word_char, printable};
@@ -11,20 +13,39 @@ use crate::text::{is_word_char, printable};
 const MOST_CHARACTERS: usize = 50_000;
 const MOST_EDGES: usize = 500;
 
-pub(crate) fn render(diagram: &Diagram) -> Result<String> {
-    let mut tables = diagram.tables.clone();
-    tables.retain(|table| !diagram.is_outermost(&table.id));
-    let mut links = diagram.links.clone();
-    links.retain(|link| !diagram.is_outermost(&link.from.table) || !diagram.is_outermost(&link.to.table));
-    let text = draw(diagram, &tables, &links);
-    let (characters, edges) = (text.encode_utf16().count(), links.len());
-    if characters > MOST_CHARACTERS || edges > MOST_EDGES {
-        bail!(
-            "Mermaid would refuse this diagram: it has {characters} characters and {edges} links, and the limits are \
-             {MOST_CHARACTERS} and {MOST_EDGES}. Draw a part with --table NAME and --depth N, or use --format dbml"
-        );
+struct Drawing {
+    text: String,
+    characters: usize,
+    edges: usize,
+}
+
+impl Drawing {
+    fn of(diagram: &Diagram) -> Self {
+        let mut tables = diagram.tables.clone();
+        tables.retain(|table| !diagram.is_outermost(&table.id));
+        let mut links = diagram.links.clone();
+        links.retain(|link| !diagram.is_outermost(&link.from.table) || !diagram.is_outermost(&link.to.table));
+        let text = draw(diagram, &tables, &links);
+        Self { characters: text.encode_utf16().count(), edges: links.len(), text }
     }
-    Ok(text)
+
+    fn fits(&self) -> bool {
+        self.characters <= MOST_CHARACTERS && self.edges <= MOST_EDGES
+    }
+}
+
+pub(crate) fn render(diagram: &Diagram) -> Result<String> {
+    let drawing = Drawing::of(diagram);
+    if drawing.fits() {
+        return Ok(drawing.text);
+    }
+    let Drawing { characters, edges, .. } = drawing;
+    let fitting = smaller::options(diagram, |smaller| Drawing::of(smaller).fits());
+    bail!(
+        "Mermaid would refuse this diagram: it has {characters} characters and {edges} links, and the limits are \
+         {MOST_CHARACTERS} and {MOST_EDGES}. Each of these fits: {}",
+        fitting.iter().map(String::as_str).chain(["--format dbml"]).join("; ")
+    )
 }
 
 /// The tables are drawn with their columns; any other end of a link is only named.
@@ -36,10 +57,10 @@ pub(super) fn draw(diagram: &Diagram, tables: &[&Table], links: &[&Link]) -> Str
 }
 
 fn entity(diagram: &Diagram, table: &TableRef) -> String {
-    let own_links = diagram.links_of(&table.id).iter().filter(|link| link.from.table == table.id);
-    let key_columns: FxHashSet<&String> = own_links.flat_map(|link| &link.from.columns).collect();
-    let attributes: String = table.columns.iter().map(|column| attribute(table, column, &key_columns)).collect();
-    format!("  {} {{\n{attributes}  }}\n", quoted(&diagram.name(&table.id)))
+    let (name, key_columns) = (quoted(&diagram.name(&table.id)), diagram.referring_columns(&table.id));
+    let attributes: String =
+        diagram.columns(table).iter().map(|column| attribute(table, column, &key_columns)).collect();
+    if attributes.is_empty() { format!("  {name}\n") } else { format!("  {name} {{\n{attributes}  }}\n") }
 }
 
 fn relationship(diagram: &Diagram, link: &Link) -> String {
