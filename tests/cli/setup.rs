@@ -1,6 +1,6 @@
 //! `laranex setup`.
 
-use crate::app::{App, text};
+use crate::app::{App, schema_rb, text};
 
 #[test]
 fn each_client_gets_a_configuration_that_answers() {
@@ -65,7 +65,8 @@ fn rewritten(app: &App, client: &str, file: &str, before: &str) -> String {
     let arguments = serde_json::json!(arguments.split(' ').collect::<Vec<_>>());
     let entry = format!("{{ \"command\": \"{command}\", /* mine */ \"args\": {arguments} }}");
     app.write(file, format!("{{ \"mcpServers\": {{ \"laranex\": {entry} }} }}"));
-    app.shell(&format!("HOME=$PWD laranex setup {client} --write")).notes(&["Wrote it"]);
+    app.shell(&format!("PATH=$PWD/bin:$PATH GEM_HOME=gems HOME=$PWD laranex setup {client} --write"))
+        .notes(&["Wrote it"]);
     assert!(app.read(file).contains("/* mine */"));
     let written: serde_json::Value = serde_json::from_str(&app.read(file).replace("/* mine */", "")).unwrap();
     let entry = &written["mcpServers"]["laranex"];
@@ -88,9 +89,52 @@ fn a_users_own_launcher_is_kept() {
     assert_eq!(rewritten(&App::shop(), "claude", ".mcp.json", words), words);
 }
 
+/// Its `bundle` fails, as the real one does, without the folder of gems or the Gemfile.
+fn with_bundler(app: App, folder: &str) -> App {
+    let bundle = "#!/bin/sh\n[ -n \"$GEM_HOME\" ] && [ -e \"${BUNDLE_GEMFILE:-Gemfile}\" ] || { echo no bundle >&2; exit 1; }\nshift; exec \"$@\"\n";
+    let app = app.with("bin/bundle", bundle).with(&format!("{folder}/Gemfile"), "");
+    app.shell("chmod +x bin/bundle").exits(0);
+    app.with(&format!("{folder}/Gemfile.lock"), "GEM\n  specs:\n    laranex (0.1.0)\n")
+}
+
+#[test]
+fn bundler_finds_an_app_in_a_subfolder_from_every_client() {
+    let app = with_bundler(App::empty().with("api/db/schema.rb", &schema_rb("create_table :users")), "api");
+    app.shell("git init -q").exits(0);
+    for (client, file, gemfile) in [
+        ("claude", ".mcp.json", "\"api/Gemfile\""),
+        ("codex", ".codex/config.toml", "\"api/Gemfile\""),
+        ("cursor", ".cursor/mcp.json", "\"${workspaceFolder}/api/Gemfile\""),
+    ] {
+        let setup = format!("PATH=$PWD/bin:$PATH GEM_HOME=gems laranex setup {client} --root api --write");
+        app.shell(&format!("{setup} && {setup}")).exits(0).notes(&["sees 1 table"]);
+        assert_eq!(app.read(file).matches(gemfile).count(), 1, "{}", app.read(file));
+    }
+    assert_eq!(app.read(".codex/config.toml").matches("\"GEM_HOME\"").count(), 1);
+}
+
+#[test]
+fn nothing_is_written_for_a_server_that_does_not_start() {
+    let app = with_bundler(App::shop(), ".");
+    let run = app.shell("PATH=$PWD/bin:$PATH GEM_HOME= laranex setup codex --write");
+    run.exits(2).notes(&["nothing was written", "no bundle"]);
+    assert!(!app.path(".codex").exists());
+}
+
+#[test]
+fn the_skill_is_offered_and_never_replaces_the_teams_own() {
+    let (app, file) = (App::shop(), ".claude/skills/rails-schema/SKILL.md");
+    app.shell("laranex setup claude").exits(0).notes(&["--skill"]);
+    app.shell("laranex setup claude --skill").exits(0);
+    assert!(app.read(file).contains("rails_impact"));
+    app.write(file, "ours");
+    app.shell("laranex setup claude --skill").exits(0).notes(&["left as it is"]);
+    assert_eq!(app.read(file), "ours");
+}
+
 #[test]
 fn a_bundled_gem_is_started_through_bundler_with_the_users_arguments() {
-    let app = App::shop().with("Gemfile.lock", "GEM\n  specs:\n    laranex (0.1.0)\n");
+    let app = with_bundler(App::shop(), ".");
     let once = rewritten(&app, "claude", ".mcp.json", "laranex mcp --root api");
     assert_eq!(once, "bundle exec laranex mcp --root api");
     assert_eq!(rewritten(&app, "claude", ".mcp.json", &once), once);

@@ -4,10 +4,30 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 
+use super::project::Project;
 use crate::error::{Result, error};
 
 /// What the editors put their folder's path in place of.
 pub(super) const WORKSPACE: &str = "${workspaceFolder}";
+
+/// All that Codex gives a server of its own environment, besides the entry's `env_vars`.
+const OF_CODEX: [&str; 11] =
+    ["HOME", "LOGNAME", "PATH", "SHELL", "USER", "__CF_USER_TEXT_ENCODING", "LANG", "LC_ALL", "TERM", "TMPDIR", "TZ"];
+/// The same for the TypeScript SDK's client, which Claude Desktop uses.
+const OF_CLAUDE_DESKTOP: [&str; 6] = ["HOME", "LOGNAME", "PATH", "SHELL", "TERM", "USER"];
+/// By these, Bundler and the managers of Ruby's versions find the app's Ruby and its gems.
+const FOR_BUNDLER: [&str; 8] = [
+    "ASDF_DATA_DIR",
+    "BUNDLE_APP_CONFIG",
+    "BUNDLE_PATH",
+    "GEM_HOME",
+    "GEM_PATH",
+    "RBENV_ROOT",
+    "RBENV_VERSION",
+    "RUBYLIB",
+];
+/// Where the person's grants are.
+const FOR_GRANTS: &str = "XDG_CONFIG_HOME";
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub(super) enum Client {
@@ -25,6 +45,10 @@ pub(super) struct Launch {
     /// `exec laranex`, under Bundler.
     pub before_mcp: Vec<String>,
     pub root: Option<String>,
+    /// The value of `BUNDLE_GEMFILE`, where Bundler would not find the file.
+    pub gemfile: Option<String>,
+    /// Those of its own variables that the client is asked to pass on.
+    pub passed_variables: Vec<&'static str>,
 }
 
 impl Launch {
@@ -58,21 +82,62 @@ impl Client {
     }
 
     /// A file that a team shares gets no path of this machine. Claude Desktop's is personal, and it has no project.
-    pub(super) fn launch(self, root: &Path, is_bundled: bool) -> Result<Launch> {
-        let root = match self {
-            Self::ClaudeDesktop => Some(path_text(root)?),
-            Self::Cursor | Self::Vscode => Some(WORKSPACE.into()),
-            Self::Claude | Self::Codex => None,
+    pub(super) fn launch(self, project: &Project, is_bundled: bool) -> Result<Launch> {
+        let mut launch = Launch {
+            command: "laranex".into(),
+            before_mcp: Vec::new(),
+            root: self.way_to_app(project)?,
+            gemfile: None,
+            passed_variables: Vec::new(),
         };
         if self == Self::ClaudeDesktop {
             let binary = std::env::current_exe().map_err(|cause| error!("laranex cannot find itself: {cause}"))?;
-            return Ok(Launch { command: path_text(&binary)?, before_mcp: Vec::new(), root });
+            launch.command = path_text(&binary)?;
+        } else if is_bundled {
+            (launch.command, launch.before_mcp) = ("bundle".into(), vec!["exec".into(), "laranex".into()]);
+            let starts_in_app = self.starts_in_project() && project.subfolder.is_none();
+            launch.gemfile = launch.root.as_ref().filter(|_| !starts_in_app).map(|root| format!("{root}/Gemfile"));
         }
-        // Cursor does not start a server in the project, where Bundler would find the Gemfile.
-        if is_bundled && self != Self::Cursor {
-            return Ok(Launch { command: "bundle".into(), before_mcp: vec!["exec".into(), "laranex".into()], root });
+        if self == Self::Codex {
+            launch.passed_variables.extend(FOR_BUNDLER.iter().filter(|_| is_bundled));
+            launch.passed_variables.extend(std::env::var_os(FOR_GRANTS).map(|_| FOR_GRANTS));
         }
-        Ok(Launch { command: "laranex".into(), before_mcp: Vec::new(), root })
+        Ok(launch)
+    }
+
+    /// Nothing if the server starts there.
+    fn way_to_app(self, project: &Project) -> Result<Option<String>> {
+        Ok(match (self, &project.subfolder) {
+            (Self::ClaudeDesktop, _) => Some(path_text(&project.app)?),
+            (Self::Cursor | Self::Vscode, None) => Some(WORKSPACE.into()),
+            (Self::Cursor | Self::Vscode, Some(subfolder)) => Some(format!("{WORKSPACE}/{subfolder}")),
+            (Self::Claude | Self::Codex, subfolder) => subfolder.clone(),
+        })
+    }
+
+    /// Whether a server's working folder is the one that is open in the client.
+    pub(super) fn starts_in_project(self) -> bool {
+        !matches!(self, Self::Cursor | Self::ClaudeDesktop)
+    }
+
+    /// Nothing if a server gets all of the client's variables. On Windows the lists are others.
+    pub(super) fn only_variables(self) -> Option<&'static [&'static str]> {
+        match self {
+            Self::Codex if cfg!(unix) => Some(&OF_CODEX),
+            Self::ClaudeDesktop if cfg!(unix) => Some(&OF_CLAUDE_DESKTOP),
+            _ => None,
+        }
+    }
+
+    /// Where in a project it looks for skills.
+    pub(super) fn skills_folder(self) -> Option<&'static str> {
+        match self {
+            Self::Claude => Some(".claude/skills"),
+            Self::Codex => Some(".agents/skills"),
+            Self::Cursor => Some(".cursor/skills"),
+            Self::Vscode => Some(".github/skills"),
+            Self::ClaudeDesktop => None,
+        }
     }
 
     /// Whether its file is in the app, where a team shares it.

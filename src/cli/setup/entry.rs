@@ -19,19 +19,23 @@ pub(super) struct Update {
     /// Nothing if the entry keeps its own.
     pub command: Option<String>,
     pub edits: Vec<Edit>,
+    /// Then our variables are not added either.
+    pub keeps_own_launcher: bool,
     /// What the user should know about their own command.
     pub note: Option<String>,
 }
 
 impl Entry {
     pub(super) fn update(&self, client: Client, launch: &Launch) -> Update {
-        let mut update = Update { command: None, edits: self.root_edits(client, launch), note: None };
+        let mut update =
+            Update { command: None, edits: self.root_edits(client, launch), keeps_own_launcher: false, note: None };
         let mcp = self.arguments.iter().rposition(|word| word == "mcp");
         let before_mcp = &self.arguments[..mcp.unwrap_or(0)];
         // Words before `mcp` belong to their command, as in `docker run … laranex mcp`.
         if let (Some(command), [_, ..]) = (&self.command, before_mcp) {
             if *command != launch.command || before_mcp != launch.before_mcp {
                 let own = format!("{command} {}", before_mcp.join(" "));
+                update.keeps_own_launcher = true;
                 update.note = Some(format!("The entry keeps its own command, `{own}`, which is not tried."));
             }
             return update;

@@ -2,13 +2,15 @@
 
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode, CstStringLit};
-use toml_edit::{Array, DocumentMut, Item, Table, TableLike};
+use toml_edit::{Array, DocumentMut, InlineTable, Item, Table, TableLike};
 
 use super::clients::{Client, Launch};
 use super::entry::{Edit, Entry};
 use crate::error::{Result, error};
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
+const GEMFILE: &str = "BUNDLE_GEMFILE";
+const NOT_VARIABLES: &str = "the env or env_vars of its laranex entry has another form than the client takes";
 const NOT_STRINGS: &str = "the args of its laranex entry are not a list of strings";
 
 pub(super) struct Merged {
@@ -54,6 +56,12 @@ fn into_json(client: Client, text: &str, launch: &Launch) -> Result<Merged> {
             Edit::Replace { position, word } => _ = words[position].clone().replace_with(CstInputValue::String(word)),
         }
     }
+    if let Some(gemfile) = launch.gemfile.clone().filter(|_| !update.keeps_own_launcher) {
+        let variables = server.object_value_or_create("env").ok_or_else(|| error!("{NOT_VARIABLES}"))?;
+        if variables.get(GEMFILE).is_none() {
+            set_json_string(&variables, GEMFILE, gemfile);
+        }
+    }
     Ok(Merged { text: file.to_string(), note: update.note })
 }
 
@@ -90,7 +98,27 @@ fn into_toml(text: &str, launch: &Launch) -> Result<Merged> {
             Edit::Replace { position, word } => _ = list.replace(position, word),
         }
     }
+    if !update.keeps_own_launcher {
+        add_toml_variables(server, launch).ok_or_else(|| error!("{NOT_VARIABLES}"))?;
+    }
     Ok(Merged { text: file.to_string(), note: update.note })
+}
+
+/// Those that are there stay.
+fn add_toml_variables(server: &mut dyn TableLike, launch: &Launch) -> Option<()> {
+    for name in &launch.passed_variables {
+        let passed = server.entry("env_vars").or_insert(toml_edit::value(Array::new())).as_array_mut()?;
+        if !passed.iter().any(|own| own.as_str() == Some(name)) {
+            passed.push(*name);
+        }
+    }
+    if let Some(gemfile) = &launch.gemfile {
+        let variables = server.entry("env").or_insert(toml_edit::value(InlineTable::new())).as_table_like_mut()?;
+        if !variables.contains_key(GEMFILE) {
+            set_toml_string(variables, GEMFILE, gemfile);
+        }
+    }
+    Some(())
 }
 
 fn inner_table<'a>(outer: &'a mut dyn TableLike, key: &str) -> Option<&'a mut dyn TableLike> {

@@ -3,6 +3,8 @@
 mod clients;
 mod entry;
 mod merge;
+mod project;
+mod skill;
 mod trial;
 
 use std::path::Path;
@@ -16,10 +18,11 @@ use super::output;
 use crate::app::{App, Files};
 use crate::error::{Result, error};
 use clients::{Client, Launch};
+use project::Project;
 
 /// Print or write an MCP client's configuration, and try it
 #[derive(Args)]
-#[command(after_help = "Examples:\n  laranex setup claude --write\n  laranex setup codex")]
+#[command(after_help = "Examples:\n  laranex setup claude --write --skill\n  laranex setup codex")]
 pub(super) struct Setup {
     /// The program that will start the server
     #[arg(value_enum)]
@@ -27,29 +30,45 @@ pub(super) struct Setup {
     /// Merge it into the client's file, keeping comments, other servers and the arguments that you added
     #[arg(long)]
     write: bool,
+    /// Install the skill that tells the agent when to call which tool
+    #[arg(long)]
+    skill: bool,
     #[command(flatten)]
     root: Root,
 }
 
 impl Setup {
     pub(super) fn run(self) -> Result<Outcome> {
-        let root = self.root.find()?;
-        let files = Files::work_tree(&root);
+        let (client, project) = (self.client, Project::around(self.root.find()?));
+        let files = Files::work_tree(&project.app);
         let is_bundled = App::read(&files).gems.has("laranex");
-        let (path, launch) = (self.client.file(&root)?, self.client.launch(&root, is_bundled)?);
-        output::raw(merge::merge(self.client, "", &launch)?.text.as_bytes())?;
+        let (path, launch) = (client.file(&project.folder)?, client.launch(&project, is_bundled)?);
+        output::raw(merge::merge(client, "", &launch)?.text.as_bytes())?;
+        let tried = trial::try_server(client, &launch, &project);
+        output::note(
+            &tried.map_err(|cause| if self.write { error!("nothing was written, since {cause}") } else { cause })?,
+        );
+        let inputs = Inputs { files: &files, snapshot: None };
         if self.write {
-            let inputs = Inputs { files: &files, snapshot: None };
-            let destination = if self.client.is_per_project() {
-                Destination::in_repository(&path, &root, &inputs)?
+            let destination = if client.is_per_project() {
+                Destination::in_repository(&path, &project.folder, &inputs)?
             } else {
                 Destination::given(&path, &inputs)?
             };
-            write_entry(self.client, &launch, &path, &destination)?;
+            write_entry(client, &launch, &path, &destination)?;
         } else {
             output::note(&format!("This belongs in {}; --write merges it in.", path.display()));
         }
-        output::note(&trial::try_server(&launch, &root)?);
+        if self.skill {
+            output::note(&skill::install(client, &project, &inputs)?);
+        } else if skill::path(client, &project).is_some_and(|path| !path.exists()) {
+            output::note("--skill also installs a skill that tells the agent when to call which tool.");
+        }
+        if let Some(way) = project.way_from_top().filter(|_| client.is_per_project()) {
+            output::note(&format!(
+                "If you open the repository's top in the client, run this there, with --root {way}."
+            ));
+        }
         Ok(Outcome::Clean)
     }
 }

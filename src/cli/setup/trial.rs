@@ -1,26 +1,42 @@
 //! Starts the server as a client would, and asks it something.
 
 use std::io::{BufRead, BufReader, Write};
-use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::mpsc;
 use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::clients::{Launch, WORKSPACE};
+use super::clients::{Client, Launch, WORKSPACE};
+use super::project::Project;
 use crate::error::{Result, bail, error};
 use crate::text::count;
 
 const PATIENCE: Duration = Duration::from_secs(30);
 
-/// A sentence on what it answered.
-pub(super) fn try_server(launch: &Launch, root: &Path) -> Result<String> {
-    let name = &launch.command;
-    let mut command = Command::new(name);
+/// In the folder, and with the variables, that the client gives a server.
+fn command(client: Client, launch: &Launch, project: &Project) -> Command {
+    let expanded = |word: &str| word.replace(WORKSPACE, &project.folder.to_string_lossy());
+    let mut command = Command::new(&launch.command);
+    command.args(launch.arguments().iter().map(|word| expanded(word)));
+    if let Some(names) = client.only_variables() {
+        let names = names.iter().chain(&launch.passed_variables);
+        command.env_clear().envs(names.filter_map(|name| Some((name, std::env::var_os(name)?))));
+    }
+    // `bundle exec laranex setup` has set these, and the client will not have.
+    for name in ["BUNDLE_GEMFILE", "BUNDLE_BIN_PATH", "BUNDLER_SETUP", "RUBYOPT"] {
+        command.env_remove(name);
+    }
+    command.envs(launch.gemfile.as_deref().map(|gemfile| ("BUNDLE_GEMFILE", expanded(gemfile))));
+    command.current_dir(if client.starts_in_project() { project.folder.clone() } else { std::env::temp_dir() });
     command
-        .args(launch.arguments().iter().map(|word| if word == WORKSPACE { root.as_os_str() } else { word.as_ref() }));
-    let spawned = command.current_dir(root).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+}
+
+/// A sentence on what it answered.
+pub(super) fn try_server(client: Client, launch: &Launch, project: &Project) -> Result<String> {
+    let name = &launch.command;
+    let spawned =
+        command(client, launch, project).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
     let mut server =
         spawned.map_err(|cause| error!("the client could not start `{name}`: {cause}. Put it on the PATH"))?;
     let (mut input, output) = (server.stdin.take().expect("it is piped"), server.stdout.take().expect("it is piped"));
