@@ -23,7 +23,7 @@ jobs:
       TARGET: ${{ matrix.target }}
       PLATFORM: ${{ matrix.platform }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - uses: ruby/setup-ruby@v1
         with:
           ruby-version: "3.4"
@@ -39,7 +39,7 @@ jobs:
           gem=$(packaging/build-gem "target/$TARGET/release/laranex" "$PLATFORM" dist)
           packaging/try-gem "$gem"
           tar -czf "dist/laranex-$GITHUB_REF_NAME-$PLATFORM.tar.gz" -C "target/$TARGET/release" laranex
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.platform }}
           path: dist
@@ -50,7 +50,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           path: dist
           merge-multiple: true

@@ -12,7 +12,7 @@ jobs:
     env:
       BASE: origin/${{ github.base_ref }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           fetch-depth: 0 # The merge base is in the history.
       - uses: ruby/setup-ruby@v1
@@ -20,7 +20,7 @@ jobs:
           bundler-cache: true
       - name: Build the snapshot
         run: bundle exec laranex build --output "$RUNNER_TEMP/schema-viewer.json"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: schema
           path: ${{ runner.temp }}/schema-viewer.json

@@ -20,6 +20,9 @@ use crate::render::lint_summary::Summary;
 use crate::render::{github, sarif};
 use crate::{hide, lint};
 
+/// A finding about no line is nearly always about a database.
+const FILES_OF_AN_APP: [&str; 4] = ["config/database.yml", "db/schema.rb", "db/structure.sql", "config/application.rb"];
+
 /// Report faults in the schema and the models, and what could not be read
 #[derive(Args)]
 #[command(
@@ -152,7 +155,11 @@ impl Lint {
                 "older": summary.older,
             })),
             Format::Github => output::raw(github::render(shown, &repository_prefix(root)).as_bytes()),
-            Format::Sarif => output::json(&sarif::render(shown, &repository_prefix(root))),
+            Format::Sarif => {
+                let fallback =
+                    FILES_OF_AN_APP.into_iter().find(|path| files.exists(path)).unwrap_or(FILES_OF_AN_APP[0]);
+                output::json(&sarif::render(shown, &sarif::Places { prefix: &repository_prefix(root), fallback }))
+            }
         }?;
         output::note(&summary.sentence());
         Ok(())

@@ -144,8 +144,8 @@ mod tests {
             );
         }
         let rules = concat!(include_str!("../../docs/rules.md"), include_str!("../../docs/risks.md"));
-        for rule in crate::lint::names() {
-            assert!(rules.contains(&format!("`{rule}`")), "{rule}");
+        for rule in crate::lint::names().chain(["damaged_dump", "missing_dump", "ignored_dump"].map(String::from)) {
+            assert!(rules.contains(&format!("## {rule}\n")), "{rule}");
         }
     }
 }
