@@ -50,13 +50,22 @@ fn describe(tool: Tool, level: Level) -> rmcp::model::Tool {
         .with_meta(MetaObject(JsonObject::from_iter([(meta.0.into(), meta.1)])))
 }
 
+/// A call is dropped when the client has left.
+struct CancelOnDrop<'a>(Option<&'a Cancel>);
+
+impl Drop for CancelOnDrop<'_> {
+    fn drop(&mut self) {
+        self.0.inspect(|cancel| cancel.now());
+    }
+}
+
 /// Runs work that waits for a database, and stops it there if the client cancels the call.
 async fn apart<T: Send + 'static>(
     connected: &Connected,
     context: &RequestContext<RoleServer>,
     work: impl FnOnce(&Connected) -> T + Send + 'static,
 ) -> Result<T, Failure> {
-    let own = connected.clone();
+    let (own, mut unless_ended) = (connected.clone(), CancelOnDrop(Some(&connected.cancel)));
     let mut running = tokio::task::spawn_blocking(move || work(&own));
     let ended = if let Some(ended) = context.ct.run_until_cancelled(&mut running).await {
         ended
@@ -64,6 +73,7 @@ async fn apart<T: Send + 'static>(
         connected.cancel.now();
         running.await
     };
+    unless_ended.0 = None;
     ended.map_err(|_| String::from("The call failed inside laranex").into())
 }
 

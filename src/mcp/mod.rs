@@ -7,6 +7,7 @@ mod granted;
 mod handler;
 mod log;
 mod serve;
+mod transport;
 
 pub(crate) use dispatch::{call, extent_of};
 pub(crate) use log::log;

@@ -1,17 +1,21 @@
 //! Starts the server, and runs it until the client leaves.
 
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
 
 use super::granted::Granted;
 use super::handler::Handler;
+use super::transport::Stdio;
 use crate::app::lock;
 use crate::build::{Extent, Session};
 use crate::error::{Result, bail, error};
 use crate::live::Level;
 use crate::query;
+
+const TIME_TO_STOP_QUERIES: Duration = Duration::from_millis(500);
 
 pub(crate) fn serve(mut session: Session) -> Result<()> {
     check_start(&mut session)?;
@@ -25,7 +29,7 @@ pub(crate) fn serve(mut session: Session) -> Result<()> {
     let runtime = runtime.map_err(|cause| error!("the server cannot start: {cause}"))?;
     let served = runtime.block_on(run(Handler::new(session, granted)));
     // Reading stdin blocks a thread, which a client that only closed our stdout would never release.
-    runtime.shutdown_background();
+    runtime.shutdown_timeout(TIME_TO_STOP_QUERIES);
     served
 }
 
@@ -44,7 +48,7 @@ fn check_start(session: &mut Session) -> Result<()> {
 }
 
 async fn run(handler: Handler) -> Result<()> {
-    match handler.serve(rmcp::transport::stdio()).await {
+    match handler.serve(Stdio::new()).await {
         Ok(running) => running.waiting().await.map(drop).map_err(|cause| error!("the server stopped: {cause}")),
         Err(ServerInitializeError::ConnectionClosed(_) | ServerInitializeError::TransportError { .. }) => Ok(()),
         Err(_) => bail!("the client did not open an MCP session; `laranex setup` shows how to configure one"),

@@ -46,7 +46,7 @@ impl<'a> Arguments<'a> {
     }
 
     fn count(&self, name: &str, default: usize) -> Option<usize> {
-        self.get(name).map_or(Some(default), |value| value.as_u64()?.try_into().ok())
+        self.get(name).map_or(Some(default), |value| whole_number(value)?.try_into().ok())
     }
 
     pub(super) fn limit(&self, default: usize) -> Result<usize, String> {
@@ -61,6 +61,11 @@ impl<'a> Arguments<'a> {
     pub(crate) fn offset(&self) -> Result<usize, String> {
         self.count("offset", 0).ok_or_else(|| "offset must be a nonnegative integer".into())
     }
+}
+
+/// To JSON Schema, `10.0` is an integer too.
+fn whole_number(value: &Value) -> Option<u64> {
+    value.as_u64().or_else(|| value.as_f64()?.to_string().parse().ok())
 }
 
 #[cfg(test)]
@@ -94,5 +99,7 @@ mod tests {
     fn a_limit_is_from_one_to_a_hundred() {
         let limit = |number: i64| read(&json!({ "limit": number }), |arguments| arguments.limit(50)).ok();
         assert_eq!([-1, 0, 1, 100, 101].map(limit), [None, None, Some(1), Some(100), None]);
+        let limit = |number: f64| read(&json!({ "limit": number }), |arguments| arguments.limit(50)).ok();
+        assert_eq!([10.0, 10.5, -1.0, 1e300].map(limit), [Some(10), None, None, None]);
     }
 }

@@ -12,8 +12,6 @@ pub(super) struct Parameter {
 
 enum Takes {
     Text,
-    /// One, or an array of them.
-    Names,
     Integer,
     OneOf(&'static [&'static str]),
 }
@@ -25,10 +23,6 @@ impl Parameter {
 
     pub(super) fn text(name: &'static str) -> Self {
         Self::new(name, Takes::Text)
-    }
-
-    pub(super) fn names(name: &'static str) -> Self {
-        Self::new(name, Takes::Names)
     }
 
     pub(super) fn integer(name: &'static str) -> Self {
@@ -50,9 +44,6 @@ impl Parameter {
     fn schema(&self) -> Value {
         let mut schema = match self.takes {
             Takes::Text => json!({ "type": "string" }),
-            Takes::Names => {
-                json!({ "anyOf": [{ "type": "string" }, { "type": "array", "items": { "type": "string" } }] })
-            }
             Takes::Integer => json!({ "type": "integer" }),
             Takes::OneOf(words) => json!({ "type": "string", "enum": words }),
         };

@@ -93,7 +93,7 @@ impl Tool {
     pub(crate) fn description(self) -> &'static str {
         match self {
             Self::RailsSchema => {
-                "Call before writing a query, migration or model. With no arguments: all tables. With table: columns, \
+                "Start here, before writing a query, migration or model. With no arguments: all tables, and the hubs. With table: columns, \
                  indexes, foreign keys, models, associations and enum meanings. With search: tables, columns and attributes by name."
             }
             Self::RailsModel => {
@@ -125,7 +125,7 @@ impl Tool {
             }
             Self::AppPackages => "Call for the Ruby, Rails and gem versions, and the app's own engines and packs.",
             Self::SchemaOverview => {
-                "Call first for the laranex document's table IDs, counts and coverage. Follow nextOffset to page."
+                "Call for the IDs that the other schema_* tools take, with counts and coverage. Follow nextOffset to page."
             }
             Self::SchemaSearch => {
                 "Call to find the IDs of tables, columns, indexes, keys, models and relationships by name."
@@ -148,7 +148,7 @@ impl Tool {
     fn own_parameters(self) -> Vec<Parameter> {
         match self {
             Self::RailsSchema => vec![
-                Parameter::names("table").about("Tables, views or model classes: one, a list, or comma-separated"),
+                Parameter::text("table").about("Tables, views or model classes, comma-separated"),
                 Parameter::text("search").about("Part of a name, in any case"),
                 Parameter::choice::<Detail>("detail").about("Default: overview, or full with table"),
                 Parameter::text("database").about("Default: the primary one"),
