@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::derived::Derived;
 use super::git::Revision;
 use super::store::{Entry, Kind, Store, fingerprint, is_root_or_above, join, lock, split};
 use super::work_tree::WorkTree;
@@ -22,6 +23,8 @@ pub(crate) struct Files {
     listings: Mutex<FxHashMap<String, Arc<[Entry]>>>,
     fingerprints: Mutex<FxHashMap<String, u64>>,
     memo: Arc<Mutex<Memo>>,
+    /// What was made of many files. It is dropped when any file that was read has changed.
+    pub derived: Derived,
     /// A server asks for the same files again and again. A command reads each once.
     is_served: bool,
 }
@@ -65,7 +68,14 @@ impl Files {
     }
 
     fn new(store: Arc<dyn Store>, memo: Arc<Mutex<Memo>>) -> Self {
-        Self { store, listings: Mutex::default(), fingerprints: Mutex::default(), memo, is_served: false }
+        Self {
+            store,
+            listings: Mutex::default(),
+            fingerprints: Mutex::default(),
+            memo,
+            derived: Derived::default(),
+            is_served: false,
+        }
     }
 
     /// Forgets what has changed since it was read, and tells whether anything has.
@@ -78,6 +88,9 @@ impl Files {
             if lock(&self.fingerprints).remove(&path).is_some() && !self.exists(&path) {
                 lock(&self.memo).retain(|(memoized, _), _| *memoized != path);
             }
+        }
+        if changed {
+            self.derived.clear();
         }
         changed
     }

@@ -3,6 +3,7 @@
 mod config;
 mod databases;
 mod definitions;
+mod derived;
 mod engines;
 mod environment;
 mod files;
@@ -25,6 +26,7 @@ use std::sync::Arc;
 pub(crate) use config::{Config, is_in_code};
 pub(crate) use databases::{Adapter, Address, Database, Dump, DumpFormat, Locator, Server};
 pub(crate) use definitions::each_definition;
+pub(crate) use derived::Derived;
 pub(crate) use engines::Engine;
 pub(crate) use environment::Environment;
 pub(crate) use files::Files;

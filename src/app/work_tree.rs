@@ -21,7 +21,7 @@ pub(super) struct WorkTree {
 }
 
 #[derive(PartialEq)]
-struct Stamp {
+pub(super) struct Stamp {
     length: u64,
     changed: SystemTime,
     inode: u64,
@@ -35,7 +35,7 @@ struct Seen {
 }
 
 impl Stamp {
-    fn at(path: &Path) -> Option<Self> {
+    pub(super) fn at(path: &Path) -> Option<Self> {
         path.metadata().ok().as_ref().map(Self::of)
     }
 
@@ -53,9 +53,13 @@ impl Stamp {
     }
 
     fn is_recent(&self) -> bool {
+        !self.is_surely_before(SystemTime::now())
+    }
+
+    pub(super) fn is_surely_before(&self, moment: SystemTime) -> bool {
         let whole_seconds = self.changed.duration_since(SystemTime::UNIX_EPOCH).is_ok_and(|t| t.subsec_nanos() == 0);
         let tick = Duration::from_millis(if whole_seconds { 2500 } else { 30 });
-        !self.changed.elapsed().is_ok_and(|age| age > tick)
+        moment.duration_since(self.changed).is_ok_and(|age| age > tick)
     }
 }
 

@@ -46,7 +46,19 @@ impl AtRevision {
         settings: &Settings,
         extent: &Extent,
     ) -> Result<Self> {
-        let revision = Arc::new(Revision::open(root, name, beside)?);
+        Self::of(Revision::open(root, name, beside)?, root, files, name, settings, extent)
+    }
+
+    /// The same for a revision that has been opened.
+    pub(crate) fn of(
+        revision: Revision,
+        root: &Path,
+        files: &Files,
+        name: &str,
+        settings: &Settings,
+        extent: &Extent,
+    ) -> Result<Self> {
+        let revision = Arc::new(revision);
         let files = files.at(revision.clone());
         let built = stages::read(Inputs::read(&files, extent), settings, extent);
         let Built { document, catalogs } =
@@ -66,6 +78,10 @@ impl AtRevision {
     pub(crate) fn reading<T>(&self, read: impl FnOnce(&Files) -> Result<T>) -> Result<T> {
         let result = read(&self.files);
         self.revision.confirm().and(result).map_err(|problem| error!("at {}, {problem}", self.name))
+    }
+
+    pub(super) fn is_current(&self) -> bool {
+        self.revision.is_current()
     }
 
     pub(crate) fn short_commit(&self) -> &str {

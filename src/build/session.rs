@@ -9,7 +9,7 @@ use super::replays::{WithCatalogs, replays};
 use super::searchable::{Hidden, Searchable};
 use super::stages::{self, Built, Catalogs, Comparisons, Extent, Live, Overrides};
 use crate::app::git::{self, Beside};
-use crate::app::{Files, SETTINGS_FILE, Settings};
+use crate::app::{Derived, Files, SETTINGS_FILE, Settings};
 use crate::document::{Both, Document, Snapshot};
 use crate::error::{Error, Result, error};
 use crate::hide::{self, HiddenValues, Hiding};
@@ -33,6 +33,8 @@ pub(crate) struct Session {
     overrides: Overrides,
     /// What has been built since a file last changed.
     built: Vec<(Extent, Kept)>,
+    /// The last that were asked for, until a file or something of git's changes.
+    sides: Option<KeptSides>,
     warn: Warn,
     /// What `warn` was last given, which is not repeated.
     warnings: Vec<String>,
@@ -47,6 +49,12 @@ struct Kept {
     hidden: Option<Arc<Hidden>>,
 }
 
+struct KeptSides {
+    base: Option<String>,
+    extent: Extent,
+    sides: Arc<Sides>,
+}
+
 /// A revision and the work tree, with the same names hidden in both.
 pub(crate) struct Sides {
     pub base: AtRevision,
@@ -55,6 +63,7 @@ pub(crate) struct Sides {
     pub replays: Vec<Replay>,
     /// On the dumps that are new since the base.
     pub notes: Vec<String>,
+    pub derived: Derived,
 }
 
 /// Stands for a cause that may hold a hidden name.
@@ -82,6 +91,7 @@ impl Session {
             comparisons,
             overrides: Overrides::default(),
             built,
+            sides: None,
             warn,
             warnings,
         }
@@ -122,7 +132,7 @@ impl Session {
     pub(crate) fn refresh(&mut self) -> Result<Arc<Settings>> {
         if self.files.refresh() {
             // Freeing a large document takes as long as a call, so it is done on the side.
-            let stale = std::mem::take(&mut self.built);
+            let stale = (std::mem::take(&mut self.built), self.sides.take());
             rayon::spawn(move || drop(stale));
         }
         self.settings()
@@ -160,6 +170,7 @@ impl Session {
 
     fn refresh_code(&mut self) {
         if self.code_files.refresh() {
+            self.sides = None;
             self.built.retain(|(extent, _)| *extent != Extent::Migrated);
         }
     }
@@ -257,7 +268,18 @@ impl Session {
     }
 
     /// The base is a revision, by default where the work branched off.
-    pub(crate) fn sides(&mut self, base: Option<&str>, extent: &Extent) -> Result<Sides> {
+    pub(crate) fn sides(&mut self, base: Option<&str>, extent: &Extent) -> Result<Arc<Sides>> {
+        self.refresh_code();
+        let is_wanted = |kept: &KeptSides| kept.base.as_deref() == base && kept.extent == *extent;
+        let sides = match self.sides.take().filter(|kept| is_wanted(kept) && kept.sides.base.is_current()) {
+            Some(kept) => kept.sides,
+            None => Arc::new(self.read_sides(base, extent)?),
+        };
+        self.sides = Some(KeptSides { base: base.map(Into::into), extent: extent.clone(), sides: sides.clone() });
+        Ok(sides)
+    }
+
+    fn read_sides(&mut self, base: Option<&str>, extent: &Extent) -> Result<Sides> {
         let branched = || git::default_branch(&self.root).map_or("HEAD".into(), |branch| branch + "...");
         let (name, settings) = (base.map_or_else(branched, Into::into), self.settings()?);
         let base = AtRevision::read(&self.root, &self.files, &name, Beside::WorkTree, &settings, extent);
@@ -266,9 +288,14 @@ impl Session {
             let notes = base.vouch_as_base_of(&snapshot.document, Target::WorkTree)?;
             let target = WithCatalogs { document: &snapshot.document, catalogs: &catalogs };
             let replays = replays(&self.files, Both { base: base.with_catalogs(), target })?;
-            return Ok(Sides { base, current: self.with_code(snapshot, None), replays, notes });
+            return Ok(Sides {
+                base,
+                current: self.with_code(snapshot, None),
+                replays,
+                notes,
+                derived: Derived::default(),
+            });
         }
-        self.refresh_code();
         let Built { document: mut current, catalogs } = self.unhidden(&settings, extent)?;
         let target = WithCatalogs { document: &current, catalogs: &catalogs };
         let replayed = base.as_ref().map(|base| replays(&self.files, Both { base: base.with_catalogs(), target }));
@@ -281,6 +308,12 @@ impl Session {
         let hidden = Hidden::take_out_of(&mut current, hiding);
         let notes =
             base.vouch_as_base_of(&current, Target::WorkTree).map_err(|cause| screened(&hidden.hiding, cause))?;
-        Ok(Sides { base, current: self.with_code(Arc::new(current.into()), Some(hidden)), replays, notes })
+        Ok(Sides {
+            base,
+            current: self.with_code(Arc::new(current.into()), Some(hidden)),
+            replays,
+            notes,
+            derived: Derived::default(),
+        })
     }
 }

@@ -7,7 +7,7 @@ use clap::{Args, ValueEnum};
 use super::options::{DiffFormat, Root};
 use super::outcome::Outcome;
 use super::output;
-use crate::app::git::{self, Beside};
+use crate::app::git::{self, Beside, Revision};
 use crate::app::{Files, Settings};
 use crate::build::{self, AtRevision, Built, Catalogs, Extent, Target, WithCatalogs};
 use crate::code::Code;
@@ -142,6 +142,19 @@ struct Sides<'a> {
     settings: &'a Settings,
 }
 
+/// Not every folder is meant, so that a branch may be called `docs`.
+fn is_folder(name: &str) -> bool {
+    Path::new(name).join("db").is_dir() || (Path::new(name).is_dir() && name.starts_with(['.', '/']))
+}
+
+fn is_file(name: &str) -> bool {
+    Path::new(name).is_file() || Path::new(name).extension().is_some_and(|extension| extension == "json")
+}
+
+fn is_revision(name: &str) -> bool {
+    !is_folder(name) && !is_file(name)
+}
+
 impl Sides<'_> {
     fn work_tree(&self) -> Result<Side> {
         self.folder(&self.root.clone()?, "the work tree")
@@ -162,10 +175,32 @@ impl Sides<'_> {
         })
     }
 
-    /// A name is a path if it is a file or an app's folder, so that a branch may be called `docs`.
+    /// git compares the revision with the work tree while that is read.
+    fn beside_work_tree(&self, base: &str) -> Result<Both<Side>> {
+        if !is_revision(base) {
+            let target = self.work_tree()?;
+            return Ok(Both { base: self.read(base, Beside::WorkTree)?, target });
+        }
+        let root = self.root.clone()?;
+        let (target, revision) = std::thread::scope(|scope| {
+            let revision = scope.spawn(|| Revision::open(&root, base, Beside::WorkTree));
+            (self.work_tree(), revision.join().expect("running git does not panic"))
+        });
+        let target = target?;
+        let base = AtRevision::of(revision?, &root, self.files, base, self.settings, &Extent::Facts)?;
+        Ok(Both { base: Side::Revision(base), target })
+    }
+
+    fn both(&self, base: &str, target: Option<&str>) -> Result<Both<Side>> {
+        let Some(target) = target else { return self.beside_work_tree(base) };
+        let target = self.read(target, Beside::Other)?;
+        let beside = if matches!(target.as_target(), Target::WorkTree) { Beside::WorkTree } else { Beside::Other };
+        Ok(Both { base: self.read(base, beside)?, target })
+    }
+
     fn read(&self, name: &str, beside: Beside) -> Result<Side> {
         let path = Path::new(name);
-        if path.join("db").is_dir() || (path.is_dir() && name.starts_with(['.', '/'])) {
+        if is_folder(name) {
             return self.folder(path, name);
         }
         if path.is_file() && path.extension().is_some_and(|extension| extension == "rb" || extension == "sql") {
@@ -173,7 +208,7 @@ impl Sides<'_> {
                 "{name} is a dump; a side is a git revision, an app's folder or a document, as in `laranex diff main...`"
             );
         }
-        if path.is_file() || path.extension().is_some_and(|extension| extension == "json") {
+        if is_file(name) {
             let snapshot = Snapshot::open(path)?;
             let identity = snapshot.revision().into();
             let built = Built { document: snapshot.document, catalogs: Catalogs::default() };
@@ -207,10 +242,7 @@ impl Diff {
         let files = output::keep(Files::work_tree(root.as_deref().unwrap_or(Path::new("."))));
         let settings = build::settings(files, self.root.overrides())?;
         let (sides, (base_name, target_name)) = (Sides { root, files, settings: &settings }, self.names());
-        let target =
-            output::keep(target_name.map_or_else(|| sides.work_tree(), |name| sides.read(name, Beside::Other))?);
-        let beside = if matches!(target.as_target(), Target::WorkTree) { Beside::WorkTree } else { Beside::Other };
-        let base = output::keep(sides.read(base_name, beside)?);
+        let Both { base, target } = &*output::keep(sides.both(base_name, target_name)?);
         let new_dumps = match base {
             Side::Revision(base) => base.vouch_as_base_of(target.document(), target.as_target())?,
             Side::Files { .. } => Vec::new(),

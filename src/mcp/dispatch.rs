@@ -101,17 +101,21 @@ fn answer(
 }
 
 fn compare(session: &mut Session, settings: &Settings, arguments: &Arguments) -> Result<Answer, Failure> {
-    let Sides { base, current, replays, notes } = session.sides(arguments.filled("base")?, &Extent::Facts)?;
-    let (base_label, base_code, current_code) = (base.label(), base.code(), current.code());
+    let sides = session.sides(arguments.filled("base")?, &Extent::Facts)?;
     let label = if session.is_pinned() { "the snapshot" } else { "the work tree" };
-    let mut diff = changes::between(
-        Labelled::new(&base.document, &base_label).with_code(Some(&base_code)),
-        Labelled::new(&current.snapshot.document, label).with_code(current_code.as_ref()),
-        &replays,
-        &settings.diff.accept,
-    );
-    diff.notes.extend(notes);
-    Ok(changes::answer(diff))
+    let answer = sides.derived.get_or_make(|| {
+        let Sides { base, current, replays, notes, .. } = &*sides;
+        let (base_label, base_code, current_code) = (base.label(), base.code(), current.code());
+        let mut diff = changes::between(
+            Labelled::new(&base.document, &base_label).with_code(Some(&base_code)),
+            Labelled::new(&current.snapshot.document, label).with_code(current_code.as_ref()),
+            replays,
+            &settings.diff.accept,
+        );
+        diff.notes.extend_from_slice(notes);
+        changes::answer(diff)
+    });
+    Ok(Answer::clone(&answer))
 }
 
 /// As `laranex lint` does, it judges the schema that the pending migrations will leave.
@@ -120,9 +124,10 @@ fn findings(session: &mut Session, settings: &Settings, arguments: &Arguments) -
         let document = &session.document(Extent::Migrated)?.document;
         return diagnostics::answer(document, document.diagnostics.iter().collect(), Vec::new(), arguments);
     };
-    let Sides { base, current, replays, notes } = session.sides(Some(revision), &Extent::Migrated)?;
+    let sides = session.sides(Some(revision), &Extent::Migrated)?;
+    let Sides { base, current, replays, notes, .. } = &*sides;
     let document = &current.snapshot.document;
-    let new = lint::since(&base.document, document, &document.diagnostics, &replays);
-    let risks = build::findings_of(&replays, document, session.files(), settings);
-    diagnostics::answer(document, new.iter().map(AsRef::as_ref).chain(&risks).collect(), notes, arguments)
+    let new = lint::since(&base.document, document, &document.diagnostics, replays);
+    let risks = build::findings_of(replays, document, session.files(), settings);
+    diagnostics::answer(document, new.iter().map(AsRef::as_ref).chain(&risks).collect(), notes.clone(), arguments)
 }

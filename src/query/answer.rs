@@ -4,7 +4,7 @@ use crate::document::{Source, compact};
 use crate::text::clip;
 
 /// Compact JSON, or for the laranex tools' errors, plain text.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(crate) struct Answer {
     pub text: String,
     pub is_error: bool,

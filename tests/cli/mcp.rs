@@ -6,7 +6,7 @@ use rmcp::transport::TokioChildProcess;
 use rmcp::{RoleClient, ServiceExt};
 use serde_json::{Value, json};
 
-use crate::app::{App, BINARY, rows, schema_rb};
+use crate::app::{App, BINARY, SHOPS_PENDING_MIGRATION, rows, schema_rb};
 
 pub(crate) struct Client(pub RunningService<RoleClient, ()>, pub u32);
 
@@ -150,4 +150,32 @@ async fn diagnostics_and_status_reach_what_the_other_tools_do_not() {
 #[test]
 fn no_input_at_all_is_a_clean_end() {
     assert_eq!(App::shop().shell("laranex mcp < /dev/null").exits(0).out, "");
+}
+
+#[tokio::test]
+async fn a_repeated_diff_follows_the_files_the_branch_and_what_git_ignores() {
+    let app = App::shop().with(".gitignore", "");
+    app.commit();
+    let client = Client::start(&app, &[]).await;
+    // What has only just been written is never kept.
+    let summary_when_settled = async || {
+        for _ in 0..3 {
+            tokio::time::sleep(std::time::Duration::from_millis(50)).await;
+            client.call("rails_diff", json!({})).await;
+        }
+        client.call("rails_diff", json!({})).await["summary"].clone()
+    };
+    let summary = async || client.call("rails_diff", json!({})).await["summary"].clone();
+    let unchanged = summary_when_settled().await;
+    app.write(SHOPS_PENDING_MIGRATION, App::copy("examples/shop").read(SHOPS_PENDING_MIGRATION));
+    assert_ne!(summary().await, unchanged);
+    let changed = summary_when_settled().await;
+    app.write(".gitignore", SHOPS_PENDING_MIGRATION);
+    assert_eq!(summary().await, unchanged);
+    app.write(".gitignore", "");
+    assert_eq!(summary_when_settled().await, changed);
+    app.shell("git add -A").exits(0);
+    assert_eq!(summary_when_settled().await, changed);
+    app.shell("git update-ref HEAD $(git commit-tree -p HEAD -m more $(git write-tree))").exits(0);
+    assert_eq!(summary().await, unchanged);
 }

@@ -4,10 +4,13 @@ mod command;
 mod objects;
 mod repository;
 mod revision;
+mod watch;
 
 use std::path::Path;
 
 pub(crate) use revision::{Beside, Revision};
+
+use repository::DEFAULT_BRANCHES;
 
 use super::work_tree::repository_top;
 use crate::error::Result;
@@ -40,9 +43,9 @@ pub(crate) fn is_checked_out(root: &Path, commit: &str) -> bool {
 
 /// The branch that work is merged into.
 pub(crate) fn default_branch(root: &Path) -> Option<String> {
-    const USUAL: [&str; 4] = ["origin/main", "origin/master", "main", "master"];
-    command::text(root, &["symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD"]).ok().or_else(|| {
+    let [of_remote, usual @ ..] = DEFAULT_BRANCHES;
+    command::text(root, &["symbolic-ref", "--quiet", "--short", of_remote]).ok().or_else(|| {
         let exists = |name: &&str| command::text(root, &["rev-parse", "--quiet", "--verify", name]).is_ok();
-        USUAL.into_iter().find(exists).map(Into::into)
+        usual.into_iter().find(exists).map(Into::into)
     })
 }

@@ -24,6 +24,10 @@ const READ_FILES: [&str; 10] = [
     "*gems.locked",
 ];
 
+/// Where work may be merged into, the likeliest first.
+pub(super) const DEFAULT_BRANCHES: [&str; 5] =
+    ["refs/remotes/origin/HEAD", "origin/main", "origin/master", "main", "master"];
+
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Mode {
     File,
@@ -41,6 +45,8 @@ pub(super) struct TreeEntry {
 pub(super) struct Repository {
     top: PathBuf,
     pub commit: String,
+    /// The names that led to the commit, each with the commit that it stood for.
+    names: Vec<(String, String)>,
     objects: Mutex<Objects>,
 }
 
@@ -67,15 +73,29 @@ impl Repository {
             bail!("{name:?} is not a git revision");
         }
         let mut objects = Objects::open(top)?;
-        let commit = match name.split_once("...") {
-            Some((one, other)) => {
-                let (one, other) = (commit_of(&mut objects, top, one)?, commit_of(&mut objects, top, other)?);
-                merge_base(top, &one, &other)?
-                    .ok_or_else(|| lacking(top, &format!("git finds no merge base for {name}")))?
-            }
-            None => commit_of(&mut objects, top, name)?,
+        let written = name.split_once("...").map_or_else(|| vec![name], |(one, other)| vec![one, other]);
+        let named = written.into_iter().map(|name| Ok((name.into(), commit_of(&mut objects, top, name)?)));
+        let names: Vec<(String, String)> = named.collect::<Result<_>>()?;
+        let commit = match &names[..] {
+            [(_, one), (_, other)] => merge_base(top, one, other)?
+                .ok_or_else(|| lacking(top, &format!("git finds no merge base for {name}")))?,
+            _ => names[0].1.clone(),
         };
-        Ok(Self { top: top.into(), commit, objects: Mutex::new(objects) })
+        Ok(Self { top: top.into(), commit, names, objects: Mutex::new(objects) })
+    }
+
+    /// Whether its names still stand for the same commits. A running git does not search anew for `:/text`.
+    pub(super) fn has_not_moved(&self) -> bool {
+        let is_same = |(name, commit): &(String, String)| {
+            !name.contains(':') && commit_of(&mut lock(&self.objects), &self.top, name).is_ok_and(|now| now == *commit)
+        };
+        self.names.iter().all(is_same)
+    }
+
+    /// What each name of a default branch stands for now.
+    pub(super) fn default_branches(&self) -> Vec<Option<String>> {
+        let mut objects = lock(&self.objects);
+        DEFAULT_BRANCHES.iter().map(|name| Some(objects.get(name, 0).ok()??.id)).collect()
     }
 
     /// Nothing if it is over `limit` bytes. An object that a commit names must be there.

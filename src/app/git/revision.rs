@@ -6,11 +6,14 @@
 use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
+use std::time::SystemTime;
 
 use rustc_hash::FxHashMap;
 
 use super::repository::{Differences, Mode, Repository, TreeEntry};
+use super::watch::Watch;
 use crate::app::root::repository_prefix;
 use crate::app::store::{Entry, Kind, Store, join, lock};
 use crate::app::work_tree::{WorkTree, repository_top};
@@ -63,6 +66,12 @@ pub(crate) struct Revision {
     folders: Mutex<FxHashMap<String, Arc<Children>>>,
     /// A store cannot refuse to list a folder, so the first failure is kept for [`Revision::confirm`].
     failure: OnceLock<Error>,
+    opened: SystemTime,
+    /// Of those, nothing is watched.
+    has_submodules: AtomicBool,
+    /// From the first time that it is asked whether it is current.
+    watch: OnceLock<Option<Watch>>,
+    default_branches: Vec<Option<String>>,
 }
 
 impl Source {
@@ -85,10 +94,37 @@ impl Revision {
         let Some(top) = repository_top(root) else {
             bail!("the app is not in a git repository, so {name} cannot be read")
         };
-        let prefix = repository_prefix(root);
+        let (prefix, opened) = (repository_prefix(root), SystemTime::now());
         let outermost = Arc::new(Source::open(top, "", name, &prefix, beside)?);
         let (disk, folders) = (WorkTree::new(top), Mutex::default());
-        Ok(Self { top: top.into(), prefix, outermost, disk, folders, failure: OnceLock::new() })
+        Ok(Self {
+            top: top.into(),
+            prefix,
+            default_branches: outermost.repository.default_branches(),
+            outermost,
+            disk,
+            folders,
+            failure: OnceLock::new(),
+            opened,
+            has_submodules: AtomicBool::new(false),
+            watch: OnceLock::new(),
+        })
+    }
+
+    /// Whether opening it again would surely give the same files. Once it says no, it must not be asked again.
+    pub(crate) fn is_current(&self) -> bool {
+        let watch = self.watch.get_or_init(|| {
+            let ignore_files: Vec<PathBuf> =
+                lock(&self.folders).keys().map(|folder| join(folder, ".gitignore").into()).collect();
+            Watch::on(&self.top, ignore_files.into_iter().filter(|path| self.top.join(path).exists()), self.opened)
+        });
+        let repository = &self.outermost.repository;
+        self.failure.get().is_none()
+            && !self.has_submodules.load(Ordering::Relaxed)
+            && watch.as_ref().is_some_and(Watch::sees_no_change)
+            && self.disk.changed().is_empty()
+            && repository.has_not_moved()
+            && repository.default_branches() == self.default_branches
     }
 
     pub(crate) fn commit(&self) -> &str {
@@ -196,6 +232,7 @@ impl Revision {
 
     /// One that is not checked out is as empty as it is in the work tree, unless it may hold a dump.
     fn submodule_children(&self, folder: &str, outer: &Source, commit: &str) -> Result<Children> {
+        self.has_submodules.store(true, Ordering::Relaxed);
         if !self.top.join(folder).join(".git").exists() {
             let in_app = folder.strip_prefix(&self.prefix);
             if in_app.is_none_or(|path| path.split('/').next() != Some("db")) {

@@ -1,5 +1,7 @@
 //! Which routes a search finds.
 
+use std::cell::LazyCell;
+
 use itertools::Itertools;
 
 use super::answer::{RouteList, RouteRow};
@@ -24,9 +26,10 @@ struct Finder<'a> {
 type Found<'a> = Vec<(RouteRow, &'a Route)>;
 
 pub(crate) fn routes(files: &Files, hiding: Option<&Hiding>, search: Option<&str>) -> Result<RouteList> {
-    let sources = Sources::read(files);
-    let table = routes::draw(&sources)?;
-    let (finder, wanted) = (Finder::new(&table, hiding), Search::new(search.unwrap_or_default()));
+    let sources = LazyCell::new(|| Sources::read(files));
+    let drawn = files.derived.get_or_make(|| routes::draw(&sources));
+    let table = Result::as_ref(&drawn).map_err(Clone::clone)?;
+    let (finder, wanted) = (Finder::new(table, hiding), Search::new(search.unwrap_or_default()));
     let (reached, gaps) = wanted.path.map(|path| finder.reached(wanted.verb, path)).unwrap_or_default();
     let containing = finder.containing(&wanted);
     let note = wanted.path.and_then(|_| finder.note_on_request(&reached, &containing, &gaps));
