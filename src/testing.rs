@@ -6,7 +6,7 @@ use crate::code::Code;
 use crate::diff::{self, Diff, Labelled};
 use crate::document::{Diagnostic, DiagnosticKind, Document, LintRule, Severity, Source};
 use crate::query::{self, join_path};
-use crate::render::{diff_text, impact_text, path_text, snippets};
+use crate::render::{Width, diff_text, impact_text, path_text, snippets};
 
 /// An app that is only in memory.
 #[derive(Clone, Default)]
@@ -115,7 +115,7 @@ fn findings_as_text(app: &App, rule: LintRule) -> String {
     let extent = if rule.is_about_code() { Extent::Migrated } else { Extent::Everything };
     let (document, kind) = (app.built(&extent), DiagnosticKind::Finding(rule));
     let findings: Vec<&Diagnostic> = document.diagnostics.iter().filter(|finding| finding.kind == kind).collect();
-    without_styles(&snippets::render(&findings, &mut |source| app.line(source)))
+    without_styles(&snippets::render(&findings, Width::UNLIMITED, &mut |source| app.line(source)))
 }
 
 /// A rule's findings, as `laranex lint` prints them.
@@ -139,7 +139,7 @@ fn diff_with_text(base: &App, target: &App) -> (Diff, String) {
     let code = [0, 1].map(|side| Code::new(&files[side], &documents[side]));
     let labelled = |side: usize, label| Labelled::new(&documents[side], label).with_code(Some(&code[side]));
     let diff = diff::between(labelled(0, "base"), labelled(1, "target"), &[], &[]);
-    let text = without_styles(&diff_text::render(&diff));
+    let text = without_styles(&diff_text::render(&diff, Width::UNLIMITED));
     let (_, after_first_line) = text.split_once('\n').expect("a diff has a summary");
     (diff, after_first_line.trim().into())
 }
@@ -169,7 +169,10 @@ pub(crate) fn not_breaking(base: &App, target: &App) {
 /// What `laranex path` prints.
 #[track_caller]
 pub(crate) fn path(document: &Document, from: &str, to: &str) -> String {
-    without_styles(&path_text::render(&join_path::paths(document, from, to).expect("both are tables")))
+    without_styles(&path_text::render(
+        &join_path::paths(document, from, to).expect("both are tables"),
+        Width::UNLIMITED,
+    ))
 }
 
 /// What `laranex impact` prints of a document, without the note that ends every answer.
@@ -177,5 +180,5 @@ pub(crate) fn path(document: &Document, from: &str, to: &str) -> String {
 pub(crate) fn impact(app: &App, name: &str) -> String {
     let impact = query::impact::impact(&app.document(), None, name, None).expect("it is a table, a view or a column");
     let note = impact.note;
-    without_styles(&impact_text::render(impact, None).replace(note, ""))
+    without_styles(&impact_text::render(impact, None, Width::UNLIMITED).replace(note, ""))
 }

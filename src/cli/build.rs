@@ -167,7 +167,7 @@ fn check(document: &mut Document, path: &Path, exact: bool) -> Result<Outcome> {
     );
     let is_unsure = !diff.damage.is_empty() || diff.undecided;
     if is_unsure || !diff.changes.is_empty() {
-        output::styled(&diff_text::render(&diff))?;
+        output::styled(&diff_text::render(&diff, output::width()))?;
         if is_unsure {
             return Ok(Outcome::Failed);
         }

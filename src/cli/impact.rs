@@ -31,7 +31,7 @@ impl Impact {
         if self.json {
             output::answer(found.map(impact::answer))
         } else {
-            output::rendered(found.map(|impact| impact_text::render(impact, code.as_ref())))
+            output::rendered(found.map(|impact| impact_text::render(impact, code.as_ref(), output::width())))
         }
     }
 }

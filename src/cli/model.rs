@@ -31,7 +31,7 @@ impl Model {
         if self.json {
             output::answer(found.map(model::answer))
         } else {
-            output::rendered(found.map(|behaviour| model_text::render(&behaviour)))
+            output::rendered(found.map(|behaviour| model_text::render(&behaviour, output::width())))
         }
     }
 }

@@ -100,7 +100,7 @@ pub(super) enum DiffFormat {
 impl DiffFormat {
     pub(super) fn print(self, diff: &Diff) -> Result<()> {
         match self {
-            Self::Text => super::output::styled(&diff_text::render(diff)),
+            Self::Text => super::output::styled(&diff_text::render(diff, super::output::width())),
             Self::Markdown => super::output::raw(diff_markdown::render(diff).as_bytes()),
             Self::Json => super::output::json(diff),
         }

@@ -10,7 +10,7 @@ use crate::code::is_code;
 use crate::document::{Diagnostic, Source};
 use crate::error::{Result, error};
 use crate::query::{Answer, Failure};
-use crate::render::snippets;
+use crate::render::{Width, snippets};
 use crate::text::printable;
 
 /// A command ends with its process, and freeing a large document piece by piece would only delay that.
@@ -37,6 +37,14 @@ pub(super) fn styled(text: &str) -> Result<()> {
         anstream::ColorChoice::Never => raw(anstream::adapter::strip_str(text).to_string().as_bytes()),
         _ => printed(anstream::stdout().write_all(text.as_bytes())),
     }
+}
+
+/// That of `COLUMNS`, or else of the terminal that standard output is.
+pub(super) fn width() -> Width {
+    let of_terminal =
+        || terminal_size::terminal_size_of(io::stdout()).map(|(terminal_size::Width(columns), _)| columns);
+    let stated = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
+    stated.or_else(of_terminal).filter(|columns| *columns > 0).map_or(Width::UNLIMITED, Width::of)
 }
 
 pub(super) fn json(value: &impl serde::Serialize) -> Result<()> {
@@ -82,7 +90,7 @@ impl From<Failure> for crate::Error {
 /// Diagnostics with their lines of source. Only code is quoted: `database.yml` holds passwords.
 pub(super) fn with_snippets(diagnostics: &[&Diagnostic], files: Option<&Files>) -> String {
     let mut texts: FxHashMap<String, Vec<String>> = FxHashMap::default();
-    snippets::render(diagnostics, &mut |place: &Source| {
+    snippets::render(diagnostics, width(), &mut |place: &Source| {
         let files = files.filter(|_| is_code(&place.file) && !place.file.starts_with("config/database"))?;
         let read = || files.read(&place.file).map(|text| text.lines().map(Into::into).collect()).unwrap_or_default();
         let lines = texts.entry(place.file.to_string()).or_insert_with(read);

@@ -29,7 +29,7 @@ impl Packages {
         if self.json {
             output::answer(found.map(packages::answer))
         } else {
-            output::rendered(found.map(|list| packages_text::render(&list)))
+            output::rendered(found.map(|list| packages_text::render(&list, output::width())))
         }
     }
 }

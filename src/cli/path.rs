@@ -32,7 +32,7 @@ impl Path {
         if self.json {
             output::answer(paths.map(join_path::answer))
         } else {
-            output::rendered(paths.map(|paths| path_text::render(&paths)))
+            output::rendered(paths.map(|paths| path_text::render(&paths, output::width())))
         }
     }
 }

@@ -33,7 +33,7 @@ impl Routes {
         match (self.json, self.all) {
             (true, true) => output::answer(found.map(|list| Answer::of(&list))),
             (true, false) => output::answer(found.map(|list| routes::answer(list, 0))),
-            (false, _) => output::rendered(found.map(|list| routes_text::render(&list))),
+            (false, _) => output::rendered(found.map(|list| routes_text::render(&list, output::width()))),
         }
     }
 }

@@ -5,6 +5,7 @@ use clap::Args;
 use super::options::{Input, one_of};
 use super::outcome::Outcome;
 use super::output;
+use crate::build::Extent;
 use crate::error::Result;
 use crate::query::Failure;
 use crate::query::rails_schema::{self, Detail, Request};
@@ -43,16 +44,14 @@ impl Schema {
         let search = self.search.map(|text| text.trim().to_owned()).filter(|text| !text.is_empty());
         let request =
             Request { tables: self.tables, search, detail: self.detail, database: self.database, offset: self.offset };
-        let document = self
-            .input
-            .document(crate::mcp::extent_of(&request))
-            .map(|snapshot| &snapshot.document)
-            .map_err(Failure::from);
+        // The text of an overview also shows each table's model.
+        let extent = if self.json { crate::mcp::extent_of(&request) } else { Extent::Facts };
+        let document = self.input.document(extent).map(|snapshot| &snapshot.document).map_err(Failure::from);
         if self.json {
             return output::answer(document.and_then(|document| rails_schema::answer(document, &request)));
         }
-        output::rendered(
-            rails_schema::schema(document?, &request, usize::MAX).map(|schema| schema_text::render(&schema)),
-        )
+        let document = document?;
+        let schema = rails_schema::schema(document, &request, usize::MAX);
+        output::rendered(schema.map(|schema| schema_text::render(&schema, document, output::width())))
     }
 }

@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::Width;
 use super::terminal::{BOLD, DIM, GREEN, PLAIN, RED, Screen, YELLOW};
 use crate::diff::{Action, Change, Diff, Risk};
 
@@ -9,8 +10,11 @@ pub(super) const APPLIED_AND_MISSING: &str = "Migrations that are applied, and w
 pub(super) const NOT_APPLIED: &str = "Migrations that are not applied";
 pub(super) const UNEXPLAINED: &str = "Unexplained: no added migration makes this change.";
 
-pub(crate) fn render(diff: &Diff) -> String {
-    let mut screen = Screen::default();
+/// How deep what is said of a change stands.
+const DETAILS: usize = 6;
+
+pub(crate) fn render(diff: &Diff, width: Width) -> String {
+    let mut screen = Screen::new(width);
     screen.line(DIM, &format!("Comparing {} with {}", diff.base, diff.target));
     for damage in &diff.damage {
         screen.line(RED, damage);
@@ -48,7 +52,7 @@ fn describe(screen: &mut Screen, change: &Change, diff: &Diff) {
     };
     let definition = if change.definition.is_empty() { String::new() } else { format!(": {}", change.definition) };
     screen.line(style, &format!("  {sign} {} {}{definition}", change.object.noun(), change.full_name()));
-    let mut detail = |style, text: &str| screen.line(style, &format!("      {text}"));
+    let mut detail = |style, text: &str| screen.paragraph(style, DETAILS, text);
     if let Some(from) = &change.from {
         detail(PLAIN, &format!("renamed from {from}"));
     }
@@ -96,7 +100,7 @@ pub(super) fn places_in_code(change: &Change) -> impl Iterator<Item = InCode> {
 fn describe_risk(screen: &mut Screen, risk: &Risk) {
     let (style, accepted) = if risk.accepted { (DIM, " (accepted)") } else { (RED, "") };
     screen.line(style, &format!("  ! {} at {}{accepted}", risk.kind, risk.at));
-    screen.line(PLAIN, &format!("      {}", risk.message));
+    screen.paragraph(PLAIN, DETAILS, &risk.message);
     let fix = risk.fix.iter().filter(|_| !risk.accepted).flat_map(|fix| fix.lines());
     for (line, label) in fix.zip(std::iter::once("Fix: ").chain(std::iter::repeat("     "))) {
         screen.line(PLAIN, &format!("      {label}{line}"));

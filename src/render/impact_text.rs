@@ -1,5 +1,6 @@
 //! What depends on a table or a column, for a terminal.
 
+use super::Width;
 use super::terminal::{DIM, PLAIN, Screen, YELLOW, flag, listed};
 use crate::code::{Code, Count, InTests, Use};
 use crate::query::impact::{Dependent, Impact};
@@ -8,8 +9,8 @@ use crate::text::{clip, count};
 const LONGEST_LINE: usize = 120;
 
 /// `code` gives the text of the lines that use it.
-pub(crate) fn render(mut impact: Impact, code: Option<&Code>) -> String {
-    let mut screen = Screen::default();
+pub(crate) fn render(mut impact: Impact, code: Option<&Code>, width: Width) -> String {
+    let mut screen = Screen::new(width);
     let name = match &impact.column {
         Some(column) => format!("{}.{column}", impact.table),
         None => impact.table.clone(),
@@ -29,12 +30,12 @@ pub(crate) fn render(mut impact: Impact, code: Option<&Code>) -> String {
     }
     screen.line(PLAIN, "");
     for sentence in counts(&impact).into_iter().flatten() {
-        screen.line(PLAIN, &sentence);
+        screen.paragraph(PLAIN, 0, &sentence);
     }
-    if let Some(warning) = impact.warning {
-        screen.line(YELLOW, warning);
+    if let Some(warning) = &impact.warning {
+        screen.paragraph(YELLOW, 0, warning);
     }
-    screen.line(DIM, impact.note);
+    screen.paragraph(DIM, 0, impact.note);
     screen.into_text()
 }
 

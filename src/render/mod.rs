@@ -11,12 +11,17 @@ pub(crate) mod lint_summary;
 mod markdown;
 pub(crate) mod mermaid;
 pub(crate) mod model_text;
+mod overview_text;
 pub(crate) mod packages_text;
 pub(crate) mod path_text;
 pub(crate) mod routes_text;
 pub(crate) mod sarif;
+mod schema_rows;
 pub(crate) mod schema_text;
+mod smaller;
 pub(crate) mod snippets;
 mod terminal;
+mod width;
 
-pub(crate) use diagram::Diagram;
+pub(crate) use diagram::{Columns, Diagram, Part};
+pub(crate) use width::Width;

@@ -2,13 +2,14 @@
 
 use itertools::Itertools;
 
-use super::schema_text::association_row;
+use super::Width;
+use super::schema_rows::association_row;
 use super::terminal::{DIM, PLAIN, Screen, YELLOW, flag, labelled, labelled_names, listed};
 use crate::document::rails::{Options, Stored};
 use crate::query::rails_schema::model::{Attribute, Behaviour, Placed, Scope};
 
-pub(crate) fn render(model: &Behaviour) -> String {
-    let mut screen = Screen::default();
+pub(crate) fn render(model: &Behaviour, width: Width) -> String {
+    let mut screen = Screen::new(width);
     let name = model.parent.as_ref().map_or_else(|| model.name.clone(), |parent| format!("{} < {parent}", model.name));
     screen.line(DIM, &listed([Some(name), labelled("on", model.table.as_ref()), model.source.clone()]));
     for warning in &model.warnings {

@@ -1,10 +1,11 @@
 //! Gems and packs for a terminal.
 
+use super::Width;
 use super::terminal::{BOLD, PLAIN, Screen, flag, labelled, listed};
 use crate::query::packages::{Link, PackageList, PackageRow};
 
-pub(crate) fn render(list: &PackageList) -> String {
-    let mut screen = Screen::default();
+pub(crate) fn render(list: &PackageList, width: Width) -> String {
+    let mut screen = Screen::new(width);
     let versions = [("Ruby", &list.ruby), ("Rails", &list.rails), ("Bundler", &list.bundler)];
     let count = format!("{} of {}", list.packages.len(), crate::text::count(list.total, "package"));
     screen.line(

@@ -3,14 +3,15 @@
 use itertools::Itertools;
 use unicode_width::UnicodeWidthStr;
 
+use super::Width;
 use super::terminal::{DIM, PLAIN, Screen, flag, labelled, labelled_names, listed};
 use crate::query::routes::{BeforeActionRow, RouteList, RouteRow};
 
 /// One very long path must not push all the other rows apart.
 const WIDEST_COLUMN: usize = 120;
 
-pub(crate) fn render(list: &RouteList) -> String {
-    let mut screen = Screen::default();
+pub(crate) fn render(list: &RouteList, width: Width) -> String {
+    let mut screen = Screen::new(width);
     match &list.note {
         Some(note) => screen.line(PLAIN, note),
         None if list.total == 0 => screen.line(PLAIN, "No route was found."),
@@ -39,6 +40,11 @@ fn table(screen: &mut Screen, routes: &[RouteRow]) {
     let rows = heading.into_iter().chain(routes.iter().map(cells)).collect_vec();
     let [names, verbs, paths] =
         [0, 1, 2].map(|column| rows.iter().map(|row| row[column].width()).max().unwrap_or(0).min(WIDEST_COLUMN));
+    let targets = rows.iter().map(|[.., target]| target.width()).max().unwrap_or(0);
+    if !screen.has_room_for(names + verbs + paths + targets + 3) {
+        // The name goes last, since it is the widest column and the emptiest.
+        return screen.rows(rows.into_iter().skip(1).map(|[name, verb, path, target]| [verb, path, target, name]));
+    }
     for (position, [name, verb, path, target]) in rows.iter().enumerate() {
         let style = if position == 0 { DIM } else { PLAIN };
         screen.line(style, &format!("{name:>names$} {verb:<verbs$} {path:<paths$} {target}"));

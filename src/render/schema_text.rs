@@ -1,18 +1,19 @@
 //! `rails_schema`'s answers as aligned tables.
 
-use super::terminal::{DIM, PLAIN, Screen, YELLOW, flag, labelled, labelled_names, listed};
-use crate::document::compact;
+use itertools::Itertools;
+
+use super::schema_rows::{association_row, column_row, constraint_rows, foreign_key_row, index_row, model_row};
+use super::terminal::{DIM, PLAIN, Screen, YELLOW, labelled, labelled_names, listed};
+use super::{Width, overview_text};
+use crate::document::Document;
 use crate::query::Warning;
-use crate::query::rails_schema::{
-    Association, Column, Constraint, Enum, ForeignKey, Full, Index, Model, Origin, Overview, PrimaryKey, Schema,
-    Search, Summary, Table, View,
-};
+use crate::query::rails_schema::{Enum, Full, Origin, Overview, Schema, Search, Table, View};
 use crate::text::count;
 
-pub(crate) fn render(schema: &Schema) -> String {
-    let mut screen = Screen::default();
+pub(crate) fn render(schema: &Schema, document: &Document, width: Width) -> String {
+    let mut screen = Screen::new(width);
     match schema {
-        Schema::Overview(overview) => show_overview(&mut screen, overview),
+        Schema::Overview(overview) => show_overview(&mut screen, overview, document),
         Schema::Full(full) => show_full(&mut screen, full),
         Schema::Search(search) => show_search(&mut screen, search),
     }
@@ -35,14 +36,24 @@ fn show_warnings(screen: &mut Screen, origin: &Origin, warnings: &[Warning], mis
     }
 }
 
-fn show_overview(screen: &mut Screen, Overview { origin, body }: &Overview) {
+fn show_overview(screen: &mut Screen, overview: &Overview, document: &Document) {
+    let Overview { origin, body, .. } = overview;
     show_origin(screen, origin, Some(count(body.table_count, "table")));
     show_warnings(screen, origin, &body.warnings, &body.missing_tables);
-    screen.table("Tables", body.tables.iter().map(summary_row));
+    overview_text::show_tables(screen, overview, document);
     screen.table("Enums", body.enums.iter().map(enum_row));
-    screen.list("Views", &body.views);
-    screen.list("Virtual tables", &body.virtual_tables);
-    screen.list("Databases", &body.databases);
+    show_names(screen, "Views", &body.views);
+    show_names(screen, "Virtual tables", &body.virtual_tables);
+    show_names(screen, "Databases", &body.databases);
+    overview_text::show_hint(screen);
+}
+
+/// Short names read better in a run than one to a line.
+fn show_names(screen: &mut Screen, heading: &str, names: &[String]) {
+    if !names.is_empty() {
+        screen.heading(heading);
+        screen.paragraph(PLAIN, 2, &names.iter().join(", "));
+    }
 }
 
 fn show_search(screen: &mut Screen, Search { origin, body }: &Search) {
@@ -51,13 +62,19 @@ fn show_search(screen: &mut Screen, Search { origin, body }: &Search) {
     for found in &body.matches {
         screen.heading(&with_database(found.database.as_deref(), &found.table));
         screen.rows(found.columns.iter().map(column_row));
+        if !found.column_names.is_empty() {
+            screen.paragraph(DIM, 2, &found.column_names.join(", "));
+        }
         screen.rows(found.attributes.iter().map(|own| {
             let place =
                 listed([labelled("stored in", own.stored_in.as_ref()), labelled("alias of", own.alias_of.as_ref())]);
             [format!("{}#{}", own.model, own.name), place]
         }));
     }
-    screen.list("Views", &body.views);
+    show_names(screen, "Views", &body.views);
+    if body.matches.is_empty() && body.views.is_empty() {
+        screen.paragraph(PLAIN, 0, "No table, column or attribute has this text in its name. Try a shorter part.");
+    }
 }
 
 fn show_full(screen: &mut Screen, Full { origin, body }: &Full) {
@@ -71,6 +88,8 @@ fn show_full(screen: &mut Screen, Full { origin, body }: &Full) {
     for view in body.views.iter().chain(&body.virtual_tables) {
         show_view(screen, view);
     }
+    show_names(screen, "Schemas", &body.schemas);
+    show_names(screen, "Extensions", &body.extensions);
 }
 
 fn show_table(screen: &mut Screen, table: &Table) {
@@ -99,6 +118,7 @@ fn show_view(screen: &mut Screen, view: &View) {
         screen.line(PLAIN, &format!("  {}", line.replace('\t', "  ")));
     }
     screen.table(&format!("Indexes of {name}"), view.indexes.iter().map(index_row));
+    screen.table(&format!("Models of {name}"), view.models.iter().map(model_row));
     screen.table(&format!("Associations of {name}"), view.associations.iter().map(association_row));
 }
 
@@ -106,106 +126,6 @@ fn with_database(database: Option<&str>, table: &str) -> String {
     database.map_or_else(|| table.into(), |database| format!("{database}:{table}"))
 }
 
-fn summary_row(table: &Summary) -> [String; 4] {
-    let key = match &table.primary_key {
-        Some(PrimaryKey::None) => "no primary key".into(),
-        Some(PrimaryKey::Columns(names)) => format!("key {names}"),
-        None => String::new(),
-    };
-    let columns = format!("{:>11}", count(table.columns, "column"));
-    [table.name.clone(), columns, key, labelled_names("→", &table.references).unwrap_or_default()]
-}
-
 fn enum_row(enum_type: &Enum) -> [String; 2] {
     [enum_type.name.clone(), enum_type.values.join(", ")]
-}
-
-/// `decimal(8, 2)[]`.
-fn type_with_sizes(column: &Column) -> String {
-    let mut text = column.r#type.clone();
-    let sizes = listed([
-        column.limit.as_ref().map(ToString::to_string),
-        column.precision.map(|digits| digits.to_string()),
-        column.scale.map(|digits| digits.to_string()),
-        column.size.clone(),
-    ]);
-    if !sizes.is_empty() {
-        text += &format!("({sizes})");
-    }
-    // A type from SQL already has its brackets.
-    if column.array && !text.ends_with(']') {
-        text += "[]";
-    }
-    text
-}
-
-fn column_row(column: &Column) -> [String; 4] {
-    let default = column.default.as_ref().map(ToString::to_string).or_else(|| column.default_function.clone());
-    let labels = (!column.r#enum.is_empty()).then(|| compact(&column.r#enum));
-    let notes = listed([
-        flag(column.primary_key, "primary key"),
-        flag(column.unsigned, "unsigned"),
-        labelled("default", default),
-        labelled(if column.stored { "stored as" } else { "virtual as" }, column.r#as.as_ref()),
-        labelled("collate", column.collation.as_ref()),
-        labelled("enum", labels.as_ref().or(column.enum_type.as_ref())),
-        labelled("#", column.comment.as_ref()),
-    ]);
-    let null = if column.null { "" } else { "not null" };
-    [column.name.clone(), type_with_sizes(column), null.into(), notes]
-}
-
-fn constraint_rows(kind: &str, constraints: &[Constraint]) -> impl Iterator<Item = [String; 2]> {
-    constraints.iter().map(move |constraint| {
-        let definition = constraint.expression.clone().unwrap_or_else(|| constraint.columns.join(", "));
-        [constraint.name.clone().unwrap_or_default(), format!("{kind} ({definition})")]
-    })
-}
-
-fn model_row(model: &Model) -> [String; 3] {
-    let notes = listed([labelled("<", model.parent.as_ref()), labelled_names("ignores", &model.ignored_columns)]);
-    [model.name.clone(), model.source.clone().unwrap_or_default(), notes]
-}
-
-fn index_row(index: &Index) -> [String; 3] {
-    let notes = listed([
-        flag(index.unique, "unique"),
-        labelled("using", index.using.as_ref().or(index.r#type.as_ref())),
-        labelled("order", index.order.as_ref().map(compact)),
-        labelled("opclass", index.opclass.as_ref().map(compact)),
-        labelled("length", index.length.as_ref().map(compact)),
-        labelled_names("include", &index.include),
-        flag(index.nulls_not_distinct, "nulls not distinct"),
-        labelled("where", index.r#where.as_ref()),
-    ]);
-    [index.name.clone().unwrap_or_default(), format!("({})", index.columns.join(", ")), notes]
-}
-
-fn foreign_key_row(key: &ForeignKey) -> [String; 3] {
-    let target = key.primary_key.as_ref().map_or("id".into(), ToString::to_string);
-    let notes = listed([
-        labelled("on delete", key.on_delete),
-        labelled("on update", key.on_update),
-        labelled("deferrable", key.deferrable),
-        flag(key.validate.is_some(), "not valid"),
-    ]);
-    [format!("{}.{}", key.from_table, key.column), format!("→ {}.{target}", key.to_table), notes]
-}
-
-pub(super) fn association_row(association: &Association) -> [String; 5] {
-    let notes = listed([
-        association.on.clone(),
-        labelled("through", association.through.as_ref()),
-        labelled("polymorphic on", association.polymorphic.as_ref()),
-        labelled("dependent", association.dependent.as_ref()),
-        association.scope.clone(),
-        association.problem.clone(),
-    ]);
-    [
-        association.model.clone().unwrap_or_default(),
-        association.r#type.clone(),
-        association.name.clone(),
-        association.class.clone().unwrap_or_default(),
-        notes,
-    ]
 }

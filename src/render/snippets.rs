@@ -1,8 +1,11 @@
 //! Diagnostics for a terminal, each with its line of source.
 
+use annotate_snippets::renderer::DEFAULT_TERM_WIDTH;
 use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
 use itertools::Itertools;
 
+use super::Width;
+use super::terminal::inert_in_logs;
 use crate::document::{Certainty, Diagnostic, Severity, Source};
 use crate::text::{clip, printable};
 
@@ -11,8 +14,12 @@ const MOST_QUOTED: usize = 3;
 const LONGEST_LINE: usize = 160;
 
 /// `line_at` gives the text of a line, where that may be shown.
-pub(crate) fn render(diagnostics: &[&Diagnostic], line_at: &mut dyn FnMut(&Source) -> Option<String>) -> String {
-    let renderer = Renderer::styled();
+pub(crate) fn render(
+    diagnostics: &[&Diagnostic],
+    width: Width,
+    line_at: &mut dyn FnMut(&Source) -> Option<String>,
+) -> String {
+    let renderer = Renderer::styled().term_width(width.columns().min(DEFAULT_TERM_WIDTH));
     let mut text = String::new();
     for diagnostic in diagnostics {
         let locations = &diagnostic.rails().locations;
@@ -22,10 +29,18 @@ pub(crate) fn render(diagnostics: &[&Diagnostic], line_at: &mut dyn FnMut(&Sourc
         let others = others.map(|places| Level::NOTE.with_name("also at").message(places));
         let fix = diagnostic.rails().fix.iter().map(|fix| Level::HELP.with_name("fix").message(printable(fix)));
         let group = title(diagnostic).elements(quoted).elements(others).elements(fix);
-        text += &renderer.render(&[group]);
-        text += "\n\n";
+        for line in renderer.render(&[group]).lines().flat_map(|line| fitted(line, width)) {
+            text += &inert_in_logs(line);
+            text.push('\n');
+        }
+        text.push('\n');
     }
     text
+}
+
+/// The renderer cuts a line of source to the width, and leaves a message as long as it is.
+fn fitted(line: &str, width: Width) -> Vec<String> {
+    if textwrap::core::display_width(line) <= width.columns() { vec![line.into()] } else { width.wrap("", line, 4) }
 }
 
 fn title(diagnostic: &Diagnostic) -> Group<'_> {

@@ -4,6 +4,7 @@ use anstyle::{AnsiColor, Style};
 use itertools::Itertools;
 use unicode_width::UnicodeWidthStr;
 
+use super::Width;
 use crate::query::Warning;
 use crate::text::printable;
 
@@ -17,19 +18,47 @@ pub(super) const YELLOW: Style = AnsiColor::Yellow.on_default();
 /// One very long cell must not push all the other rows apart.
 const WIDEST_COLUMN: usize = 64;
 
+/// With less room than this beside the other cells, a long cell goes under them.
+const NARROWEST_COLUMN: usize = 30;
+/// How much deeper than its start a line goes on.
+const CONTINUED: usize = 4;
+const GAP: &str = "  ";
+
 /// Every piece of text goes in through here, so that none of it can act on the terminal.
-#[derive(Default)]
 pub(super) struct Screen {
     text: String,
+    width: Width,
 }
 
 impl Screen {
+    pub(super) fn new(width: Width) -> Self {
+        Self { text: String::new(), width }
+    }
+
     pub(super) fn into_text(self) -> String {
         self.text
     }
 
+    pub(super) fn has_room_for(&self, columns: usize) -> bool {
+        columns <= self.width.columns()
+    }
+
+    fn push(&mut self, style: Style, lines: impl IntoIterator<Item = String>) {
+        for line in lines {
+            self.text += &format!("{style}{}{style:#}\n", inert_in_logs(line));
+        }
+    }
+
+    /// What is too long goes on, a little deeper.
     pub(super) fn line(&mut self, style: Style, text: &str) {
-        self.text += &format!("{style}{}{style:#}\n", printable(text));
+        let text = printable(text);
+        let (lead, words) = text.split_at(text.len() - text.trim_start_matches(' ').len());
+        self.push(style, self.width.wrap(lead, words, lead.len() + GAP.len()));
+    }
+
+    /// Sentences, all of whose lines start after `indent` spaces.
+    pub(super) fn paragraph(&mut self, style: Style, indent: usize, text: &str) {
+        self.push(style, self.width.wrap(&" ".repeat(indent), &printable(text), indent));
     }
 
     pub(super) fn heading(&mut self, text: &str) {
@@ -64,16 +93,48 @@ impl Screen {
     /// Rows in aligned columns. A column that is empty in every row takes no room.
     pub(super) fn rows<const N: usize>(&mut self, rows: impl IntoIterator<Item = [String; N]>) {
         let rows: Vec<[String; N]> = rows.into_iter().map(|row| row.map(|cell| printable(&cell).into())).collect();
-        let width_of = |column: usize| rows.iter().map(|row| row[column].width()).max().unwrap_or(0).min(WIDEST_COLUMN);
+        let widest = WIDEST_COLUMN.min(self.width.columns() * 2 / 5);
+        let width_of = |column: usize| rows.iter().map(|row| row[column].width()).max().unwrap_or(0).min(widest);
         let widths: [usize; N] = std::array::from_fn(width_of);
         for row in &rows {
-            let mut line = String::new();
-            for (cell, width) in row.iter().zip(widths).filter(|(_, width)| *width > 0) {
-                line += &format!("  {cell}{}", " ".repeat(width.saturating_sub(cell.width())));
-            }
-            self.text.extend([line.trim_end(), "\n"]);
+            self.row(row.iter().zip(widths).filter(|(_, width)| *width > 0));
         }
     }
+
+    /// From the first cell that does not fit, the rest of the row is wrapped: in its column, or else under the row.
+    fn row<'c>(&mut self, mut cells: impl Iterator<Item = (&'c String, usize)>) {
+        let mut line = String::from(GAP);
+        while let Some((cell, width)) = cells.next() {
+            let start = line.width();
+            if !cell.is_empty() && !self.has_room_for(start + cell.width()) {
+                let rest = std::iter::once(cell).chain(cells.map(|(cell, _)| cell)).filter(|own| !own.is_empty());
+                return self.wrap_rest_of_row(&line, &rest.into_iter().join(GAP));
+            }
+            line += &format!("{cell}{}{GAP}", " ".repeat(width.saturating_sub(cell.width())));
+        }
+        self.push(PLAIN, [line.trim_end().into()]);
+    }
+
+    fn wrap_rest_of_row(&mut self, start: &str, rest: &str) {
+        let longest_word = rest.split(' ').map(UnicodeWidthStr::width).max().unwrap_or(0);
+        let deeper = GAP.len() + CONTINUED;
+        if start == GAP {
+            self.push(PLAIN, self.width.wrap(start, rest, deeper));
+        } else if self.has_room_for(start.width() + longest_word.max(NARROWEST_COLUMN)) {
+            self.push(PLAIN, self.width.wrap(start, rest, start.width()));
+        } else {
+            self.push(PLAIN, [start.trim_end().into()]);
+            self.push(PLAIN, self.width.wrap(&" ".repeat(deeper), rest, deeper));
+        }
+    }
+}
+
+/// GitHub Actions obeys a line of its log that starts with `::`, or that holds `##[`.
+pub(super) fn inert_in_logs(mut line: String) -> String {
+    if line.trim_start().starts_with("::") {
+        line = line.replacen("::", "\\::", 1);
+    }
+    if line.contains("##[") { line.replace("##[", "##\\[") } else { line }
 }
 
 /// The parts that are there, with commas between.
@@ -92,4 +153,35 @@ pub(super) fn labelled(label: &str, value: Option<impl std::fmt::Display>) -> Op
 /// Nothing if there are no names.
 pub(super) fn labelled_names(label: &str, names: &[String]) -> Option<String> {
     labelled(label, (!names.is_empty()).then(|| names.join(", ")))
+}
+
+#[cfg(test)]
+mod tests {
+    use insta::assert_snapshot;
+
+    use super::*;
+
+    #[test]
+    fn a_long_cell_is_wrapped_in_its_column_or_under_its_row() {
+        let mut screen = Screen::new(Width::of(50));
+        let notes = "one, two, three, four, five, six, seven, eight, nine";
+        screen.rows([["id", "short"], ["state", notes]].map(|row| row.map(String::from)));
+        screen.rows([["a_name_of_some_length", "a_type", notes].map(String::from)]);
+        assert_snapshot!(screen.into_text(), @"
+        id     short
+        state  one, two, three, four, five, six, seven,
+               eight, nine
+        a_name_of_some_length  a_type
+            one, two, three, four, five, six, seven,
+            eight, nine
+        ");
+    }
+
+    #[test]
+    fn no_line_is_a_workflow_command() {
+        let mut screen = Screen::new(Width::UNLIMITED);
+        screen.line(PLAIN, "  ::error::a");
+        screen.rows([["::error::b ##[error]c".into()]]);
+        assert_eq!(screen.into_text(), "  \\::error::a\n  \\::error::b ##\\[error]c\n");
+    }
 }

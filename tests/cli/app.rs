@@ -162,6 +162,8 @@ impl App {
             .envs(["AUTHOR", "COMMITTER"].map(|who| (format!("GIT_{who}_NAME"), "Tester")))
             .envs(["AUTHOR", "COMMITTER"].map(|who| (format!("GIT_{who}_EMAIL"), "tester@example.com")))
             .env_remove("CLICOLOR_FORCE")
+            .env_remove("COLUMNS")
+            .env_remove("XDG_CONFIG_HOME")
             .env_remove("CI");
         command
     }

@@ -192,5 +192,5 @@ fn a_constant_that_is_changed_in_place_is_followed_or_given_up() {
     let app = tables(&["users a b"]).models(
         "class User < ApplicationRecord\n A = %w[x]\n A.unshift('z')\n enum :a, A\n B = %w[x]\n B.insert(0, 'z')\n enum :b, B\nend",
     );
-    app.run("schema users").exits(0).prints(&[r#"{"z":0,"x":1}"#, "enum b are only known at run time"]);
+    app.run("schema users").exits(0).prints(&["{ z: 0, x: 1 }", "enum b are only known at run time"]);
 }

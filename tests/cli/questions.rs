@@ -124,3 +124,17 @@ fn awkward_names_stay_text() {
     }
     assert!(!app.run("export --format mermaid").out.contains('<'));
 }
+
+#[test]
+fn text_fits_the_width_of_the_terminal() {
+    let app = App::library();
+    for command in ["schema", "schema books loans", "model Book", "path people subjects", "impact books", "lint"] {
+        let text = app.shell(&format!("COLUMNS=80 laranex {command}")).out;
+        assert!(text.lines().count() > 3 && text.lines().all(|line| line.chars().count() <= 80), "{text}");
+    }
+}
+
+#[test]
+fn a_misspelt_column_is_answered_with_the_nearest() {
+    App::shop().run("impact orders.nubmer").exits(2).notes(&["Did you mean number?"]);
+}

@@ -29,7 +29,7 @@ impl std::fmt::Display for Json {
 }
 
 /// A model's enum, in the order of its values.
-pub(super) type Labels = IndexMap<String, Stored>;
+pub(crate) type Labels = IndexMap<String, Stored>;
 
 pub(super) fn labels(labels: &rails::Labels) -> Labels {
     rails::by_value(labels).into_iter().map(|(label, value)| (label.clone(), value.clone())).collect()

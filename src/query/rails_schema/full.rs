@@ -10,15 +10,19 @@ use super::models::Model;
 use super::selection::{Origin, Selection};
 use super::warnings;
 use crate::document::{
-    self, Connection, ConstraintKind, Document, Relationship, TableId, TableRef, Tables, group, rails,
+    self, Connection, ConstraintKind, Document, Relationship, TableId, TableRef, Tables, compact, group, rails,
 };
 use crate::query::Warning;
-use crate::query::bounds::all_if_they_fit;
+use crate::query::bounds::{all_if_they_fit, cut};
 use crate::query::lookup::Relation;
 use crate::sql::Dialect;
 
 const MODELS_ARE_LEFT_OUT: &str =
     "Models and associations are left out for size. Ask for one table, or use schema_get_relationships.";
+const KEYS_ARE_LEFT_OUT: &str = "Models, associations and some of the foreign keys that refer to the table are left \
+                                 out for size. schema_get_relationships pages through them.";
+/// Kept free for the count of the keys that are left out.
+const BYTES_FOR_COUNT: usize = 50;
 
 #[derive(Debug, Serialize)]
 pub(crate) struct Full {
@@ -34,6 +38,7 @@ answers! {
         tables: Vec<Table>,
         foreign_keys: Vec<ForeignKey>,
         ?
+        more_foreign_keys: usize,
         schemas: Vec<String>,
         enums: Vec<Enum>,
         views: Vec<View>,
@@ -106,6 +111,7 @@ pub(super) fn full(selection: &Selection, contents: Contents, limit: usize) -> O
         extensions: rails.extensions.clone(),
         tables,
         foreign_keys: foreign_keys_from_and_to(&ids, &all_tables),
+        more_foreign_keys: 0,
         schemas: rails.schemas.clone(),
         enums: enum_types(selection, &selected),
         views: Vec::new(),
@@ -128,6 +134,19 @@ pub(super) fn full(selection: &Selection, contents: Contents, limit: usize) -> O
         }
     }
     Some(Full { origin: selection.origin(), body })
+}
+
+impl Full {
+    /// Keeps the tables' own foreign keys, and as many of the others as fit.
+    pub(super) fn with_fewer_incoming_keys(mut self, limit: usize) -> Self {
+        let is_own = |key: &ForeignKey| self.body.tables.iter().any(|table| table.name == key.from_table);
+        let (own, mut incoming) = std::mem::take(&mut self.body.foreign_keys).into_iter().partition(is_own);
+        self.body.foreign_keys = own;
+        self.body.message = Some(KEYS_ARE_LEFT_OUT);
+        self.body.more_foreign_keys = cut(&mut incoming, limit.saturating_sub(compact(&self).len() + BYTES_FOR_COUNT));
+        self.body.foreign_keys.extend(incoming);
+        self
+    }
 }
 
 fn foreign_keys_from_and_to(ids: &FxHashSet<&TableId>, tables: &Tables) -> Vec<ForeignKey> {

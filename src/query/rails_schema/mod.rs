@@ -3,6 +3,7 @@
 mod associations;
 mod columns;
 mod full;
+mod hubs;
 mod keys;
 pub(crate) mod model;
 mod models;
@@ -16,9 +17,10 @@ use serde::Serialize;
 
 pub(crate) use super::choices::Detail;
 pub(crate) use associations::Association;
-pub(crate) use columns::Column;
+pub(crate) use columns::{Column, Labels};
 pub(crate) use full::{Enum, Full, Table, View};
-pub(crate) use keys::{Constraint, ForeignKey, Index};
+pub(crate) use hubs::referrers;
+pub(crate) use keys::{Constraint, ForeignKey, Index, PerPart};
 pub(crate) use models::Model;
 pub(crate) use overview::{Overview, PrimaryKey, Summary};
 pub(crate) use request::Request;
@@ -80,11 +82,15 @@ pub(crate) fn schema(document: &Document, request: &Request, limit: usize) -> Re
 
 /// Models come only with tables that were asked for, and are the first thing to go for size.
 fn in_full(selection: &Selection, limit: usize) -> Option<Schema> {
-    let attempt =
-        |contents| full::full(selection, contents, limit).map(Schema::Full).filter(|schema| schema.fits(limit));
+    let fitting = |full: Option<Full>| full.map(Schema::Full).filter(|schema| schema.fits(limit));
+    let attempt = |contents| fitting(full::full(selection, contents, limit));
     if selection.is_whole_database() {
-        attempt(Contents::TablesOnly)
-    } else {
-        attempt(Contents::WithModels).or_else(|| attempt(Contents::ModelsLeftOut))
+        return attempt(Contents::TablesOnly);
     }
+    // Nobody can ask for fewer tables than one.
+    let one_with_fewer_keys = || {
+        let full = full::full(selection, Contents::ModelsLeftOut, limit).filter(|_| selection.named.len() == 1);
+        fitting(full.map(|full| full.with_fewer_incoming_keys(limit)))
+    };
+    attempt(Contents::WithModels).or_else(|| attempt(Contents::ModelsLeftOut)).or_else(one_with_fewer_keys)
 }

@@ -4,10 +4,11 @@ use itertools::Itertools;
 use serde::{Serialize, Serializer};
 
 use super::full::Enum;
+use super::hubs::{Hub, hubs};
 use super::keys::{Names, referenced_name};
 use super::selection::{Origin, Selection};
 use super::warnings::{self, Warnings};
-use crate::document::{Connection, Table, Tables, compact};
+use crate::document::{Connection, Table, TableId, Tables, compact};
 use crate::query::Warning;
 use crate::query::bounds::{UNLIMITED, cut, fit};
 
@@ -24,6 +25,9 @@ pub(crate) struct Overview {
     pub origin: Origin,
     #[serde(flatten)]
     pub body: Body,
+    /// One for each of the tables, since a name alone may be in several databases.
+    #[serde(skip)]
+    pub table_ids: Vec<TableId>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -51,6 +55,7 @@ answers! {
         ?
         warnings: Vec<Warning>,
         more_warnings: usize,
+        hubs: Vec<Hub>,
         enums: Vec<Enum>,
         more_enums: usize,
         views: Vec<String>,
@@ -90,7 +95,7 @@ impl Summary {
 pub(super) fn overview(selection: &Selection, offset: usize, message: Option<String>, limit: usize) -> Overview {
     let (selected, all_tables) = (selection.tables(), Tables::of(selection.document));
     let body = Body { table_count: selected.len(), truncated: message.is_some(), message, ..Body::default() };
-    let mut overview = Overview { origin: selection.origin(), body };
+    let mut overview = Overview { origin: selection.origin(), body, table_ids: Vec::new() };
     overview.body.add_all_but_tables(selection, offset, limit);
 
     let on_page = selected.get(offset..).unwrap_or_default();
@@ -108,6 +113,7 @@ pub(super) fn overview(selection: &Selection, offset: usize, message: Option<Str
         body.next_offset = Some(offset + listed.len().max(1));
         body.message.get_or_insert_with(|| MORE_TABLES.into());
     }
+    overview.table_ids = on_page.iter().take(listed.len()).map(|(_, table)| table.id.clone()).collect();
     body.tables = listed;
     overview
 }
@@ -134,6 +140,7 @@ impl Body {
         // These come once, on the first page.
         if selection.is_whole_database() && offset == 0 {
             let rails = selection.connection.rails();
+            self.hubs = hubs(selection.connection);
             self.enums = rails.enums.iter().map(Enum::of).collect();
             self.views = rails.views.iter().map(|view| view.name.clone()).collect();
             self.virtual_tables = rails.virtual_tables.iter().map(|table| table.name.clone()).collect();
