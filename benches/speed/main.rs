@@ -9,6 +9,7 @@
 mod allocator;
 mod floor;
 mod generate;
+mod growth;
 mod migrations;
 mod process;
 mod subject;
@@ -30,6 +31,7 @@ fn main() {
     for app in arguments.iter().map(PathBuf::from) {
         report(&Subject::new(&app, scratch.path(), false), None);
     }
+    growth::report(scratch.path());
     for sql in [false, true].into_iter().filter(|_| arguments.is_empty()) {
         let mut smaller = None;
         for tables in [30, 300, 3_000] {

@@ -92,7 +92,7 @@ impl Server {
     pub(crate) fn call(&mut self, tool: &str, arguments: &Value) -> Option<f64> {
         let started = Instant::now();
         let answer = self.ask("tools/call", &json!({"name": tool, "arguments": arguments}))?;
-        Some(since(started)).filter(|_| !answer.contains("\"isError\":true"))
+        Some(since(started)).filter(|_| answer.contains("\"result\":") && !answer.contains("\"isError\":true"))
     }
 
     pub(crate) fn stop(mut self, ms: f64) -> Option<Cost> {

@@ -9,7 +9,9 @@ use crate::floor;
 use crate::migrations::Added;
 use crate::process::{Cost, Server, median, run, since};
 
-const LARANEX: &str = env!("CARGO_BIN_EXE_laranex");
+pub(crate) const LARANEX: &str = env!("CARGO_BIN_EXE_laranex");
+/// In model files.
+const LARGE_APP: usize = 100;
 const VIEWER: &str = "laranex-schema-viewer";
 
 pub(crate) struct Measured {
@@ -120,6 +122,7 @@ impl Subject {
             ("rails_impact", "", json!({"table": from})),
             ("rails_impact", " name", json!({"table": self.common_column})),
             ("rails_diff", "", json!({"base": "HEAD"})),
+            ("rails_diff", " by default", json!({})),
             ("rails_diagnostics", "", json!({})),
             ("rails_status", "", json!({})),
             ("app_routes", "", json!({})),
@@ -204,7 +207,11 @@ impl Subject {
         );
         for (tool, variant, arguments) in self.calls() {
             note(&format!("`{tool}`{variant}, cold"), median(3, || cold(LARANEX, &root, tool, &arguments)), &|_| None);
-            note(&format!("`{tool}`{variant}, warm p99"), warm(LARANEX, &root, tool, &arguments), &|_| None);
+            note(&format!("`{tool}`{variant}, warm p99"), warm(LARANEX, &root, tool, &arguments), &|ms| {
+                let reads_code = matches!(tool, "rails_impact" | "rails_diagnostics")
+                    || (tool, variant) == ("app_routes", " search");
+                Some(target(ms, if reads_code { 20.0 } else { 5.0 }))
+            });
             if tool.starts_with("schema_") {
                 let viewer = warm(VIEWER, &snapshot, tool, &arguments);
                 note(&format!("`{tool}`, warm p99, `--snapshot`"), warm(LARANEX, &snapshot, tool, &arguments), &|ms| {
@@ -221,22 +228,33 @@ impl Subject {
         all
     }
 
-    /// The commands whose target is a share of an empty `ruby -e 1`.
-    fn beside_ruby(&self) -> impl Iterator<Item = Measured> {
+    /// What has a share of an empty `ruby -e 1` for its target. `run_query` is timed if the app has a grant.
+    fn beside_ruby(&self) -> Vec<Measured> {
+        let [from, to] = self.tables.each_ref().map(String::as_str);
         let commands = [
             (vec!["routes"], 0.4),
             (vec!["packages"], 0.2),
+            (vec!["build", "--output", "-"], 1.0),
+            (vec!["schema"], 1.0),
+            (vec!["schema", from], 1.0),
+            (vec!["model", from], 1.0),
+            (vec!["path", from, to], 1.0),
+            (vec!["export", "--format", "dbml"], 1.0),
+            (vec!["export", "--format", "markdown"], 1.0),
             (vec!["impact", &self.common_column], 2.0),
+            (vec!["diff"], 2.0),
             (vec!["lint"], 3.0),
         ];
-        commands.into_iter().filter_map(|(command, share)| {
-            let (cost, ruby) = paired(|| self.command(&command), || Some(run("ruby", &["-e", "1"])?.ms));
-            let cost = cost?;
-            let against = ruby
-                .is_finite()
-                .then(|| format!("{:.2}× `ruby -e 1`; {}", cost.ms / ruby, target(cost.ms, ruby * share)));
-            Some(Measured { what: format!("`{}`", command.join(" ")), cost, against })
-        })
+        let overview_share = if self.models.len() < LARGE_APP { 0.15 } else { 0.33 };
+        let first_calls = [("rails_schema", json!({}), overview_share), ("run_query", json!({"sql": "SELECT 1"}), 0.5)];
+        let of_calls = first_calls.iter().filter_map(|(tool, arguments, share)| {
+            let first = || cold(LARANEX, &["--root", &self.root], tool, arguments);
+            as_share_of_ruby(format!("Spawn to the first `{tool}`"), *share, first)
+        });
+        let of_commands = commands.iter().filter_map(|(command, share)| {
+            as_share_of_ruby(format!("`{}`, beside Ruby", command.join(" ")), *share, || self.command(command))
+        });
+        of_calls.chain(of_commands).collect()
     }
 
     fn may_edit(&self) -> bool {
@@ -275,6 +293,14 @@ impl Subject {
     }
 }
 
+fn as_share_of_ruby(what: String, share: f64, ours: impl Fn() -> Option<Cost>) -> Option<Measured> {
+    let (cost, ruby) = paired(ours, || Some(run("ruby", &["-e", "1"])?.ms));
+    let cost = cost?;
+    let against =
+        ruby.is_finite().then(|| format!("{:.2}× `ruby -e 1`; {}", cost.ms / ruby, target(cost.ms, ruby * share)));
+    Some(Measured { what, cost, against })
+}
+
 /// Times two things by turns, so that both meet the same machine.
 fn paired(ours: impl Fn() -> Option<Cost>, floor: impl Fn() -> Option<f64>) -> (Option<Cost>, f64) {
     let mut floors = Vec::new();
@@ -295,7 +321,9 @@ fn cold(program: &str, input: &[&str], tool: &str, arguments: &Value) -> Option<
 /// The 99th percentile of 300 calls, or of as many as two seconds allow.
 fn warm(program: &str, input: &[&str], tool: &str, arguments: &Value) -> Option<Cost> {
     let (mut server, mut times) = (Server::start(program, input)?, Vec::new());
-    server.call(tool, arguments)?;
+    for _ in 0..2 {
+        server.call(tool, arguments)?;
+    }
     while times.len() < 300 && times.iter().sum::<f64>() < 2_000.0 {
         times.push(server.call(tool, arguments)?);
     }
