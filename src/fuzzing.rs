@@ -6,6 +6,8 @@ use crate::code::Code;
 use crate::document::Snapshot;
 use crate::query::changes::{self, Labelled};
 use crate::query::{impact, rails_schema};
+use crate::sql::Dialect;
+use crate::sql::statement::Statement;
 
 fn app(files: &[(&str, &[u8])]) {
     let files = Files::in_memory(files);
@@ -65,6 +67,30 @@ pub fn migration(bytes: &[u8]) {
     ]);
 }
 
+/// As the body of `routes.draw`, and as a URL to find among those routes.
+pub fn routes(bytes: &[u8]) {
+    let drawn = [b"Rails.application.routes.draw do\n", bytes, b"\nend\n"].concat();
+    let files = Files::in_memory(&[("config/routes.rb", &drawn)]);
+    for search in [None, Some("GET /users/1")] {
+        let _ = crate::query::routes::routes(&files, None, search);
+    }
+}
+
+/// As a statement for a live database. What would be sent must read just as what was checked.
+pub fn statement(bytes: &[u8]) {
+    let Ok(sql) = std::str::from_utf8(bytes) else { return };
+    for dialect in [Dialect::Postgres, Dialect::MySql, Dialect::Sqlite] {
+        let Ok(checked) = Statement::parse(sql, dialect) else { continue };
+        let sent = Statement::parse(&checked.text, dialect).expect("what is sent can be read");
+        assert_eq!((&sent.text, sent.names()), (&checked.text, checked.names()));
+        let _ = (checked.as_reading(), checked.as_change());
+        let outline = checked.outline();
+        let mut spans =
+            outline.sources.iter().map(|own| &own.written_handle).chain(outline.wildcards.iter().map(|own| &own.span));
+        assert!(spans.all(|span| checked.text.get(span.clone()).is_some()));
+    }
+}
+
 pub fn document(bytes: &[u8]) {
     if let Ok(Ok(snapshot)) = std::str::from_utf8(bytes).map(Snapshot::parse) {
         answers(&snapshot.document, None);
@@ -80,6 +106,8 @@ mod tests {
             ("ruby", super::ruby),
             ("code", super::code),
             ("migration", super::migration),
+            ("routes", super::routes),
+            ("statement", super::statement),
             ("document", super::document),
         ];
         let mut inputs = 0;
