@@ -12,18 +12,23 @@ mod code_uses;
 mod databases;
 mod design;
 mod diff;
+mod exports;
 mod faults;
 mod gates;
 mod growth;
 mod hiding;
 mod hiding_property;
 mod imports;
+#[cfg(feature = "live")]
+mod join_oracle;
 mod large_dumps;
 mod layout;
 mod lint;
 mod lint_fixes;
 #[cfg(feature = "live")]
 mod live;
+mod manual;
+mod manual_rules;
 mod mcp;
 mod migration_app;
 mod migration_diff;

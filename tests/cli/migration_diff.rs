@@ -217,15 +217,8 @@ fn a_hidden_name_leaves_through_no_change_risk_note_or_path() {
     }
 }
 
-fn shop_on_its_branch() -> App {
+pub(crate) fn shop_on_its_branch() -> App {
     committed(App::shop()).with(SHOPS_PENDING_MIGRATION, &App::copy("examples/shop").read(SHOPS_PENDING_MIGRATION))
-}
-
-#[test]
-fn the_manual_shows_what_diff_prints_for_the_example_app() {
-    let run = shop_on_its_branch().run("diff main...");
-    let (_, after_the_commit) = run.out.split_once("\n\n").unwrap();
-    assert!(std::fs::read_to_string("docs/migrations.md").unwrap().contains(after_the_commit), "{after_the_commit}");
 }
 
 #[test]
