@@ -116,8 +116,11 @@ impl<'a> Guard<'a> {
             self.check_call(mention, &outline, purpose)?;
         }
         for source in outline.sources.iter().filter(|_| self.dialect == Dialect::Postgres) {
+            // `, users u` is no use of the row of another select's `users`.
+            let is_itself =
+                |other: &Source| std::ptr::eq(other, source) || (source.alias.is_some() && other.path == source.path);
             for mention in source.as_mentions() {
-                self.check_mention(&mention, guarded.iter().filter(|(other, _)| !std::ptr::eq(*other, source)))?;
+                self.check_mention(&mention, guarded.iter().filter(|(other, _)| !is_itself(other)))?;
             }
         }
         wildcards::replaced(statement, &outline, &guarded)
