@@ -64,6 +64,9 @@ impl Export {
             Part { centres: &centres, depth: self.depth, excluded: &self.exclude, database, columns: self.columns };
         warn_of_idle_patterns(document, &self.exclude);
         let diagram = Diagram::of(document, part);
+        if diagram.is_empty() && !self.exclude.is_empty() {
+            bail!("--exclude leaves no table to draw");
+        }
         let text = match self.format {
             Format::Mermaid => mermaid::render(&diagram)?,
             Format::Dbml if self.columns == Columns::None => {

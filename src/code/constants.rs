@@ -17,8 +17,14 @@ pub(super) struct Constants<'a> {
 
 /// In lower case and without underscores, a path and its constant are the same under any inflection.
 fn plain(name: &str) -> String {
-    let mut plain = name.replace("::", "/");
-    plain.retain(|c| c != '_');
+    let mut plain = String::with_capacity(name.len());
+    for c in name.chars().filter(|c| *c != '_') {
+        match c {
+            ':' if plain.ends_with('/') => {}
+            ':' => plain.push('/'),
+            other => plain.push(other),
+        }
+    }
     plain.make_ascii_lowercase();
     plain
 }
@@ -48,6 +54,11 @@ impl<'a> Constants<'a> {
         self.of_files.get(&plain(full_name)).copied()
     }
 
+    fn has_path_for(&self, full_name: &str) -> bool {
+        let name = plain(full_name);
+        self.of_files.contains_key(&name) || self.of_folders.contains(&name)
+    }
+
     /// `scopes` are where Ruby looks before the top level, in order. `in_file` are the full names that the file defines.
     pub(super) fn model<'s>(
         &self,
@@ -64,14 +75,11 @@ impl<'a> Constants<'a> {
         }
         let first_part = written.split("::").next().unwrap_or(written);
         for scope in scopes {
-            let model = models.with_class(&format!("{scope}::{written}"));
+            let full_name = [scope, "::", written].concat();
+            let model = models.with_class(&full_name);
             // Ruby goes no further once a scope has the first part.
-            let start = format!("{scope}::{first_part}");
-            if model.is_some()
-                || in_file.contains(&start)
-                || self.file_of(&start).is_some()
-                || self.of_folders.contains(&plain(&start))
-            {
+            let start = &full_name[..full_name.len() - written.len() + first_part.len()];
+            if model.is_some() || in_file.contains(start) || self.has_path_for(start) {
                 return model;
             }
         }

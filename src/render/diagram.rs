@@ -75,6 +75,10 @@ impl<'a> Diagram<'a> {
         Self { document, part, tables, links, outermost, all_tables: Tables::of(document), links_by_table, kept }
     }
 
+    pub(crate) fn is_empty(&self) -> bool {
+        self.tables.is_empty()
+    }
+
     pub(super) fn table(&self, id: &TableId) -> &TableRef<'a> {
         self.all_tables.get(id).expect("a document's links are between its tables")
     }

@@ -78,5 +78,6 @@ fn before_action(before: &BeforeActionRow) -> String {
         labelled_names("unless", &before.unless),
         flag(before.conditional, "conditional"),
         labelled("at", Some(&before.at)),
+        labelled("defined at", before.defined_at.as_ref()),
     ])
 }

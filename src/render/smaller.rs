@@ -41,7 +41,7 @@ pub(super) fn options(diagram: &Diagram, fits: impl Fn(&Diagram) -> bool) -> Vec
         );
         return found;
     }
-    if part.database.is_none() && document.connections.len() > 1 {
+    if part.database.is_none() && document.connections.iter().filter(|own| !own.tables.is_empty()).count() > 1 {
         let databases = document.connections.iter().filter(|own| !own.tables.is_empty() && is_plain(&own.name));
         found.extend(
             databases.filter_map(|own| with(format!("--database {}", own.name), Part { database: Some(own), ..part })),

@@ -12,6 +12,8 @@ use crate::text::{clip, printable};
 /// The other places are only named.
 const MOST_QUOTED: usize = 3;
 const LONGEST_LINE: usize = 160;
+/// For a line's number, and the bar after it.
+const MARGIN: usize = 10;
 
 /// `line_at` gives the text of a line, where that may be shown.
 pub(crate) fn render(
@@ -24,7 +26,7 @@ pub(crate) fn render(
     for diagnostic in diagnostics {
         let locations = &diagnostic.rails().locations;
         let (quoted, others) = locations.split_at(locations.len().min(MOST_QUOTED));
-        let quoted = quoted.iter().map(|at| location(at, line_at(at).as_deref()));
+        let quoted = quoted.iter().map(|at| location(at, line_at(at).as_deref(), width));
         let others = (!others.is_empty()).then(|| printable(&others.iter().join(", ")).into_owned());
         let others = others.map(|places| Level::NOTE.with_name("also at").message(places));
         let fix = diagnostic.rails().fix.iter().map(|fix| Level::HELP.with_name("fix").message(printable(fix)));
@@ -38,7 +40,7 @@ pub(crate) fn render(
     text
 }
 
-/// The renderer cuts a line of source to the width, and leaves a message as long as it is.
+/// The renderer leaves a message as long as it is.
 fn fitted(line: &str, width: Width) -> Vec<String> {
     if textwrap::core::display_width(line) <= width.columns() { vec![line.into()] } else { width.wrap("", line, 4) }
 }
@@ -57,10 +59,13 @@ fn title(diagnostic: &Diagnostic) -> Group<'_> {
 }
 
 /// A line of source, underlined; or only its place, if there is no text to show.
-fn location<'a>(source: &'a Source, line: Option<&str>) -> Element<'a> {
+fn location<'a>(source: &'a Source, line: Option<&str>, width: Width) -> Element<'a> {
     let path = printable(&source.file);
     let Some(number) = source.line.map(|number| number.get() as usize) else { return Origin::path(path).into() };
-    let line = printable(&clip(&line.unwrap_or_default().replace('\t', "  "), LONGEST_LINE)).trim_end().to_owned();
+    let line =
+        printable(&clip(&line.unwrap_or_default().replace('\t', "  "), LONGEST_LINE.min(width.columns() - MARGIN)))
+            .trim_end()
+            .to_owned();
     if line.is_empty() {
         return Origin::path(path).line(number).into();
     }

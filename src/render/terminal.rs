@@ -5,6 +5,7 @@ use itertools::Itertools;
 use unicode_width::UnicodeWidthStr;
 
 use super::Width;
+use super::width::longest_word;
 use crate::query::Warning;
 use crate::text::printable;
 
@@ -19,9 +20,11 @@ pub(super) const YELLOW: Style = AnsiColor::Yellow.on_default();
 const WIDEST_COLUMN: usize = 64;
 
 /// With less room than this beside the other cells, a long cell goes under them.
-const NARROWEST_COLUMN: usize = 30;
+const NARROWEST_COLUMN: usize = 36;
 /// How much deeper than its start a line goes on.
 const CONTINUED: usize = 4;
+/// In percent.
+const MOST_CELLS: usize = 85;
 const GAP: &str = "  ";
 
 /// Every piece of text goes in through here, so that none of it can act on the terminal.
@@ -93,9 +96,16 @@ impl Screen {
     /// Rows in aligned columns. A column that is empty in every row takes no room.
     pub(super) fn rows<const N: usize>(&mut self, rows: impl IntoIterator<Item = [String; N]>) {
         let rows: Vec<[String; N]> = rows.into_iter().map(|row| row.map(|cell| printable(&cell).into())).collect();
-        let widest = WIDEST_COLUMN.min(self.width.columns() * 2 / 5);
-        let width_of = |column: usize| rows.iter().map(|row| row[column].width()).max().unwrap_or(0).min(widest);
-        let widths: [usize; N] = std::array::from_fn(width_of);
+        let width_of = |column: usize, share: usize| {
+            let in_order: Vec<usize> =
+                rows.iter().map(|row| row[column].width()).filter(|width| *width > 0).sorted().collect();
+            in_order.get(in_order.len().saturating_sub(1) * share / 100).map_or(0, |width| WIDEST_COLUMN.min(*width))
+        };
+        let mut widths: [usize; N] = std::array::from_fn(|column| width_of(column, 100));
+        if !self.has_room_for(widths.iter().map(|width| width + GAP.len()).sum()) {
+            // A few long cells then stand out of line, so that most rows stay whole.
+            widths = std::array::from_fn(|column| width_of(column, MOST_CELLS).min(self.width.columns() * 2 / 5));
+        }
         for row in &rows {
             self.row(row.iter().zip(widths).filter(|(_, width)| *width > 0));
         }
@@ -116,11 +126,10 @@ impl Screen {
     }
 
     fn wrap_rest_of_row(&mut self, start: &str, rest: &str) {
-        let longest_word = rest.split(' ').map(UnicodeWidthStr::width).max().unwrap_or(0);
         let deeper = GAP.len() + CONTINUED;
         if start == GAP {
             self.push(PLAIN, self.width.wrap(start, rest, deeper));
-        } else if self.has_room_for(start.width() + longest_word.max(NARROWEST_COLUMN)) {
+        } else if self.has_room_for(start.width() + longest_word(rest).max(NARROWEST_COLUMN)) {
             self.push(PLAIN, self.width.wrap(start, rest, start.width()));
         } else {
             self.push(PLAIN, [start.trim_end().into()]);
@@ -165,10 +174,10 @@ mod tests {
     fn a_long_cell_is_wrapped_in_its_column_or_under_its_row() {
         let mut screen = Screen::new(Width::of(50));
         let notes = "one, two, three, four, five, six, seven, eight, nine";
-        screen.rows([["id", "short"], ["state", notes]].map(|row| row.map(String::from)));
+        screen.rows([["other", "short"], ["state", notes]].map(|row| row.map(String::from)));
         screen.rows([["a_name_of_some_length", "a_type", notes].map(String::from)]);
         assert_snapshot!(screen.into_text(), @"
-        id     short
+        other  short
         state  one, two, three, four, five, six, seven,
                eight, nine
         a_name_of_some_length  a_type

@@ -5,6 +5,8 @@ use textwrap::{Options, WordSeparator, WordSplitter};
 
 /// Nothing reads well in less.
 const NARROWEST: usize = 40;
+/// A longer one is prose, such as a message in a line of code.
+const LONGEST_STRING: usize = 40;
 
 /// How many characters a line may have.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -39,7 +41,11 @@ impl Width {
     }
 }
 
-/// A string in quotes is one word, since a new line would change its value for whoever copies it.
+pub(super) fn longest_word(text: &str) -> usize {
+    words(text).map(|word| textwrap::core::display_width(&word)).max().unwrap_or(0)
+}
+
+/// A short string in quotes is one word, since a new line would change its value for whoever copies it.
 fn words(text: &str) -> Box<dyn Iterator<Item = Word<'_>> + '_> {
     let (mut words, mut start) = (Vec::new(), 0);
     let (mut open_quote, mut before) = (None, ' ');
@@ -51,7 +57,12 @@ fn words(text: &str) -> Box<dyn Iterator<Item = Word<'_>> + '_> {
         let is_apostrophe = before.is_alphanumeric();
         match open_quote {
             Some(quote) if c == quote => open_quote = None,
-            None if matches!(c, '\'' | '"') && !is_apostrophe && text[at + 1..].contains(c) => open_quote = Some(c),
+            None if matches!(c, '\'' | '"')
+                && !is_apostrophe
+                && text[at + 1..].chars().take(LONGEST_STRING).any(|later| later == c) =>
+            {
+                open_quote = Some(c)
+            }
             _ => {}
         }
         before = c;

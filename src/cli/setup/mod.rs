@@ -16,7 +16,7 @@ use super::options::Root;
 use super::outcome::Outcome;
 use super::output;
 use crate::app::{App, Files};
-use crate::error::{Result, error};
+use crate::error::{Result, bail, error};
 use clients::{Client, Launch};
 use project::Project;
 
@@ -40,6 +40,10 @@ pub(super) struct Setup {
 impl Setup {
     pub(super) fn run(self) -> Result<Outcome> {
         let (client, project) = (self.client, Project::around(self.root.find()?));
+        let skill = skill::path(client, &project);
+        if self.skill && skill.is_none() {
+            bail!("this client reads no skills from a project, so leave out --skill");
+        }
         let files = Files::work_tree(&project.app);
         let is_bundled = App::read(&files).gems.has("laranex");
         let (path, launch) = (client.file(&project.folder)?, client.launch(&project, is_bundled)?);
@@ -59,10 +63,12 @@ impl Setup {
         } else {
             output::note(&format!("This belongs in {}; --write merges it in.", path.display()));
         }
-        if self.skill {
-            output::note(&skill::install(client, &project, &inputs)?);
-        } else if skill::path(client, &project).is_some_and(|path| !path.exists()) {
-            output::note("--skill also installs a skill that tells the agent when to call which tool.");
+        match skill {
+            Some(path) if self.skill => output::note(&skill::install(&path, &project, &inputs)?),
+            Some(path) if !path.exists() => {
+                output::note("--skill also installs a skill that tells the agent when to call which tool.")
+            }
+            _ => {}
         }
         if let Some(way) = project.way_from_top().filter(|_| client.is_per_project()) {
             output::note(&format!(

@@ -1,6 +1,6 @@
 //! The skill that tells an agent which tool answers which question.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::clients::Client;
 use super::project::Project;
@@ -15,12 +15,11 @@ pub(super) fn path(client: Client, project: &Project) -> Option<PathBuf> {
 }
 
 /// A sentence on what was done. A file that is there may hold the team's own words, and stays.
-pub(super) fn install(client: Client, project: &Project, inputs: &Inputs) -> Result<String> {
-    let path = path(client, project).ok_or_else(|| error!("this client reads no skills from a project"))?;
+pub(super) fn install(path: &Path, project: &Project, inputs: &Inputs) -> Result<String> {
     if path.exists() {
         return Ok(format!("{} is there already, and is left as it is.", path.display()));
     }
-    let destination = Destination::in_repository(&path, &project.folder, inputs)?;
+    let destination = Destination::in_repository(path, &project.folder, inputs)?;
     let folder = destination.file().and_then(|file| file.parent());
     folder
         .map(std::fs::create_dir_all)

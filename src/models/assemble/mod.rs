@@ -2,6 +2,7 @@
 
 mod assembly;
 mod details;
+mod discard;
 mod joins;
 mod labels;
 mod models;

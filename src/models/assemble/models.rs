@@ -4,6 +4,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::assembly::Assembly;
+use super::discard;
 use crate::document::rails::{self, Unmapped};
 use crate::document::{Certainty, Diagnostic, DiagnosticKind, Model, Severity, Subject};
 use crate::models::association::{ClassId, Macro, Target};
@@ -19,6 +20,13 @@ fn virtual_attributes(classes: &[&Class]) -> Vec<String> {
     let declared = classes.iter().flat_map(|class| &class.attributes);
     let plain = declared.filter(|(name, column)| column.is_none() && !stored.contains(name));
     plain.map(|(name, _)| name.clone()).sorted().dedup().collect()
+}
+
+/// A scope of the app's own replaces a gem's of the same name.
+fn with_those_of_gems(mut own: Vec<rails::Scope>, mut of_gems: Vec<rails::Scope>) -> Vec<rails::Scope> {
+    of_gems.retain(|scope| own.iter().all(|other| other.name != scope.name));
+    own.extend(of_gems);
+    own
 }
 
 fn includes(classes: &[&Class]) -> Vec<String> {
@@ -47,7 +55,7 @@ impl<'a> Assembly<'a> {
             encrypted: behaviour.encrypted,
             filled_in: behaviour.filled_in,
             own_destroy: classes.has_instance_method(class, "destroy"),
-            scopes: behaviour.scopes,
+            scopes: with_those_of_gems(behaviour.scopes, discard::scopes(classes, class, &declaring_classes)),
             skipped_callbacks: behaviour.skipped_callbacks,
             state_machines: behaviour.state_machines,
             stored: behaviour.stored,

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::target::Target;
-use crate::document::{Diagnostic, DiagnosticKind, Document, Model, Severity, SubjectType, TableId};
+use crate::document::{Diagnostic, DiagnosticKind, Document, Model, Severity, Source, SubjectType, TableId};
 
 const MOST_NAMED: usize = 8;
 
@@ -15,20 +15,30 @@ pub(super) fn warning(document: &Document, target: &Target) -> Option<String> {
     if document.models.is_empty() {
         return Some("No model was read, so there may be more.".into());
     }
-    let gaps = document.diagnostics.iter().filter(|found| is_gap_in_models(found)).collect_vec();
     let near = tables_near(document, target);
-    let models = document.models.iter().filter(|model| model.tables.iter().any(|table| near.contains(table)));
-    let partly_read = models.filter(|model| is_partly_read(model, &gaps)).map(|model| &*model.class_name);
-    // A file that is no known model's may hold a model of any table.
-    let of_no_model =
-        gaps.iter().filter(|gap| gap.subject.r#type == SubjectType::Document && gap.severity != Severity::Info);
-    let files = of_no_model.filter_map(|gap| gap.rails().locations.first()).map(|at| &*at.file);
-    let names = partly_read.chain(files).unique().collect_vec();
-    let mut listed = names.iter().take(MOST_NAMED).join(", ");
-    if names.len() > MOST_NAMED {
-        listed += &format!(" and {} more", names.len() - MOST_NAMED);
+    let models =
+        document.models.iter().filter(|model| model.tables.iter().any(|table| near.contains(table))).collect_vec();
+    let gaps = document.diagnostics.iter().filter(|found| is_gap_in_models(found));
+    let places = gaps.filter_map(|gap| described(gap, &models)).unique().collect_vec();
+    let mut listed = places.iter().take(MOST_NAMED).join(", ");
+    if places.len() > MOST_NAMED {
+        listed += &format!(" and {} more", places.len() - MOST_NAMED);
     }
-    (!names.is_empty()).then(|| format!("Not read in full, so there may be more: {listed}. See the diagnostics."))
+    (!places.is_empty()).then(|| format!("There may be more, since these lines were not understood: {listed}."))
+}
+
+/// `app/models/post.rb:3 (Post)`. Nothing if it concerns none of the models.
+fn described(gap: &Diagnostic, models: &[&Model]) -> Option<String> {
+    let place = gap.rails().locations.first()?;
+    // A file that is no known model's may hold a model of any table.
+    let may_hide_a_model = gap.subject.r#type == SubjectType::Document && gap.severity != Severity::Info;
+    let concerned =
+        models.iter().filter(|model| concerns(gap, place, model)).map(|model| &model.class_name).collect_vec();
+    match concerned[..] {
+        [] => may_hide_a_model.then(|| place.to_string()),
+        [one] => Some(format!("{place} ({one})")),
+        [first, ..] => Some(format!("{place} ({first} and {} more)", concerned.len() - 1)),
+    }
 }
 
 fn is_gap_in_models(diagnostic: &Diagnostic) -> bool {
@@ -49,23 +59,20 @@ fn tables_near<'a>(document: &'a Document, target: &Target<'a>) -> FxHashSet<&'a
     others.map(|(_, there)| &there.table).chain([own]).collect()
 }
 
-fn is_partly_read(model: &Model, gaps: &[&Diagnostic]) -> bool {
-    let is_about_it = |gap: &&Diagnostic| {
-        let of_subject = gap.subject.id.as_deref().and_then(|id| id.split('#').next());
-        let in_its_file =
-            gap.rails().locations.first().zip(model.source.as_ref()).is_some_and(|(at, own)| at.file == own.file);
-        of_subject == Some(&model.id) || in_its_file
-    };
-    model.rails().unknown_module || gaps.iter().any(is_about_it) || has_gap_in_a_module(model, gaps)
+fn concerns(gap: &Diagnostic, place: &Source, model: &Model) -> bool {
+    // An enum's unknown values hide no use of a column.
+    if model.rails().enums.iter().any(|declared| declared.source.as_ref() == Some(place)) {
+        return false;
+    }
+    let is_subject = gap.subject.id.as_deref().and_then(|id| id.split('#').next()) == Some(&model.id);
+    is_subject || model.source.as_ref().is_some_and(|own| own.file == place.file) || mixes_in(model, &place.file)
 }
 
 /// Rails keeps the module `Shop::Priced` in `shop/priced.rb`.
-fn has_gap_in_a_module(model: &Model, gaps: &[&Diagnostic]) -> bool {
+fn mixes_in(model: &Model, file: &str) -> bool {
     let letters = |name: &str| name.replace("::", "/").replace('_', "").to_lowercase();
-    let files = gaps.iter().filter_map(|gap| gap.rails().locations.first()?.file.strip_suffix(".rb")).map(letters);
-    let modules = model.rails().includes.iter().chain(&model.rails().extends).map(|name| format!("/{}", letters(name)));
-    let modules = modules.collect_vec();
-    !modules.is_empty() && files.into_iter().any(|file| modules.iter().any(|module| file.ends_with(module)))
+    let (file, mut modules) = (letters(file), model.rails().includes.iter().chain(&model.rails().extends));
+    modules.any(|module| file.ends_with(&format!("/{}.rb", letters(module))))
 }
 
 #[cfg(test)]
@@ -81,7 +88,10 @@ mod tests {
             .expecting_problem("only known at run time")
             .document();
         let warning = |name| impact(&document, None, name, None).unwrap().warning;
-        assert_eq!(warning("users").unwrap(), "Not read in full, so there may be more: Post. See the diagnostics.");
+        assert_eq!(
+            warning("users").unwrap(),
+            "There may be more, since these lines were not understood: app/models/post.rb:2 (Post)."
+        );
         assert_eq!(warning("posts.user_id"), warning("users"));
         assert_eq!([warning("users.name"), warning("tags")], [None, None]);
     }

@@ -19,11 +19,16 @@ impl Joins<'_> {
     /// `Story.joins(:tags)`, if that one association is the whole path, and the SQL has all that narrows it.
     pub(super) fn by_one_association(&self, path: &Declared) -> Option<String> {
         let owner = self.associations.model(&path.association.model)?;
-        let has_subclass =
-            self.named.from.into_iter().chain(self.named.to).chain([owner]).any(Model::is_subclass_on_table);
-        let starts_at_owner = self.named.from.is_none_or(|model| model.id == owner.id);
-        (!path.is_reversed && !has_subclass && starts_at_owner)
-            .then(|| format!("{}.joins({})", owner.class_name, ruby_symbol(&path.association.name)))
+        let related = self.associations.related_model(path.association);
+        // The SQL has the type of a subclass at its start only if that was named.
+        let start = self.named.from.or(Some(owner).filter(|own| !own.is_subclass_on_table()))?;
+        let is_its_own =
+            self.associations.find(&start.id, &path.association.name).is_some_and(|own| own.id == path.association.id);
+        let subclass = self.named.to.filter(|model| model.is_subclass_on_table());
+        let ends_there =
+            subclass.is_none_or(|wanted| related.is_some_and(|own| self.associations.descends(own, wanted)));
+        (!path.is_reversed && is_its_own && ends_there)
+            .then(|| format!("{}.joins({})", start.class_name, ruby_symbol(&path.association.name)))
     }
 
     /// `Order.joins(customer: :country)`.

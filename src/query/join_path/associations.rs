@@ -30,6 +30,17 @@ impl<'a> Associations<'a> {
         self.model(relationship.related_model.as_ref()?)
     }
 
+    pub(super) fn descends(&self, model: &Model, ancestor: &Model) -> bool {
+        model.lineage(&self.models).any(|own| own.id == ancestor.id)
+    }
+
+    /// Two subclasses on one table share none, unless one descends from the other.
+    pub(super) fn may_share_rows(&self, one: Option<&Model>, other: Option<&Model>) -> bool {
+        let subclasses =
+            one.zip(other).filter(|(one, other)| one.is_subclass_on_table() && other.is_subclass_on_table());
+        subclasses.is_none_or(|(one, other)| self.descends(one, other) || self.descends(other, one))
+    }
+
     pub(super) fn find(&self, model: &ModelId, name: &str) -> Option<&'a Relationship> {
         let mut lineage = self.model(model)?.lineage(&self.models);
         lineage.find_map(|model| self.by_name.get(&(&model.id, name)).copied())

@@ -34,13 +34,18 @@ pub(super) fn paths<'a>(
     associations: &Associations<'a>,
     graph: &Graph<'a>,
     ends: Ends<Node>,
+    named: Ends<Option<&Model>>,
 ) -> Vec<Declared<'a>> {
     let (from, to) = (&graph.table(ends.from).id, &graph.table(ends.to).id);
     let path = |association: &'a Relationship| {
         let (own, related) = (&association.table, association.related_table.as_ref()?);
+        let classes = (associations.model(&association.model), associations.related_model(association));
+        let leads = |start: Option<&Model>, end: Option<&Model>| {
+            associations.may_share_rows(start, classes.0) && associations.may_share_rows(end, classes.1)
+        };
         let is_reversed = match (own, related) {
-            tables if tables == (from, to) => false,
-            tables if tables == (to, from) => true,
+            tables if tables == (from, to) && leads(named.from, named.to) => false,
+            tables if tables == (to, from) && leads(named.to, named.from) => true,
             _ => return None,
         };
         let mut tracer = Tracer { graph, associations, steps: Vec::new(), is_exact: true, arrivals: Vec::new() };

@@ -16,6 +16,7 @@ mod search;
 mod simple_scope;
 mod sql;
 mod step;
+mod warnings;
 
 use itertools::Itertools;
 
@@ -87,8 +88,8 @@ fn best_paths(document: &Document, ends: Ends<NamedTable>) -> Vec<JoinPath> {
     let polymorphic_links = polymorphic::links(document, &associations);
     let graph = Graph::new(document, connection, &tables, &scopes, &polymorphic_links);
     let nodes = Ends { from: graph.node(ends.from.table), to: graph.node(ends.to.table) };
-    let declared = declared::paths(document, &associations, &graph, nodes);
     let named = Ends { from: ends.from.model, to: ends.to.model };
+    let declared = declared::paths(document, &associations, &graph, nodes, named);
     let writer = Writer { document, connection, joins: Joins { graph: &graph, associations: &associations, named } };
     search::best_paths(&graph, nodes, &declared).iter().map(|steps| writer.path(steps, &declared)).collect()
 }
@@ -104,16 +105,15 @@ impl Writer<'_> {
         let Joins { graph, associations, named } = self.joins;
         let statement = Statement::new(graph, self.connection, steps);
         let declarations: Vec<&Declared> = declared.iter().filter(|path| path.steps == steps).collect();
-        let restrictions =
-            Restrictor { document: self.document, associations, named }.of(&statement.tables(), &declarations);
-        let exact = declarations.iter().copied().filter(|path| path.is_exact).chain(restrictions.of_association);
-        let by_one_association = exact.clone().find_map(|path| self.joins.by_one_association(path));
-        let narrower = declarations.first().filter(|_| exact.count() == 0).map(|path| &path.association.id);
-        let left_out = restrictions.left_out.iter().unique().join(", ");
+        let is_enforced = steps.iter().all(|step| graph.edge(*step).link.foreign_key.is_some());
+        let restrictor = Restrictor { document: self.document, associations, named, is_enforced };
+        let restrictions = restrictor.of(&statement.tables(), &declarations);
+        let mut exact = declarations.iter().copied().filter(|path| path.is_exact).chain(restrictions.of_association);
+        let by_one_association = exact.find_map(|path| self.joins.by_one_association(path));
         let warnings = [
-            meeting_warning(graph, steps),
-            narrower.map(|association| format!("{association} joins fewer rows, by a scope or a subclass.")),
-            (!left_out.is_empty()).then(|| format!("The SQL leaves out the default_scope of {left_out}.")),
+            warnings::of_meeting(graph, steps),
+            warnings::of_default_scopes(&restrictions.left_out),
+            warnings::of_scope(&self.joins, steps, &declarations).filter(|_| restrictions.of_association.is_none()),
         ];
         let step_by_step = || self.joins.step_by_step(steps).filter(|_| restrictions.of_association.is_none());
         JoinPath {
@@ -124,11 +124,6 @@ impl Writer<'_> {
             warning: Some(warnings.into_iter().flatten().join(" ")).filter(|text| !text.is_empty()),
         }
     }
-}
-
-fn meeting_warning(graph: &Graph, steps: &[Step]) -> Option<String> {
-    let busiest = graph.meetings(steps).max_by_key(|node| graph.referrers(*node))?;
-    Some(format!("Pairs all rows that share a row of {}.", graph.table(busiest).name))
 }
 
 #[cfg(test)]
@@ -229,7 +224,7 @@ mod tests {
         assert_snapshot!(path(&app.document(), "User", "Post"), @r#"
         1. users → posts
           posts.user_id = users.id  multiplies rows, no foreign key
-          User#posts joins fewer rows, by a scope or a subclass.
+          The SQL leaves out the scope of User#posts: -> { where(state: current_state) }
           FROM "users"
           JOIN "posts" ON "posts"."user_id" = "users"."id"
         "#);
@@ -243,7 +238,6 @@ mod tests {
             ("where.not(state: 'open', id: 1)", "all"),
             ("where(state: 1)", "all"),
             ("where(state: 'open')", "where(state: 'closed')"),
-            ("where(state: 'open')", "unscope(where: :state)"),
         ] {
             let app =
                 App::ruby("create_table :users\ncreate_table(:posts) { |t| t.references :user; t.string :state }")
@@ -252,6 +246,40 @@ mod tests {
             let text = path(&app.document(), "User", "Post");
             assert!(text.contains("leaves out the default_scope of Post") && !text.contains("'open'"), "{text}");
         }
+    }
+
+    #[test]
+    fn discards_scopes_have_the_models_own_column() {
+        let document = App::ruby(
+            "create_table(:users) { |t| t.datetime :gone_at }\ncreate_table(:posts) { |t| t.references :user }",
+        )
+        .model(
+            "User",
+            "include Discard::Model\nself.discard_column = :gone_at\ndefault_scope -> { kept }\nhas_many :posts",
+        )
+        .model("Post", "belongs_to :user, -> { with_discarded }")
+        .document();
+        assert!(path(&document, "User", "Post").contains(r#"WHERE "users"."gone_at" IS NULL"#));
+        assert_snapshot!(path(&document, "Post", "User"), @r#"
+        1. posts → users
+          posts.user_id = users.id  no foreign key
+          Post.joins(:user)
+          FROM "posts"
+          JOIN "users" ON "posts"."user_id" = "users"."id"
+        "#);
+    }
+
+    #[test]
+    fn a_sibling_classs_association_is_not_followed_forwards() {
+        let document = App::ruby("create_table(:users) { |t| t.string :type; t.bigint :boss_id }")
+            .model("User", "")
+            .with("app/models/staff.rb", "class Boss < User; has_many :clerks, foreign_key: :boss_id; end\nclass Clerk < User; belongs_to :boss; end")
+            .document();
+        let best = &super::paths(&document, "Clerk", "Boss").unwrap().routes[0];
+        assert_eq!(
+            (&*best.hops[0].on, best.active_record.as_deref()),
+            ("users.boss_id = users_2.id", Some("Clerk.joins(:boss)"))
+        );
     }
 
     #[test]

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::associations::Associations;
 use super::declared::{Arrival, Declared};
-use super::simple_scope::{Restriction, Scoped};
+use super::simple_scope::{Restriction, Scoped, Test};
 use super::step::Ends;
 use crate::document::rails::Stored;
 use crate::document::{Document, Model, TableRef};
@@ -29,17 +29,15 @@ pub(super) struct Restrictor<'a> {
     pub associations: &'a Associations<'a>,
     /// The models by which the two ends were named.
     pub named: Ends<Option<&'a Model>>,
+    /// Each of the path's joins has a foreign key, and so means something without any scope.
+    pub is_enforced: bool,
 }
 
 impl<'a> Restrictor<'a> {
     /// `declarations` are the associations that make this path.
     pub(super) fn of(&self, tables: &[&'a TableRef<'a>], declarations: &[&'a Declared<'a>]) -> Restrictions<'a> {
         let mut found = Restrictions { by_table: vec![Vec::new(); tables.len()], ..Restrictions::default() };
-        // Where some association joins all the rows, those are what is meant.
-        let is_narrowed = !declarations.iter().any(|path| path.is_exact);
-        let written =
-            declarations.iter().filter(|_| is_narrowed).find_map(|path| Some((*path, self.of_declared(path, tables)?)));
-        if let Some((path, by_table)) = written {
+        if let Some((path, by_table)) = self.meant_association(tables, declarations) {
             (found.of_association, found.by_table) = (Some(path), by_table);
         }
         let declaration = found.of_association.or_else(|| declarations.iter().copied().find(|path| !path.is_reversed));
@@ -57,6 +55,20 @@ impl<'a> Restrictor<'a> {
             self.add_default_scope(&mut found, position, table, named.first().copied(), &arriving);
         }
         found
+    }
+
+    /// The association with a scope or a subclass that the path stands for. Nothing if all the rows are meant.
+    fn meant_association(
+        &self,
+        tables: &[&'a TableRef<'a>],
+        declarations: &[&'a Declared<'a>],
+    ) -> Option<(&'a Declared<'a>, Vec<Vec<Restriction>>)> {
+        if declarations.iter().any(|path| path.is_exact && !path.is_reversed) {
+            return None;
+        }
+        let is_plain_join_known = self.is_enforced && declarations.iter().any(|path| path.is_exact);
+        let mut written = declarations.iter().filter_map(|path| Some((*path, self.of_declared(path, tables)?)));
+        written.find(|(_, by_table)| !is_plain_join_known || !by_table.iter().flatten().any(Restriction::narrows))
     }
 
     /// Nothing unless SQL can say all that narrows the association.
@@ -98,15 +110,16 @@ impl<'a> Restrictor<'a> {
         let mut scopes = arriving.iter().flat_map(|arrival| &arrival.association.constraints);
         let is_unwritten = found.of_association.is_none() && arriving.iter().any(|arrival| !arrival.holds_scope);
         let may_unscope = is_unwritten && scopes.any(|scope| UNSCOPING_WORDS.iter().any(|word| scope.contains(word)));
-        for model in models.iter().filter(|model| model.rails().default_scope) {
+        // The warning about that scope then says all that is known.
+        for model in models.iter().filter(|model| model.rails().default_scope && !may_unscope) {
+            let earlier = &mut found.by_table[position];
+            let is_lifted =
+                |own: &Restriction| earlier.iter().any(|other| other.column == own.column && !other.narrows());
             let read = Scoped { model, table, associations: self.associations }.by_default();
-            let is_clear = |own: &Vec<Restriction>| {
-                models.len() == 1 && !may_unscope && !share_a_column(own, &found.by_table[position])
-            };
-            match read {
+            match read.map(|all| all.into_iter().filter(|own| !is_lifted(own)).collect_vec()) {
                 Some(own) if own.is_empty() => {}
-                Some(own) if is_clear(&own) => {
-                    found.by_table[position].extend(own);
+                Some(own) if models.len() == 1 && !share_a_column(&own, earlier) => {
+                    earlier.extend(own);
                     found.default_scopes.push(&model.class_name);
                 }
                 _ => found.left_out.push(&model.class_name),
@@ -117,10 +130,13 @@ impl<'a> Restrictor<'a> {
     /// The rows of a subclass are those of its own type and its descendants'.
     fn of_subclass(&self, model: &Model) -> Option<Restriction> {
         let column = model.rails().inheritance_column.clone()?;
-        let descends = |other: &Model| other.lineage(&self.associations.models).any(|ancestor| ancestor.id == model.id);
-        let family = self.document.models.iter().filter(|other| other.tables == model.tables && descends(other));
+        let family = self
+            .document
+            .models
+            .iter()
+            .filter(|other| other.tables == model.tables && self.associations.descends(other, model));
         let stored_names = family.map(|member| member.rails().sti_name.as_ref().unwrap_or(&member.class_name));
-        Some(Restriction { column, values: stored_names.cloned().map(Stored::Text).collect(), is_negated: false })
+        Some(Restriction { column, test: Test::OneOf(stored_names.cloned().map(Stored::Text).collect()) })
     }
 }
 

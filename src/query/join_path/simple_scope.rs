@@ -12,12 +12,19 @@ const NEUTRAL_METHODS: [&str; 8] =
 /// Of scopes that name other scopes.
 const DEEPEST: usize = 8;
 
-/// `column IN (values)`, or its negation. `Null` is always the only value.
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Restriction {
     pub column: String,
-    pub values: Vec<Stored>,
-    pub is_negated: bool,
+    pub test: Test,
+}
+
+/// `Null` is always the only one of its values.
+#[derive(Debug, Clone, PartialEq)]
+pub(super) enum Test {
+    OneOf(Vec<Stored>),
+    NoneOf(Vec<Stored>),
+    /// `unscope(where: :column)`, which lifts what the default scope asks of it.
+    Any,
 }
 
 /// The model that a scope is of.
@@ -47,6 +54,12 @@ fn only_expression(node: &Node) -> Option<&Node> {
     if let ([], [only]) = (&block.parameters[..], &block.body[..]) { Some(only) } else { None }
 }
 
+impl Restriction {
+    pub(super) fn narrows(&self) -> bool {
+        self.test != Test::Any
+    }
+}
+
 impl<'a> Scoped<'a> {
     /// Nothing unless all of the scope is understood.
     pub(super) fn read(self, source: &str) -> Option<Vec<Restriction>> {
@@ -63,7 +76,8 @@ impl<'a> Scoped<'a> {
             return None;
         }
         let each = scopes.into_iter().map(|scope| self.read_declared(scope, DEEPEST));
-        each.collect::<Option<Vec<_>>>().map(|all| all.concat())
+        let all = each.collect::<Option<Vec<_>>>()?.concat();
+        all.iter().all(Restriction::narrows).then_some(all)
     }
 
     fn lineage(self) -> impl Iterator<Item = &'a Model> {
@@ -97,12 +111,15 @@ impl<'a> Scoped<'a> {
         let (Start(before), own) = match (&*call.method, &call.arguments[..]) {
             ("where", [conditions]) => (start, self.conditions(conditions)?),
             ("not", [conditions]) => (before_where(call)?, vec![negated(self.conditions(conditions)?)?]),
+            ("unscope", [lifted]) => (start, vec![unscoped(lifted)?]),
             (method, _) if NEUTRAL_METHODS.contains(&method) => (start, Vec::new()),
             (method, []) => (start, self.named(method, depth_left)?),
             _ => return None,
         };
         let earlier = before.map_or(Some(Vec::new()), |receiver| self.chain(receiver, depth_left))?;
-        Some([earlier, own].concat())
+        let undoes =
+            |lifted: &Restriction| lifted.test == Test::Any && earlier.iter().any(|own| own.column == lifted.column);
+        (!own.iter().any(undoes)).then(|| [&earlier[..], &own].concat())
     }
 
     /// One of the model's scopes, or of an enum's.
@@ -133,7 +150,7 @@ impl<'a> Scoped<'a> {
     fn restriction(self, column: &str, written: Vec<Stored>) -> Option<Restriction> {
         let values: Vec<Stored> = written.into_iter().map(|value| self.stored(column, value)).collect::<Option<_>>()?;
         let is_plain = values.len() == 1 || (values.len() > 1 && !values.contains(&Stored::Null));
-        is_plain.then(|| Restriction { column: column.into(), values, is_negated: false })
+        is_plain.then(|| Restriction { column: column.into(), test: Test::OneOf(values) })
     }
 
     /// What Active Record sends for a value. Nothing if it may cast or encrypt it.
@@ -169,8 +186,22 @@ fn before_where(negation: &Call) -> Option<Start<'_>> {
 
 /// With several conditions, the versions of Rails differ.
 fn negated(conditions: Vec<Restriction>) -> Option<Restriction> {
-    let [only] = <[Restriction; 1]>::try_from(conditions).ok()?;
-    Some(Restriction { is_negated: true, ..only })
+    let [Restriction { column, test: Test::OneOf(values) }] = <[Restriction; 1]>::try_from(conditions).ok()? else {
+        return None;
+    };
+    Some(Restriction { column, test: Test::NoneOf(values) })
+}
+
+/// `where: :deleted_at`.
+fn unscoped(argument: &Node) -> Option<Restriction> {
+    let Expr::Hash(pairs) = &argument.expr else { return None };
+    let [Pair { key: Some(key), value }] = &pairs[..] else { return None };
+    match (plain_value(key)?, plain_value(value)?) {
+        (Stored::Text(clause), Stored::Text(column)) if clause == "where" => {
+            Some(Restriction { column, test: Test::Any })
+        }
+        _ => None,
+    }
 }
 
 fn plain_value(node: &Node) -> Option<Stored> {

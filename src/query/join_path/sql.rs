@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::answer::Hop;
 use super::graph::Graph;
-use super::simple_scope::Restriction;
+use super::simple_scope::{Restriction, Test};
 use super::step::{End, Step};
 use crate::document::rails::Stored;
 use crate::document::{Connection, TableRef};
@@ -103,11 +103,12 @@ impl<'a> Statement<'a> {
         let mut clauses = vec![format!("FROM {}", self.table_with_alias(first))];
         for (join, own) in self.joins().zip(&restrictions[1..]) {
             let reached = join.at(join.step.towards);
-            let on = std::iter::once(self.on(&join)).chain(own.iter().map(|own| self.restriction(reached, own)));
+            let on = std::iter::once(self.on(&join)).chain(self.restrictions(reached, own));
             clauses.push(format!("JOIN {} ON {}", self.table_with_alias(reached), on.format(" AND ")));
         }
+        let of_first = self.restrictions(first, of_first);
         if !of_first.is_empty() {
-            clauses.push(format!("WHERE {}", of_first.iter().map(|own| self.restriction(first, own)).format(" AND ")));
+            clauses.push(format!("WHERE {}", of_first.join(" AND ")));
         }
         clauses
     }
@@ -143,14 +144,24 @@ impl<'a> Statement<'a> {
         }
     }
 
-    fn restriction(&self, joined: &Joined, Restriction { column, values, is_negated }: &Restriction) -> String {
-        let not = if *is_negated { "NOT " } else { "" };
-        let test = match &values[..] {
-            [Stored::Null] => format!("IS {not}NULL"),
-            [one] => format!("{} {}", if *is_negated { "<>" } else { "=" }, self.literal(one)),
-            several => format!("{not}IN ({})", several.iter().map(|value| self.literal(value)).join(", ")),
+    fn restrictions(&self, joined: &Joined, restrictions: &[Restriction]) -> Vec<String> {
+        let written = |Restriction { column, test }: &Restriction| {
+            Some(format!("{} {}", self.column(joined, column), self.test(test)?))
         };
-        format!("{} {test}", self.column(joined, column))
+        restrictions.iter().filter_map(written).collect()
+    }
+
+    fn test(&self, test: &Test) -> Option<String> {
+        let (values, not, operator) = match test {
+            Test::OneOf(values) => (values, "", "="),
+            Test::NoneOf(values) => (values, "NOT ", "<>"),
+            Test::Any => return None,
+        };
+        Some(match &values[..] {
+            [Stored::Null] => format!("IS {not}NULL"),
+            [one] => format!("{operator} {}", self.literal(one)),
+            several => format!("{not}IN ({})", several.iter().map(|value| self.literal(value)).join(", ")),
+        })
     }
 
     fn literal(&self, value: &Stored) -> String {
