@@ -7,6 +7,7 @@ use ruby_prism::{ArgumentsNode, ConstantId, Location, Node as Syntax, NodeList, 
 
 use crate::limits::NESTING;
 use crate::ruby::tree::{Case, Definition, Expr, Jump, Logical, Method, Node, Side, Span, When};
+use crate::text::narrow;
 
 /// A level of calls or classes is up to two of the tree.
 const DEEPEST: usize = 2 * NESTING;
@@ -39,7 +40,14 @@ pub(super) fn name(id: &ConstantId) -> Box<str> {
 }
 
 pub(super) fn written(syntax: &Syntax) -> Box<str> {
-    text(syntax.location().as_slice()).into()
+    let location = syntax.location();
+    text(&location.as_slice()[..length(&location) as usize]).into()
+}
+
+/// In a file with a syntax error, Prism may end a node before its start, and give that as a length that wraps round.
+fn length(location: &Location) -> u32 {
+    let length = narrow(location.as_slice().len());
+    if location.start().checked_add(length).is_some() { length } else { 0 }
 }
 
 impl Lowering {
@@ -48,7 +56,7 @@ impl Lowering {
     }
 
     pub(super) fn span(&self, location: &Location) -> Span {
-        Span { start: self.offset + location.start(), end: self.offset + location.end() }
+        Span { start: self.offset + location.start(), end: self.offset + location.start() + length(location) }
     }
 
     pub(super) fn node(&mut self, syntax: &Syntax) -> Node {
