@@ -171,7 +171,7 @@ pub(super) fn read(inputs: Inputs, settings: &Settings, extent: &Extent) -> Resu
         let of_databases = document.connections.iter().zip(&beside.risks);
         let risks = of_databases.flat_map(|(own, risks)| lint::of_risks(risks, own, &app.gems, &settings.diff.accept));
         let code = (*extent == Extent::Migrated).then_some(app.files);
-        let findings = lint::run(&document, &app.gems, code, risks.collect(), &exemptions(settings));
+        let findings = lint::run(&document, app, code, risks.collect(), &exemptions(settings));
         document.diagnostics.extend(findings);
     }
     Ok(Built { document, catalogs: beside.catalogs })

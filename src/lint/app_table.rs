@@ -7,13 +7,15 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::bundle::Bundle;
 use super::indexes::is_plain;
+use crate::app::Config;
 use crate::document::rails::Place;
 use crate::document::{Cardinality, Certainty, ForeignKey, Relationship, Source, TableRef, group};
 use crate::sql::Dialect;
-use crate::text::{mentions, ruby_symbol};
+use crate::text::mentions;
 
 pub(super) struct AppTable<'a> {
     pub table: &'a TableRef<'a>,
+    pub config: &'a Config,
     /// How sure it is that the database has no more than the dump. It is only likely while a migration is pending.
     pub dump_certainty: Certainty,
     /// The associations whose key is in this table, and that surely exist. Those with sure keys come first, so that
@@ -30,7 +32,12 @@ pub(super) struct AppTable<'a> {
 }
 
 impl<'a> AppTable<'a> {
-    pub(super) fn new(table: &'a TableRef<'a>, mut keyed_here: Vec<&'a Relationship>, bundle: Bundle) -> Self {
+    pub(super) fn new(
+        table: &'a TableRef<'a>,
+        mut keyed_here: Vec<&'a Relationship>,
+        bundle: Bundle,
+        config: &'a Config,
+    ) -> Self {
         keyed_here.retain(|relationship| !relationship.rails().conditional);
         keyed_here.sort_by_key(|relationship| relationship.rails().key_certainty());
         let polymorphic = keyed_here.iter().filter_map(|relationship| relationship.polymorphic.as_ref());
@@ -38,6 +45,7 @@ impl<'a> AppTable<'a> {
         let keys = keyed_here.iter().filter_map(|relationship| relationship.keys.as_ref());
         Self {
             table,
+            config,
             avoids_locks: bundle.avoids_locks_on(table.connection) && table.rails().partition_by.is_none(),
             key_columns: keys.flat_map(|keys| &keys.from.columns).collect(),
             dump_certainty: Certainty::certain_if(!table.connection.rails().has_pending_migrations()),
@@ -50,7 +58,7 @@ impl<'a> AppTable<'a> {
 
     /// Otherwise it is not known what the server fills in or refuses: SQL Server writes a `rowversion` itself.
     pub(super) fn is_on_known_server(&self) -> bool {
-        Dialect::of_driver(self.connection.driver_name()) != Dialect::Unknown
+        self.dialect() != Dialect::Unknown
     }
 
     pub(super) fn belongs_tos(&self) -> impl Iterator<Item = &'a Relationship> {
@@ -109,7 +117,7 @@ impl<'a> AppTable<'a> {
 
     /// Its name in a migration.
     pub(super) fn symbol(&self) -> String {
-        ruby_symbol(&self.full_name())
+        self.config.table_symbol(&self.full_name())
     }
 
     /// `orders.user_id`, or `orders (shop_id, number)`.

@@ -7,7 +7,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::app_table::AppTable;
 use super::bundle::Bundle;
-use crate::app::Gems;
+use crate::app::{App, Config, Gems};
 use crate::code::Code;
 use crate::document::{
     Association, Column, Connection, Diagnostic, Document, Model, ModelId, Models, OwnerKind, Severity, SubjectType,
@@ -20,6 +20,7 @@ pub(super) struct Context<'a> {
     pub tables: &'a Tables<'a>,
     pub models: Models<'a>,
     gems: &'a Gems,
+    pub config: &'a Config,
     pub bundle: Bundle,
     pub code: Option<Code<'a>>,
     models_by_table: FxHashMap<&'a TableId, Vec<&'a Model>>,
@@ -44,7 +45,8 @@ fn may_hide_any_table(problem: &Diagnostic) -> bool {
 }
 
 impl<'a> Context<'a> {
-    pub(super) fn new(document: &'a Document, tables: &'a Tables<'a>, gems: &'a Gems, code: Option<Code<'a>>) -> Self {
+    pub(super) fn new(document: &'a Document, tables: &'a Tables<'a>, app: &'a App, code: Option<Code<'a>>) -> Self {
+        let App { gems, config, .. } = app;
         let bundle = Bundle::of(gems);
         let problems = document.diagnostics.iter().filter(|problem| may_hide_any_table(problem));
         let mut context = Self {
@@ -52,6 +54,7 @@ impl<'a> Context<'a> {
             tables,
             models: document.models_by_id(),
             gems,
+            config,
             bundle,
             code,
             associations: OnceLock::new(),
@@ -69,7 +72,7 @@ impl<'a> Context<'a> {
             let is_read_in_full = context.trusts(table.connection) && !table.rails().partial;
             if is_read_in_full && table.owner.kind == OwnerKind::Application {
                 let keyed_here = by_key_table.remove(&table.id).unwrap_or_default();
-                context.app_tables.insert(&table.id, AppTable::new(table, keyed_here, bundle));
+                context.app_tables.insert(&table.id, AppTable::new(table, keyed_here, bundle, config));
             }
         }
         context

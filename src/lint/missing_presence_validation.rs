@@ -31,10 +31,7 @@ pub(super) fn check(context: &Context) -> Vec<Diagnostic> {
 }
 
 fn needs_value(table: &AppTable, column: &Column) -> bool {
-    let is_in_primary_key = table.primary_key.contains(&column.name);
-    let is_made_by_database =
-        column.default.is_some() || column.generated.is_some() || column.auto_increment == Some(true);
-    !column.nullable && !is_made_by_database && !is_in_primary_key
+    column.is_required() && !table.primary_key.contains(&column.name)
 }
 
 /// Those with a validation of any kind, and those that a declaration may give a default.

@@ -48,7 +48,7 @@ pub(crate) use exemptions::Exemptions;
 pub(crate) use risks::of_risks;
 pub(crate) use since::since;
 
-use crate::app::{Files, Gems};
+use crate::app::{App, Files};
 use crate::code::Code;
 use crate::document::{Diagnostic, DiagnosticKind, Document, LintRule, RiskKind, Tables};
 use context::Context;
@@ -94,13 +94,13 @@ pub(crate) fn names() -> impl Iterator<Item = String> {
 /// `risks` are those of the pending migrations. Without the files of the `code`, the rules about it do not run.
 pub(crate) fn run(
     document: &Document,
-    gems: &Gems,
+    app: &App,
     code: Option<&Files>,
     mut risks: Vec<Diagnostic>,
     exemptions: &Exemptions,
 ) -> Vec<Diagnostic> {
     let tables = Tables::of(document);
-    let context = Context::new(document, &tables, gems, code.map(|files| Code::new(files, document)));
+    let context = Context::new(document, &tables, app, code.map(|files| Code::new(files, document)));
     let (rules, idle): (Vec<LintRule>, Vec<LintRule>) = LintRule::iter().partition(|rule| {
         !exemptions.disable(&DiagnosticKind::Finding(*rule)) && (code.is_some() || !rule.is_about_code())
     });

@@ -8,15 +8,16 @@ use super::app_table::AppTable;
 use super::context::Context;
 use super::finding::finding;
 use super::fixes::remove_index;
+use crate::app::Config;
 use crate::document::rails::View;
 use crate::document::{Connection, Constraint, Diagnostic, Index, LintRule, Subject, SubjectType};
-use crate::text::ruby_symbol;
 
 pub(super) struct Relation<'a> {
     pub indexes: &'a [Index],
     pub primary_key: &'a [String],
     constraints: &'a [Constraint],
     name: Cow<'a, str>,
+    config: &'a Config,
     connection: &'a Connection,
     kind: Kind,
     avoids_locks: bool,
@@ -43,18 +44,20 @@ impl<'a> Relation<'a> {
             primary_key: &table.primary_key,
             constraints: &table.constraints,
             name: table.full_name(),
+            config: table.config,
             connection: table.connection,
             kind: Kind::Table,
             avoids_locks: table.avoids_locks,
         }
     }
 
-    fn of_view(context: &Context, connection: &'a Connection, view: &'a View) -> Self {
+    fn of_view(context: &'a Context, connection: &'a Connection, view: &'a View) -> Self {
         Self {
             indexes: &view.indexes,
             primary_key: &[],
             constraints: &[],
             name: Cow::Borrowed(&view.name),
+            config: context.config,
             connection,
             kind: Kind::View,
             avoids_locks: context.bundle.avoids_locks_on(connection),
@@ -77,7 +80,10 @@ impl<'a> Relation<'a> {
             Kind::Table => Subject::new(SubjectType::Index, &index.id, &label),
             Kind::View => Subject::new(SubjectType::Connection, &self.connection.id, &label),
         };
-        let fix = index.name.as_ref().map(|name| remove_index::fix(&ruby_symbol(&self.name), name, self.avoids_locks));
+        let fix = index
+            .name
+            .as_ref()
+            .map(|name| remove_index::fix(&self.config.table_symbol(&self.name), name, self.avoids_locks));
         finding(rule, subject, message).at(self.connection.rails().at(index.extensions.rails.place())).fix(fix)
     }
 }

@@ -41,8 +41,7 @@ pub(crate) struct Migrator {
     pub undecided: Reach,
     /// A migration has asked for `Rails.env`.
     pub(super) depends_on_environment: bool,
-    /// The first step of the open transaction.
-    pub(super) transaction: Option<usize>,
+    pub(super) is_in_transaction: bool,
     pub(super) earlier: Earlier,
     /// All tables are new, so only failures are looked for.
     is_from_nothing: bool,
@@ -67,12 +66,12 @@ impl Migrator {
     /// MySQL commits at each change of the schema, so a transaction there holds nothing.
     pub(super) fn begin(&mut self) {
         if Dialect::of(self.catalog.engine()) != Dialect::MySql {
-            self.transaction.get_or_insert(self.steps.len());
+            self.is_in_transaction = true;
         }
     }
 
     pub(super) fn commit(&mut self) {
-        self.transaction = None;
+        self.is_in_transaction = false;
         self.earlier.release_locks();
     }
 
@@ -144,13 +143,13 @@ impl Migrator {
         let (subject, mut names) = (Subject::in_catalog(&action, &self.catalog), names_in(&action));
         let failure = failures::of_action(context, &self.catalog, &action);
         names.extend(failure.as_ref().and_then(Failure::other_table).map(|table| table.name.clone()));
-        let is_raised = self.raises(&action, failure, context);
-        if let Some(finding) = &is_raised {
+        let raised = self.raises(&action, failure, context);
+        if let Some(finding) = &raised {
             self.raise(finding.clone(), at, subject.clone(), &names, manner);
         }
         // What a gap has created may be just what the action needs.
         let may_work = names.iter().any(|name| self.undecided.includes(name));
-        if is_raised.is_some() && !may_work && !is_concurrent(&action) {
+        if raised.is_some() && !may_work && !is_concurrent(&action) {
             // The table's absence is no second fault.
             if matches!(&action, Action::CreateTable(table) if self.catalog.table(&table.name).is_none()) {
                 self.undecided.widen(&Reach::of(&names[..1]));
@@ -158,7 +157,7 @@ impl Migrator {
             return false;
         }
         let step = Step { at: at.clone(), effect: Effect::Schema(action) };
-        if is_raised.is_none() {
+        if raised.is_none() {
             self.judge(&step, following, &subject, context, manner);
         }
         if manner.is_conditional {
@@ -184,16 +183,12 @@ impl Migrator {
     fn raises(&self, action: &Action, failure: Option<Failure>, context: &Context) -> Option<Finding> {
         let kind = RiskKind::FailingMigration;
         if let Some(failure) = failure {
-            return Some(Finding { kind, message: failure.to_string(), fix: failure.fix() });
+            return Some(Finding { kind, message: failure.to_string(), fix: failure.fix(context.config) });
         }
-        (self.transaction.is_some() && context.dialect() == Dialect::Postgres && is_concurrent(action)).then(|| {
-            Finding {
-                kind,
-                message: "PostgreSQL cannot build or drop an index concurrently inside a transaction.".into(),
-                fix: Some(
-                    "Put `disable_ddl_transaction!` at the top of the class, and use no `transaction` block.".into(),
-                ),
-            }
+        (self.is_in_transaction && context.dialect() == Dialect::Postgres && is_concurrent(action)).then(|| Finding {
+            kind,
+            message: "PostgreSQL cannot build or drop an index concurrently inside a transaction.".into(),
+            fix: Some("Put `disable_ddl_transaction!` at the top of the class, and use no `transaction` block.".into()),
         })
     }
 
@@ -208,7 +203,7 @@ impl Migrator {
             self.report(finding, &step.at, subject.clone(), manner.is_assured);
         }
         self.earlier.follow(step, &self.catalog, &self.lineage);
-        if self.transaction.is_none() {
+        if !self.is_in_transaction {
             self.earlier.release_locks();
         }
     }

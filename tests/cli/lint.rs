@@ -149,7 +149,7 @@ fn another_place_of_an_old_problem_is_not_new_but_a_graver_form_is() {
         "app/models/admin.rb",
         "class Admin < ApplicationRecord\nself.table_name = :users\nhas_one :profile, foreign_key: :user_id\nend",
     );
-    app.run("lint --since HEAD --severity info").exits(0).prints(&["1 were already there"]);
+    app.run("lint --since HEAD --severity info").exits(0).prints(&["1 was already there"]);
     app.edit(
         "app/models/all.rb",
         "Profile < ApplicationRecord;",
@@ -172,4 +172,13 @@ fn rails_diagnostics_gives_what_is_new_and_not_hidden() {
     assert!(app.refusal("rails_diagnostics", &json!({"since": "nowhere"})).to_string().contains("nowhere"));
     app.write(".laranex.yml", "hide:\n  tables: [orders]");
     assert_eq!(app.call("rails_diagnostics", &since)["total"], 0);
+}
+
+#[test]
+fn a_fix_leaves_out_the_prefix_that_a_migration_adds() {
+    let app = App::sql(
+        "CREATE TABLE shop_users (id int PRIMARY KEY); CREATE TABLE shop_orders (user_id int REFERENCES shop_users);",
+    )
+    .with("config/initializers/prefix.rb", "ActiveRecord::Base.table_name_prefix = 'shop_'");
+    app.run("lint").prints(&["add_index :orders, :user_id"]);
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crate::app::databases::{DumpFormat, Folders};
 use crate::ruby::Inflector;
+use crate::text::ruby_symbol;
 
 pub(crate) struct Config {
     pub schema_format: Option<DumpFormat>,
@@ -61,5 +62,14 @@ impl Default for Config {
             routing: Routing::default(),
             fingerprint: 0,
         }
+    }
+}
+
+impl Config {
+    /// A table as a migration names it: without the app's prefix and suffix, which Rails adds by itself.
+    pub(crate) fn table_symbol(&self, table: &str) -> String {
+        let (schema, name) = table.split_at(table.rfind('.').map_or(0, |dot| dot + 1));
+        let name = name.strip_prefix(&*self.table_name_prefix).unwrap_or(name);
+        ruby_symbol(&[schema, name.strip_suffix(&*self.table_name_suffix).unwrap_or(name)].concat())
     }
 }

@@ -7,7 +7,7 @@ use super::migration::Migration;
 use crate::document::{ColumnType, Family, Keys, TableRef};
 use crate::lint::app_table::{AppTable, quoted_name};
 use crate::lint::context::Context;
-use crate::text::{ruby_string, ruby_symbol, ruby_symbols};
+use crate::text::{ruby_string, ruby_symbols};
 
 pub(in crate::lint) fn fix(context: &Context, table: &AppTable, keys: &Keys, target: &TableRef) -> Option<String> {
     let mut migration = Migration::default();
@@ -46,7 +46,7 @@ fn can_refer(table: &AppTable, own: ColumnType, referenced: ColumnType) -> bool 
 
 fn arguments(table: &AppTable, keys: &Keys, target: &TableRef) -> Vec<String> {
     let column = format!("column: {}", ruby_symbols(&keys.from.columns));
-    let mut arguments = vec![table.symbol(), ruby_symbol(&target.full_name()), column];
+    let mut arguments = vec![table.symbol(), table.config.table_symbol(&target.full_name()), column];
     if keys.to.columns != ["id"] {
         arguments.push(format!("primary_key: {}", ruby_symbols(&keys.to.columns)));
     }

@@ -8,7 +8,7 @@ use crate::sql::Charset;
 const FIXED_COLUMN_BYTES: u64 = 32;
 
 /// A column of text or bytes.
-struct Sized<'a> {
+struct StringColumn<'a> {
     column: &'a Column,
     characters: u64,
     bytes_per_character: u64,
@@ -21,7 +21,7 @@ pub(super) fn prefix_lengths<'a>(table: &AppTable, columns: &[&'a Column]) -> Ve
     if !table.connection.is_mysql() {
         return Vec::new();
     }
-    let mut strings: Vec<Sized> = columns.iter().filter_map(|column| sized(table, column)).collect();
+    let mut strings: Vec<StringColumn> = columns.iter().filter_map(|column| sized(table, column)).collect();
     let fixed_bytes = (columns.len() - strings.len()) as u64 * FIXED_COLUMN_BYTES;
     let limits = Limits::of(table);
     let mut room = limits.key_bytes.saturating_sub(fixed_bytes);
@@ -57,7 +57,7 @@ impl Limits {
     }
 }
 
-fn sized<'a>(table: &AppTable, column: &'a Column) -> Option<Sized<'a>> {
+fn sized<'a>(table: &AppTable, column: &'a Column) -> Option<StringColumn<'a>> {
     let column_type = table.connection.type_of(column);
     let (length, bytes_per_character) = match column_type.family() {
         Family::Text { length, .. } => (length, bytes_per_character(table, column)),
@@ -67,7 +67,7 @@ fn sized<'a>(table: &AppTable, column: &'a Column) -> Option<Sized<'a>> {
     // The length of a large type counts bytes.
     let is_large = column_type.name.ends_with("text") || column_type.name.ends_with("blob");
     let characters = if is_large { length / bytes_per_character } else { length };
-    Some(Sized { column, characters, bytes_per_character, is_large })
+    Some(StringColumn { column, characters, bytes_per_character, is_large })
 }
 
 /// A character set that the dump does not name is taken to be the widest.

@@ -3,9 +3,10 @@
 use std::fmt;
 
 use super::failure::{Dependent, Failure, Needed, Place, Sought};
+use crate::app::Config;
 use crate::catalog::{Kind, Mistake};
 use crate::sql::Name;
-use crate::text::{clip, meant, ruby_string, ruby_symbol, ruby_symbols};
+use crate::text::{clip, meant, ruby_string, ruby_symbols};
 
 impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -152,7 +153,7 @@ fn did_you_mean(name: &str) -> String {
 
 impl Failure {
     /// Whole sentences.
-    pub(in crate::migrations) fn fix(&self) -> Option<String> {
+    pub(in crate::migrations) fn fix(&self, config: &Config) -> Option<String> {
         Some(match self {
             Self::Mistake { mistake, .. } => fix_of_mistake(mistake)?,
             Self::Missing { meant, .. } | Self::UnknownType { meant, .. } => did_you_mean(meant.as_ref()?),
@@ -190,12 +191,12 @@ impl Failure {
             Self::KeyTargetNotUnique { target, columns, .. } if !columns.is_empty() => {
                 format!(
                     "First call `add_index {}, {}, unique: true`.",
-                    ruby_symbol(&target.to_string()),
+                    config.table_symbol(&target.to_string()),
                     ruby_symbols(columns)
                 )
             }
             Self::KeyNullifiesRequired(_) => "Allow null, or give the key another `on_delete:`.".into(),
-            Self::Needed { what, by } => fix_of_needed(what, by),
+            Self::Needed { what, by } => fix_of_needed(what, by, config),
             _ => return None,
         })
     }
@@ -233,13 +234,16 @@ fn fix_of_key_type(column: &str, target_type: &str) -> String {
     format!("Give {column} the type {target_type}: a reference takes `{options}`.")
 }
 
-fn fix_of_needed(what: &Needed, by: &Dependent) -> String {
+fn fix_of_needed(what: &Needed, by: &Dependent, config: &Config) -> String {
     let again =
         if matches!(what, Needed::TypeOf(_) | Needed::NameOf(_)) { ", and add it again afterwards" } else { "" };
     match by {
         Dependent::ForeignKey { table, columns } => {
-            let call =
-                format!("`remove_foreign_key {}, column: {}`", ruby_symbol(&table.to_string()), ruby_symbols(columns));
+            let call = format!(
+                "`remove_foreign_key {}, column: {}`",
+                config.table_symbol(&table.to_string()),
+                ruby_symbols(columns)
+            );
             let other_way =
                 if matches!(what, Needed::Index { .. }) { "add the index that replaces it, or " } else { "" };
             format!("First {other_way}call {call}{again}.")

@@ -77,7 +77,9 @@ impl Evaluator<'_, Reader<'_>> {
             Ok(Statement::Actions(actions)) => actions,
             Ok(Statement::Table(table)) => vec![self.fill_table(table, order)],
             Ok(Statement::Sql { text, .. }) => return self.vocabulary.run_sql(&text, order),
-            Err(Unmade::Raises(failure)) => return self.vocabulary.raise_at(order, failure.to_string(), failure.fix()),
+            Err(Unmade::Raises(failure)) => {
+                return self.vocabulary.raise_at(order, failure.to_string(), failure.fix(context.config));
+            }
             Err(Unmade::Unread(reason)) => {
                 return self.vocabulary.migrator.lose(
                     command.at.clone(),

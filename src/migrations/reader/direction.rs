@@ -113,7 +113,7 @@ impl Evaluator<'_, Reader<'_>> {
 
     pub(super) fn transaction(&mut self, block: Option<&Value>) {
         let Some(Value::Proc(block)) = block else { return };
-        let was_open = self.vocabulary.migrator.transaction.is_some();
+        let was_open = self.vocabulary.migrator.is_in_transaction;
         self.vocabulary.migrator.begin();
         self.call_closure(block, None, Vec::new());
         if !was_open {

@@ -108,8 +108,13 @@ impl Evaluator<'_, Reader<'_>> {
         } else if let Some(block) = message.block.as_ref().filter(|_| ITERATING.contains(&method)) {
             self.vocabulary.row_loops += 1;
             // A symbol is sent to each, which it cannot be to something unknown.
-            let each = if is_rows { rows } else { Value::object(Rows { table: None }) };
-            let each = if is_rows || block.text().is_some() { each } else { Value::Unknown };
+            let each = if is_rows {
+                rows
+            } else if block.text().is_some() {
+                Value::object(Rows { table: None })
+            } else {
+                Value::Unknown
+            };
             self.perhaps(|ruby| ruby.call_block(block, vec![each, Value::Unknown], frame));
             self.vocabulary.row_loops -= 1;
         } else if NARROWING.contains(&method) && message.block.is_none() {

@@ -13,12 +13,12 @@ const USE_A_TOOL: &str =
     "Make the change with an online tool such as gh-ost or pt-online-schema-change, or when the app can wait.";
 
 /// Why the table is copied, and what to do instead.
-struct Copy {
+struct TableCopy {
     purpose: String,
     fix: String,
 }
 
-impl Copy {
+impl TableCopy {
     fn unavoidable(purpose: impl Into<String>) -> Self {
         Self { purpose: purpose.into(), fix: USE_A_TOOL.into() }
     }
@@ -27,7 +27,7 @@ impl Copy {
 pub(super) fn check(altered: &Altered) -> Option<Finding> {
     let engine = altered.situation.catalog.engine()?;
     let (server, table) = (if engine == Engine::MariaDb { "MariaDB" } else { "MySQL" }, altered.name());
-    let (kind, work, fix) = if let Some(Copy { purpose, fix }) = copy(altered, engine) {
+    let (kind, work, fix) = if let Some(TableCopy { purpose, fix }) = copy(altered, engine) {
         (RiskKind::TableRewrite, format!("copies all of {table} {purpose}"), fix)
     } else {
         let index = blocking_index(altered.change)?;
@@ -45,7 +45,7 @@ fn blocking_index(change: &Change) -> Option<&'static str> {
     }
 }
 
-fn copy(altered: &Altered, engine: Engine) -> Option<Copy> {
+fn copy(altered: &Altered, engine: Engine) -> Option<TableCopy> {
     let by_nature = match altered.change {
         // The server refuses these, rather than copy.
         _ if matches!(altered.alteration.algorithm, Some(Algorithm::Instant | Algorithm::Nocopy)) => None,
@@ -63,17 +63,17 @@ fn copy(altered: &Altered, engine: Engine) -> Option<Copy> {
     by_nature.or_else(|| for_full_text(altered)).or_else(|| on_request(altered))
 }
 
-fn to_fill(altered: &Altered, column: &Column, engine: Engine) -> Option<Copy> {
+fn to_fill(altered: &Altered, column: &Column, engine: Engine) -> Option<TableCopy> {
     let (name, add) = (&column.name, ruby::add_plain_column(&altered.symbol(), column));
     if column.auto_increment {
-        Some(Copy::unavoidable(format!("to number its rows in {name}")))
+        Some(TableCopy::unavoidable(format!("to number its rows in {name}")))
     } else if column.generated.as_ref().is_some_and(|generated| generated.stored) {
         let fix =
             format!("Leave `stored:` out, so that {name} is computed when it is read. It can still have an index.");
-        Some(Copy { purpose: format!("to store the generated column {name}"), fix })
+        Some(TableCopy { purpose: format!("to store the generated column {name}"), fix })
     } else if has_computed_default(column, engine) {
         let fix = format!("Write `{add}`, and set its value in the app. Fill the old rows {IN_BATCHES}.");
-        Some(Copy { purpose: format!("to compute the default of {name}"), fix })
+        Some(TableCopy { purpose: format!("to compute the default of {name}"), fix })
     } else {
         None
     }
@@ -96,7 +96,7 @@ fn has_computed_default(column: &Column, engine: Engine) -> bool {
     }
 }
 
-fn to_redefine(altered: &Altered, old: &Column, new: &Column, engine: Engine) -> Option<Copy> {
+fn to_redefine(altered: &Altered, old: &Column, new: &Column, engine: Engine) -> Option<TableCopy> {
     let name = &old.name;
     let purpose = if old.r#type == new.r#type {
         format!("to define {name} anew")
@@ -104,24 +104,30 @@ fn to_redefine(altered: &Altered, old: &Column, new: &Column, engine: Engine) ->
         format!("to change {name} from {} to {}", old.r#type, new.r#type)
     };
     needs_copy(altered.table, old, new, engine)
-        .then(|| Copy { purpose, fix: ruby::replace_column(altered.name(), name) })
+        .then(|| TableCopy { purpose, fix: ruby::replace_column(altered.name(), name) })
 }
 
-fn to_convert(altered: &Altered, charset: Option<&String>, collation: Option<&String>, engine: Engine) -> Option<Copy> {
+fn to_convert(
+    altered: &Altered,
+    charset: Option<&String>,
+    collation: Option<&String>,
+    engine: Engine,
+) -> Option<TableCopy> {
     let needs_it = |old: &Column| {
         let new = Column { charset: charset.cloned(), collation: collation.cloned(), ..old.clone() };
         old.r#type.has_charset() && needs_copy(altered.table, old, &new, engine)
     };
-    altered.table.columns.items().any(needs_it).then(|| Copy::unavoidable("to convert its text"))
+    altered.table.columns.items().any(needs_it).then(|| TableCopy::unavoidable("to convert its text"))
 }
 
 /// InnoDB is not among a table's options.
-fn to_move(altered: &Altered, engine: Option<&str>) -> Option<Copy> {
+fn to_move(altered: &Altered, engine: Option<&str>) -> Option<TableCopy> {
     let old = altered.table.options.others.iter().find(|option| mentions(option, "ENGINE"));
-    (old.map(|old| old.to_lowercase()) != engine.map(str::to_lowercase)).then(|| Copy::unavoidable("to another engine"))
+    (old.map(|old| old.to_lowercase()) != engine.map(str::to_lowercase))
+        .then(|| TableCopy::unavoidable("to another engine"))
 }
 
-fn to_validate(altered: &Altered, constraint: &Constraint) -> Option<Copy> {
+fn to_validate(altered: &Altered, constraint: &Constraint) -> Option<TableCopy> {
     match &constraint.rule {
         Rule::ForeignKey(key) if altered.situation.catalog.checks_foreign_keys() => {
             let add = ruby::add_foreign_key(altered.name(), constraint, key, altered.situation.context);
@@ -130,10 +136,10 @@ fn to_validate(altered: &Altered, constraint: &Constraint) -> Option<Copy> {
                  which adds the key without looking at them.",
                 key.table
             );
-            Some(Copy { purpose: format!("to add the foreign key to {}", key.table), fix })
+            Some(TableCopy { purpose: format!("to add the foreign key to {}", key.table), fix })
         }
         Rule::Check { .. } if !constraint.not_enforced && !is_check_of_json(altered, constraint) => {
-            Some(Copy::unavoidable("to add the check"))
+            Some(TableCopy::unavoidable("to add the check"))
         }
         _ => None,
     }
@@ -144,13 +150,14 @@ fn is_check_of_json(altered: &Altered, check: &Constraint) -> bool {
     check.name.as_ref().is_some_and(|name| altered.column(name).is_some())
 }
 
-fn to_drop_primary_key(altered: &Altered) -> Option<Copy> {
+fn to_drop_primary_key(altered: &Altered) -> Option<TableCopy> {
     let adds_one = |action: &Action| {
         let Action::AlterTable(alter) = action else { return false };
         alter.alterations.iter().any(|one| is_new_primary_key(&one.change))
     };
     let fix = "Add the new primary key in the same statement that drops the old one.".into();
-    (!altered.situation.following.iter().any(adds_one)).then(|| Copy { purpose: "to drop its primary key".into(), fix })
+    (!altered.situation.following.iter().any(adds_one))
+        .then(|| TableCopy { purpose: "to drop its primary key".into(), fix })
 }
 
 fn is_new_primary_key(change: &Change) -> bool {
@@ -158,7 +165,7 @@ fn is_new_primary_key(change: &Change) -> bool {
 }
 
 /// A table with a full-text index can be neither changed at once nor rebuilt in place.
-fn for_full_text(altered: &Altered) -> Option<Copy> {
+fn for_full_text(altered: &Altered) -> Option<TableCopy> {
     let is_stored = |column: &Column| column.generated.as_ref().is_none_or(|generated| generated.stored);
     let rebuilds = match altered.change {
         Change::AddColumn { column, .. } => is_stored(column),
@@ -168,12 +175,13 @@ fn for_full_text(altered: &Altered) -> Option<Copy> {
     };
     let is_full_text = |index: &Index| index.method.as_deref() == Some("fulltext");
     (rebuilds && altered.table.indexes.items().any(is_full_text))
-        .then(|| Copy::unavoidable("to change its columns, as it has a full-text index"))
+        .then(|| TableCopy::unavoidable("to change its columns, as it has a full-text index"))
 }
 
-fn on_request(altered: &Altered) -> Option<Copy> {
+fn on_request(altered: &Altered) -> Option<TableCopy> {
     let fix = format!("Leave the algorithm out: the server can make this change to {} in place.", altered.name());
-    (altered.alteration.algorithm == Some(Algorithm::Copy)).then(|| Copy { purpose: "as it is asked to".into(), fix })
+    (altered.alteration.algorithm == Some(Algorithm::Copy))
+        .then(|| TableCopy { purpose: "as it is asked to".into(), fix })
 }
 
 #[cfg(test)]

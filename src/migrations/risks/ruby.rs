@@ -12,11 +12,8 @@ use crate::text::{is_word_char, one_line, ruby_string, ruby_symbol, ruby_symbols
 pub(super) const WITHOUT_TRANSACTION: &str = "In a migration with `disable_ddl_transaction!`";
 pub(super) const IN_BATCHES: &str = "in batches, in a later migration with `disable_ddl_transaction!`";
 
-/// Without the app's prefix and suffix, which a migration adds by itself.
 pub(super) fn table(name: &Name, context: &Context) -> String {
-    let written = name.name.strip_prefix(&*context.config.table_name_prefix).unwrap_or(&name.name);
-    let written = written.strip_suffix(&*context.config.table_name_suffix).unwrap_or(written);
-    ruby_symbol(&Name { schema: name.schema.clone(), name: written.into() }.to_string())
+    context.config.table_symbol(&name.to_string())
 }
 
 /// SQL as a Ruby string, in the quotes that need no escapes.

@@ -107,8 +107,8 @@ impl Call<'_> {
     /// Rails also renames the indexes that it named after the column.
     pub(super) fn rename_column(&self) -> Made<Vec<Action>> {
         let (from, to) = (self.name(1)?, self.name(2)?);
-        let mut changes = vec![Change::RenameColumn { from: from.into(), to: to.into() }];
-        changes.splice(0..0, self.loss_of_primary_key(from)?);
+        let mut changes = self.loss_of_primary_key(from)?;
+        changes.push(Change::RenameColumn { from: from.into(), to: to.into() });
         let is_alone = self.command.sender != Sender::BulkTable || self.dialect() != Dialect::MySql;
         if let Some(table) = self.catalog.table(&self.table_name()?).filter(|_| is_alone) {
             let name_of = |columns: &[String]| index_name(&table.name, columns, self.context.running);

@@ -65,7 +65,7 @@ fn signature(method: &str) -> Option<Signature> {
     let only_on = if is_about(&["schema", "validate_", "unique_", "exclusion_"]) {
         Some(Dialect::Postgres)
     } else {
-        is_about(&["able_index"]).then_some(Dialect::MySql)
+        matches!(method, "enable_index" | "disable_index").then_some(Dialect::MySql)
     };
     Some(Signature { least_arguments, takes, only_on })
 }

@@ -8,7 +8,7 @@ use crate::migrations::command::Command;
 use crate::ruby::{Pairs, Value};
 
 /// Each undoes the other, with the same arguments.
-const OPPOSITES: [(&str, &str); 16] = [
+const OPPOSITES: [(&str, &str); 17] = [
     ("create_table", "drop_table"),
     ("create_join_table", "drop_join_table"),
     ("add_column", "remove_column"),
@@ -25,6 +25,7 @@ const OPPOSITES: [(&str, &str); 16] = [
     ("enable_index", "disable_index"),
     ("create_enum", "drop_enum"),
     ("create_schema", "drop_schema"),
+    ("create_virtual_table", "drop_virtual_table"),
 ];
 
 /// Why Rails cannot undo a command.
@@ -53,8 +54,7 @@ pub(in crate::migrations) fn inverse(mut command: Command, rules: Version) -> Re
 }
 
 fn opposite(method: &str) -> &str {
-    let pairs = OPPOSITES.iter().chain(&[("create_virtual_table", "drop_virtual_table")]);
-    let mut both_ways = pairs.flat_map(|(one, other)| [(one, other), (other, one)]);
+    let mut both_ways = OPPOSITES.iter().flat_map(|(one, other)| [(one, other), (other, one)]);
     both_ways.find(|(from, _)| **from == method).map_or(method, |(_, to)| to)
 }
 

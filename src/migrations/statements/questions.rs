@@ -159,9 +159,9 @@ impl Call<'_> {
 
     fn index_name_exists(&self) -> Made<Value> {
         let (table, name) = (self.table()?, self.name(1)?);
-        let is_primary_key =
+        let backs_constraint =
             self.dialect() == Dialect::Postgres && table.constraint(name).is_some_and(Constraint::has_index);
-        let is_found = is_primary_key || indexes::listed(table).any(|index| index.name == name);
+        let is_found = backs_constraint || indexes::listed(table).any(|index| index.name == name);
         Ok(self.is_there(is_found, &Failure::no_index(table, name)))
     }
 
