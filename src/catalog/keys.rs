@@ -103,7 +103,9 @@ impl Catalog {
                     self.register_index(id, default_names::primary_key_name(&self.relation(id).name));
                 }
             }
-            (Rule::PrimaryKey(_) | Rule::Unique(_), Some(name)) => self.register_index(id, name.clone()),
+            (Rule::PrimaryKey(_) | Rule::Unique(_) | Rule::Exclusion(_), Some(name)) => {
+                self.register_index(id, name.clone());
+            }
             _ => {}
         }
         self.relation_mut(id).add_constraint(Located { at: at.clone(), item: new });

@@ -3,7 +3,7 @@
 use super::default_names::{next_value, serial_default};
 use super::named_list::Named;
 use super::operation::{NewName, Object};
-use super::parts::{Column, Definition, Kind};
+use super::parts::{Column, Constraint, Definition, Kind};
 use super::position::{Located, Position};
 use super::problem::Cause;
 use super::state::{Catalog, RelationId};
@@ -211,6 +211,10 @@ impl Catalog {
     pub(super) fn rename_constraint(&mut self, id: RelationId, from: &str, to: &str) -> Result<(), Cause> {
         let (slot, to) = (self.constraint_slot(id, from)?, self.identifier(to));
         self.relation_mut(id).constraints.edit(slot, |constraint| constraint.name = Some(to.into()));
+        // A key and the index behind it have one name.
+        if self.relation(id).constraints.get(to).is_some_and(Constraint::has_index) {
+            self.register_index(id, to.into());
+        }
         Ok(())
     }
 

@@ -81,3 +81,13 @@ pub(crate) fn quote_string(text: &str, dialect: Dialect) -> String {
     let text = text.replace('\'', "''");
     format!("'{}'", if dialect == Dialect::MySql { text.replace('\\', "\\\\") } else { text })
 }
+
+/// A name as PostgreSQL writes it: in quotes only where it needs them.
+pub(super) fn postgres_identifier(name: &str) -> String {
+    const KEYWORDS: &str = include_str!("../../grammars/postgresql_keywords.txt");
+    let is_plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '_';
+    let needs_quotes = !name.chars().all(is_plain)
+        || name.starts_with(|c: char| c.is_ascii_digit())
+        || KEYWORDS.lines().any(|keyword| keyword == name);
+    if needs_quotes { Dialect::Postgres.quote(name) } else { name.into() }
+}

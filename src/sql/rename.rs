@@ -6,9 +6,9 @@ use sqlparser::keywords::{RESERVED_FOR_COLUMN_ALIAS, RESERVED_FOR_TABLE_ALIAS};
 use sqlparser::tokenizer::Token;
 
 use super::cursor::Cursor;
-use super::dialect::Dialect;
+use super::dialect::{Dialect, postgres_identifier};
 use super::name::Name;
-use super::tokens::Tokens;
+use super::tokens::{Lexeme, Tokens};
 use crate::text::mentions;
 
 /// Whether an expression over one table uses a column: as a name, and not as a string, a function or a type.
@@ -54,7 +54,7 @@ fn column_spans(expression: &str, column: &str, dialect: Dialect) -> Option<Vec<
         let is_named = if is_exact { word.value == column } else { word.value.eq_ignore_ascii_case(column) };
         let is_type = *at > 0 && lexemes[at - 1].token == Token::DoubleColon;
         let is_function = lexemes.get(at + 1).is_some_and(|next| next.token == Token::LParen);
-        is_named && !is_type && !is_function
+        is_named && !is_type && !is_function && !is_in_time_zone(&lexemes, *at)
     };
     Some((0..lexemes.len()).filter(is_use).map(|at| lexemes[at].start..lexemes[at].end).collect())
 }
@@ -86,11 +86,21 @@ fn find_name(statement: &str, keywords: &[&'static str], dialect: Dialect) -> Op
 
 /// In quotes only where it needs them.
 fn identifier(name: &str, dialect: Dialect) -> String {
+    if dialect == Dialect::Postgres {
+        return postgres_identifier(name);
+    }
     let is_plain = name.starts_with(|c: char| !c.is_ascii_digit())
         && name.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '_');
     let is_reserved = matches!(Token::make_word(name, None), Token::Word(word)
         if RESERVED_FOR_COLUMN_ALIAS.contains(&word.keyword) || RESERVED_FOR_TABLE_ALIAS.contains(&word.keyword));
     if is_plain && !is_reserved && dialect != Dialect::MySql { name.into() } else { dialect.quote(name) }
+}
+
+/// Whether a word is one of `TIME ZONE`, as in a type or in `AT TIME ZONE`.
+fn is_in_time_zone(lexemes: &[Lexeme], at: usize) -> bool {
+    let is_word = |lexeme: &Lexeme, wanted: &str| matches!(&lexeme.token, Token::Word(word) if word.value.eq_ignore_ascii_case(wanted));
+    let with_neighbours = &lexemes[at.saturating_sub(1)..lexemes.len().min(at + 2)];
+    with_neighbours.windows(2).any(|pair| is_word(&pair[0], "time") && is_word(&pair[1], "zone"))
 }
 
 #[cfg(test)]

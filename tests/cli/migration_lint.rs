@@ -124,3 +124,26 @@ fn a_table_shows_its_pending_changes_also_from_a_snapshot() {
         app.refusal("rails_schema", &json!({ "table": "tags" })).to_string().contains("will create the table tags")
     );
 }
+
+#[test]
+fn sql_finds_a_renamed_key_an_exclusions_index_and_a_table_after_the_search_path_is_reset() {
+    let dump = "CREATE SCHEMA s; CREATE TABLE t (id int PRIMARY KEY, a int CONSTRAINT u UNIQUE, CONSTRAINT e EXCLUDE (a WITH =));
+                INSERT INTO schema_migrations (version) VALUES ('1');";
+    for sql in [
+        "ALTER TABLE t RENAME CONSTRAINT u TO v; ALTER INDEX v RENAME TO w",
+        "ALTER INDEX e RENAME TO f",
+        "SET search_path TO s; RESET search_path; ALTER TABLE t ADD b int",
+        "SET search_path TO DEFAULT; ALTER TABLE t ADD b int",
+    ] {
+        let run = App::sql(dump).up(&format!("execute '{sql}'")).run("lint --severity info --certainty likely");
+        run.prints(&["stale_dump"]).never_says(&["failing_migration", "unsupported_metadata"]);
+    }
+}
+
+#[test]
+fn a_default_is_not_the_time_for_having_now_in_its_name() {
+    let app = App::sql("CREATE TABLE t (id int PRIMARY KEY);");
+    app.commit();
+    app.write("db/structure.sql", "CREATE TABLE t (id int PRIMARY KEY, a bigint UNIQUE DEFAULT snowflake_id());");
+    app.run("diff --fail-on breaking").exits(0);
+}

@@ -138,3 +138,12 @@ fn text_fits_the_width_of_the_terminal() {
 fn a_misspelt_column_is_answered_with_the_nearest() {
     App::shop().run("impact orders.nubmer").exits(2).notes(&["Did you mean number?"]);
 }
+
+#[test]
+fn the_words_of_a_type_are_no_columns() {
+    let app = App::sql(
+        "CREATE TABLE t (zone text, at timestamp CONSTRAINT late CHECK (at > '2020-01-01'::timestamp without time zone));",
+    );
+    app.run("impact t.at").prints(&["late"]);
+    app.run("impact t.zone").never_says(&["late"]);
+}

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::diff::types::Encoding;
 use crate::document::{Both, Column, Connection, Constraint, DefaultKind, Table};
 use crate::sql::{Condition, Dialect, Expression};
+use crate::text::words;
 
 /// From the most lenient to the strictest.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -108,8 +109,9 @@ impl<'a> Columns<'a> {
 /// It calls no function, or only asks for the time. Any other function is taken to make a token or an id.
 fn is_one_value(default: &str) -> bool {
     let default = default.to_lowercase();
-    let mentions = |words: &[&str]| words.iter().any(|word| default.contains(word));
-    (!mentions(&["("]) || mentions(&["now", "current_"])) && !mentions(&["rand", "uuid", "nextval"])
+    let asks_for_time = words(&default).any(|word| word == "now" || word.starts_with("current_"));
+    let differs_by_row = ["rand", "uuid", "nextval"].iter().any(|part| default.contains(part));
+    (!default.contains('(') || asks_for_time) && !differs_by_row
 }
 
 fn nulls_by_column(table: &Table, dialect: Dialect) -> FxHashMap<String, Nulls> {

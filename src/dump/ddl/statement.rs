@@ -22,7 +22,6 @@ const SILENT: &[&str] = &[
     "ANALYZE",
     "VACUUM",
     "REFRESH",
-    "RESET",
     "DELETE",
     "UPDATE",
     "REPLACE",
@@ -109,9 +108,10 @@ fn is_told_by_opening(cursor: Cursor) -> bool {
 }
 
 fn says_nothing(mut cursor: Cursor) -> bool {
-    match cursor.eat_any(&["COMMENT ON", "SET", "INSERT", "COPY"]) {
+    match cursor.eat_any(&["COMMENT ON", "SET", "RESET", "INSERT", "COPY"]) {
         Some("COMMENT ON") => !cursor.at_any(COMMENTED),
         Some("SET") => !cursor.at_any(&["search_path", "FOREIGN_KEY_CHECKS"]),
+        Some("RESET") => !cursor.at_any(&["search_path"]),
         Some(_) => {
             cursor.eat("INTO");
             !cursor.name().is_ok_and(|table| table.name.contains("schema_migrations"))
@@ -128,7 +128,7 @@ fn statement(mut cursor: Cursor, rows: &str) -> Parsed<Vec<Action>> {
         return Ok(Vec::new());
     }
     let first_words =
-        cursor.eat_any(&["CREATE", "COMMENT ON", "SET", "INSERT", "COPY", "DROP", "ALTER", "RENAME TABLE"]);
+        cursor.eat_any(&["CREATE", "COMMENT ON", "SET", "RESET", "INSERT", "COPY", "DROP", "ALTER", "RENAME TABLE"]);
     let action = match first_words {
         Some("CREATE") => create::create(&mut cursor)?,
         Some("COMMENT ON") => Some(comment(&mut cursor)?),
@@ -137,6 +137,7 @@ fn statement(mut cursor: Cursor, rows: &str) -> Parsed<Vec<Action>> {
             Some(Action::CheckForeignKeys(cursor.text() != "0" && !cursor.at_any(&["OFF"])))
         }
         Some("SET") => Some(search_path(cursor)),
+        Some("RESET") => Some(Action::SetSearchPath(Vec::new())),
         Some("INSERT") => Some(inserted_versions(&mut cursor)?),
         Some("COPY") => Some(Action::RecordVersions(rows.split_whitespace().filter_map(version).collect())),
         Some("ALTER") => objects::alter(&mut cursor)?,
@@ -166,6 +167,9 @@ fn search_path(mut cursor: Cursor) -> Action {
     cursor.eat("search_path");
     // `=` or `TO`.
     cursor.step();
+    if cursor.at_any(&["DEFAULT"]) {
+        return Action::SetSearchPath(Vec::new());
+    }
     let schemas = cursor.items().filter_map(|mut item| item.string().or_else(|_| item.identifier()).ok());
     let is_the_apps = |schema: &String| {
         schema.len() <= crate::limits::NAME_BYTES && !matches!(schema.as_str(), "" | "$user" | "pg_catalog")

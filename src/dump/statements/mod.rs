@@ -1,6 +1,6 @@
 //! Rails' schema statements, such as `create_table`, `add_index` and `t.string`: a call in, actions on a catalog out.
 //!
-//! Nothing here knows the file that a call is in. Only `arguments`, `casts` and `defaults` know how Ruby's values are held.
+//! Nothing here knows the file that a call is in.
 
 mod arguments;
 mod calls;

@@ -66,12 +66,13 @@ impl Deparser<'_> {
     fn binary(&self, left: Term, operator: &str, right: Term) -> Option<Term> {
         let is_key = matches!(operator, "->" | "->>" | "?") && right.is_open();
         let (left, right) = if is_key { (left, self.cast(right, TEXT)?) } else { self.fitted(left, right)? };
-        let (shape, bare_from) = match operator {
-            "+" | "-" => (Shape::Sum, [Shape::Sum, Shape::Product]),
-            "*" | "/" | "%" => (Shape::Product, [Shape::Product, Shape::Whole]),
-            _ => (Shape::Operation, [Shape::Whole; 2]),
+        let (shape, left_bare_from, right_bare_from) = match operator {
+            "+" | "-" => (Shape::Sum, Shape::Sum, Shape::Product),
+            "*" | "/" | "%" => (Shape::Product, Shape::Product, Shape::Whole),
+            _ => (Shape::Operation, Shape::Whole, Shape::Whole),
         };
-        let text = format!("{} {operator} {}", self.inside(&left, bare_from[0]), self.inside(&right, bare_from[1]));
+        let text =
+            format!("{} {operator} {}", self.inside(&left, left_bare_from), self.inside(&right, right_bare_from));
         let is_moment = |term: &Term| term.type_name().is_some_and(|name| name.starts_with("timestamp"));
         let typing = match operator {
             "->>" => Typing::of(TEXT),
@@ -92,7 +93,9 @@ impl Deparser<'_> {
         let (left, right) = (self.as_text_if_varying(left)?, self.as_text_if_varying(right)?);
         let common = match (width(&left).zip(width(&right)), left.is_open(), right.is_open()) {
             // Integers of any two widths have operators of their own.
-            (Some((a, b)), ..) if NUMBERS[a.max(b)].contains("int") => return Some((left, right)),
+            (Some((a, b)), ..) if matches!(NUMBERS[a.max(b)], "smallint" | INTEGER | "bigint") => {
+                return Some((left, right));
+            }
             (Some((a, b)), ..) => NUMBERS[a.max(b)].to_string(),
             (None, true, _) => right.type_name()?.into(),
             (None, _, true) => left.type_name()?.into(),

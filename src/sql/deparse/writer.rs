@@ -4,10 +4,9 @@ use sqlparser::ast::{self, CaseWhen, CastKind, Expr, Ident, UnaryOperator, Value
 
 use super::term::{BOOLEAN, INTEGER, INTERVAL, NUMERIC, Shape, Term, Typing};
 use super::{Deparser, Parentheses};
+use crate::sql::dialect::postgres_identifier;
 use crate::sql::interval::Interval;
 use crate::sql::{Dialect, Type, quote_string};
-
-const KEYWORDS: &str = include_str!("../../../grammars/postgresql_keywords.txt");
 
 impl Deparser<'_> {
     pub(super) fn term(&self, expr: &Expr) -> Option<Term> {
@@ -32,12 +31,7 @@ impl Deparser<'_> {
 
     fn column(&self, name: &Ident) -> Option<Term> {
         let name = &name.value;
-        let is_plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '_';
-        let needs_quotes = !name.chars().all(is_plain)
-            || name.starts_with(|c: char| c.is_ascii_digit())
-            || KEYWORDS.lines().any(|keyword| keyword == name);
-        let text = if needs_quotes { Dialect::Postgres.quote(name) } else { name.clone() };
-        Some(Term::whole(text, Typing::Known((self.column_type)(name)?)))
+        Some(Term::whole(postgres_identifier(name), Typing::Known((self.column_type)(name)?)))
     }
 
     pub(super) fn qualified(&self, name: &str) -> String {

@@ -20,7 +20,7 @@ pub(crate) enum Change {
     Schema,
 }
 
-/// What may stand before a table's name. Without one, and so for all tables, the words end in `tables` or `status`.
+/// What may stand before a table's name.
 const LISTINGS: [&str; 14] = [
     "desc",
     "describe",
@@ -37,6 +37,7 @@ const LISTINGS: [&str; 14] = [
     "show indexes in",
     "show keys from",
 ];
+/// These name no table.
 const LISTINGS_OF_ALL: [&str; 3] = ["show tables", "show full tables", "show table status"];
 
 impl Statement {
