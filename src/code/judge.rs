@@ -51,14 +51,26 @@ pub(super) struct Judge<'a> {
     own_methods: FxHashSet<(&'a str, Defined)>,
     /// Nothing else in the app has the column's name.
     is_only_one: bool,
+    /// The names of the tables that have a column of this name.
+    tables_with_column: FxHashSet<&'a str>,
     /// It has several words, and few tables have it.
     is_rare: bool,
 }
 
 impl<'a> Judge<'a> {
     pub(super) fn new(models: &'a Models<'a>, names: &'a Names<'a>, question: Question, files: &'a [Walked]) -> Self {
-        let mut judge =
-            Self { models, names, question, own_methods: FxHashSet::default(), is_only_one: false, is_rare: false };
+        let holders =
+            models.tables.iter().filter(|table| names.subject.column.is_some_and(|own| table.column(own).is_some()));
+        let tables_with_column = holders.map(|found| found.table.name.as_str()).collect();
+        let mut judge = Self {
+            tables_with_column,
+            models,
+            names,
+            question,
+            own_methods: FxHashSet::default(),
+            is_only_one: false,
+            is_rare: false,
+        };
         let mut is_defined_elsewhere = false;
         for mention in files.iter().flat_map(|file| &file.mentions) {
             let Role::Defines(defined) = mention.role else { continue };
@@ -199,11 +211,7 @@ impl<'a> Judge<'a> {
 
     fn by_tables(&self, tables: &[Box<str>], meaning: &Meaning) -> Option<Verdict> {
         let own = self.names.subject.table_name();
-        let has_column = |table: &str| {
-            let mut namesakes = self.models.tables.iter().filter(|found| found.name == table);
-            self.names.subject.column.is_some_and(|column| namesakes.any(|found| found.column(column).is_some()))
-        };
-        let is_in_others = tables.iter().any(|table| **table != *own && has_column(table));
+        let is_in_others = tables.iter().any(|table| **table != *own && self.tables_with_column.contains(&**table));
         if !meaning.is_own {
             None
         } else if tables.iter().any(|table| **table == *own) {

@@ -1,5 +1,8 @@
 //! Tells from a file's text that it can neither make a claim nor answer one, which spares its parse.
 
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+
 use super::derived;
 use super::finder::Finder;
 use super::mention::without_sign;
@@ -8,7 +11,7 @@ use super::walk::DEFINING_WORDS;
 use crate::text::is_word_char;
 
 pub(super) struct Signs {
-    words: Vec<&'static str>,
+    words: FxHashSet<&'static str>,
     finder: Finder,
 }
 
@@ -25,18 +28,14 @@ fn has_writer(text: &str) -> bool {
 
 impl Signs {
     pub(super) fn new() -> Self {
-        let mut words: Vec<&str> = Method::with_claims().map(without_sign).chain(DEFINING_WORDS).collect();
-        words.sort_unstable();
-        words.dedup();
-        Self { finder: Finder::new(words.iter().copied()), words }
+        let words: FxHashSet<&str> = Method::with_claims().map(without_sign).chain(DEFINING_WORDS).collect();
+        Self { finder: Finder::new(words.iter().copied().sorted()), words }
     }
 
     /// Not for a model's own files, in which any macro and any method may matter.
     pub(super) fn are_in(&self, text: &str) -> bool {
         let is_sign = |word: &str| {
-            self.words.binary_search(&word).is_ok()
-                || word.starts_with("validates")
-                || derived::built_by(word).is_some()
+            self.words.contains(word) || word.starts_with("validates") || derived::built_by(word).is_some()
         };
         has_writer(text) || self.finder.find(text, is_sign).next().is_some()
     }

@@ -34,10 +34,12 @@ struct Text(String);
 impl InTests {
     fn add(&mut self, path: &str, lines: usize) {
         let is_in = |folder| words(path).any(|word| word == folder);
-        let count = match () {
-            () if is_in("factories") || is_in("fabricators") => &mut self.factories,
-            () if is_in("fixtures") => &mut self.fixtures,
-            () => &mut self.tests,
+        let count = if is_in("factories") || is_in("fabricators") {
+            &mut self.factories
+        } else if is_in("fixtures") {
+            &mut self.fixtures
+        } else {
+            &mut self.tests
         };
         *count = Count { files: count.files + 1, lines: count.lines + lines };
     }

@@ -83,7 +83,7 @@ pub(crate) enum Requirement {
     OneOf(Vec<String>),
     /// What Rails gives a `*glob`, so that it leaves the format alone.
     ShortestGlob,
-    /// What `format: true` and `:controller` are given.
+    /// What `format: true` is given.
     Anything,
     Unknown,
 }

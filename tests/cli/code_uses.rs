@@ -284,3 +284,14 @@ proptest! {
         prop_assert_eq!(seen, source.lines().filter(has_name).count() as u64);
     }
 }
+
+#[test]
+fn indented_branches_tight_blocks_and_nested_rakefiles_are_read() {
+    for (path, text) in [
+        ("app/views/a.haml", "- case 1\n  - when 1\n    = User.where(emial: 1)\n  - else\n    b\n"),
+        ("app/views/a.haml", "- [1].each do|x|\n  = User.where(emial: x)\n- [1].each do # all\n  b\n"),
+        ("lib/tool/Rakefile", "User.where(emial: 1)"),
+    ] {
+        crate::code_app::blog().with(path, text).run("lint --rule unknown_column").prints(&["emial"]);
+    }
+}

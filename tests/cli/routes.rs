@@ -442,3 +442,11 @@ proptest! {
         prop_assert!(asked.is_ok());
     }
 }
+
+#[test]
+fn what_a_splat_is_assigned_is_not_taken_for_its_earlier_value() {
+    let app = routed(
+        "rest = %w[stale]\nfirst, *rest = %w[a b]\nget first, to: 'p#x'\nrest.each { |name| get name, to: 'p#x' }",
+    );
+    app.run("routes").prints(&["/a(", "warning"]).never_says(&["/stale"]);
+}

@@ -9,6 +9,8 @@ enum Below {
     Markup,
     /// They need an `end`.
     Block,
+    /// They need an `end`, which serves the branches too if those are indented.
+    Case,
     Ruby,
     Text,
     Comment,
@@ -35,7 +37,7 @@ pub(super) fn as_ruby(text: &str, syntax: Syntax) -> String {
                 Below::Ruby => ruby += &line,
                 Below::Text => ruby += &interpolations(&line),
                 Below::Comment => {}
-                Below::Markup | Below::Block => {
+                Below::Markup | Below::Block | Below::Case => {
                     while goes_on(&line, syntax)
                         && let Some(next) = lines.next()
                     {
@@ -43,7 +45,8 @@ pub(super) fn as_ruby(text: &str, syntax: Syntax) -> String {
                     }
                     let (code, below) = markup(&line, syntax);
                     ruby.extend([&*code, &"\n".repeat(line.matches('\n').count() - code.matches('\n').count())]);
-                    open.push((indentation, below));
+                    let is_branch = below == Below::Block && matches!(open.last(), Some((_, Below::Case)));
+                    open.push((indentation, if is_branch { Below::Markup } else { below }));
                 }
             }
         }
@@ -61,7 +64,7 @@ fn first_word(code: &str) -> Option<&str> {
 fn close(open: &mut Vec<(usize, Below)>, indentation: usize, word: Option<&str>, ruby: &mut String) {
     let continues = word.is_some_and(|word| CONTINUING.contains(&word));
     while let Some((outer, below)) = open.pop_if(|(outer, _)| *outer >= indentation) {
-        if below == Below::Block && !(continues && outer == indentation) {
+        if matches!(below, Below::Block | Below::Case) && !(continues && outer == indentation) {
             ruby.push_str("end;");
         }
     }
@@ -100,8 +103,13 @@ fn markup(line: &str, syntax: Syntax) -> (String, Below) {
         Some(code) => {
             let code = code.trim_start_matches(['=', '>', '<', '\'']).trim();
             let is_opening = first_word(code).is_some_and(|word| OPENING.contains(&word) || CONTINUING.contains(&word));
-            let has_do = code.ends_with(" do") || code.contains(" do |");
-            (format!("{attributes}{code}"), if is_opening || has_do { Below::Block } else { Below::Markup })
+            let has_do = opens_do_block(code);
+            let below = match first_word(code) {
+                Some("case") => Below::Case,
+                _ if is_opening || has_do => Below::Block,
+                _ => Below::Markup,
+            };
+            (format!("{attributes}{code}"), below)
         }
         None => (attributes + &interpolations(rest), Below::Markup),
     }
@@ -205,6 +213,12 @@ fn interpolations(text: &str) -> String {
         rest = &inside[end..];
     }
     code
+}
+
+/// Whether a `do` is followed by nothing, by parameters or by a comment.
+fn opens_do_block(code: &str) -> bool {
+    let mut after_each = code.split(" do").skip(1).map(str::trim_start);
+    after_each.any(|after| after.is_empty() || after.starts_with('|') || after.starts_with("# "))
 }
 
 #[cfg(test)]

@@ -11,7 +11,7 @@ pub(in crate::code) enum Syntax {
 
 impl Syntax {
     pub(in crate::code) fn of(file: &str) -> Option<Self> {
-        if file == "Rakefile" {
+        if crate::text::file_name(file) == "Rakefile" {
             return Some(Self::Ruby);
         }
         Some(match file.rsplit_once('.')?.1 {

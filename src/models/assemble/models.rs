@@ -158,8 +158,10 @@ impl<'a> Assembly<'a> {
         for name in &validation.columns {
             match self.resolver.classes.association(class, name).filter(|declared| declared.kind == Macro::BelongsTo) {
                 Some(declared) => {
-                    columns
-                        .extend((*declared.option("polymorphic") == Value::Bool(true)).then(|| format!("{name}_type")));
+                    if *declared.option("polymorphic") == Value::Bool(true) {
+                        let given = declared.option("foreign_type").text();
+                        columns.push(given.map_or_else(|| format!("{name}_type"), String::from));
+                    }
                     columns.extend(self.resolver.foreign_key(declared, None).ok()?);
                 }
                 None => columns.push(self.resolver.classes.column_of(class, name)),

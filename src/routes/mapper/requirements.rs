@@ -1,6 +1,8 @@
 //! What a route asks of a request, and the parameters that it supplies.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
+
+use rustc_hash::FxHashSet;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
@@ -14,7 +16,9 @@ use crate::ruby::tree::Regex;
 
 /// A constraint on anything else, and that is no parameter of the path, is dropped.
 pub(super) fn is_method_of_request(name: &str) -> bool {
-    include_str!("../../../grammars/request_methods.txt").lines().any(|method| method == name)
+    static METHODS: LazyLock<FxHashSet<&str>> =
+        LazyLock::new(|| include_str!("../../../grammars/request_methods.txt").lines().collect());
+    METHODS.contains(name)
 }
 
 fn requirement(value: &Value) -> Requirement {

@@ -1,5 +1,5 @@
 //! The one evaluator. It follows Ruby as far as that needs no running app; whatever would need one is
-//! [`Value::Unknown`]. Models, configuration and schema statements each add only their [`Vocabulary`].
+//! [`Value::Unknown`]. Each reader, such as that of models or of routes, adds only its [`Vocabulary`].
 
 mod arrays;
 mod blocks;

@@ -43,8 +43,17 @@ impl Lowering {
             }
             Syntax::MultiWriteNode { .. } => {
                 let write = syntax.as_multi_write_node()?;
-                let names = plain_targets(write.lefts().iter())?;
-                Expr::AssignEach { names, value: self.boxed(&write.value()) }
+                let (names, span) = (plain_targets(write.lefts().iter())?, self.span(&syntax.location()));
+                let splat = write.rest().and_then(|rest| rest.as_splat_node()?.expression());
+                let later = plain_targets(splat.into_iter().chain(write.rights().iter()))?;
+                let leading = Expr::AssignEach { names, value: self.boxed(&write.value()) };
+                if later.is_empty() {
+                    return Some(leading);
+                }
+                // What a splat and the names after it take is not followed.
+                let unknown = Box::new(Node { expr: Expr::Other(Vec::new()), span });
+                let later = Expr::AssignEach { names: later, value: unknown };
+                Expr::Sequence(vec![Node { expr: leading, span }, Node { expr: later, span }])
             }
             Syntax::InstanceVariableOrWriteNode { .. } => {
                 let write = syntax.as_instance_variable_or_write_node()?;

@@ -15,7 +15,7 @@ fn name_or(id: Option<ConstantId>, sign: &str) -> Box<str> {
     id.map_or_else(|| sign.into(), |id| name(&id))
 }
 
-/// The names of `a, b`. Nothing if there is a splat, or anything but plain variables.
+/// The names of `a, b`. Nothing if any is not a plain variable.
 pub(super) fn plain_targets<'a>(targets: impl Iterator<Item = Syntax<'a>>) -> Option<Vec<Box<str>>> {
     let plain = |target: Syntax| {
         matches!(target, Syntax::LocalVariableTargetNode { .. } | Syntax::RequiredParameterNode { .. })
