@@ -152,3 +152,10 @@ fn a_personal_entry_follows_the_app_and_keeps_the_rest() {
 fn completions_are_printed() {
     App::empty().run("completions bash").exits(0).prints(&["--fail-on"]);
 }
+
+#[test]
+fn an_app_without_a_dump_is_served_from_its_migrations() {
+    let app = App::on("postgresql").up("create_table :users");
+    app.shell("laranex setup cursor --from-migrations --write").exits(0).notes(&["sees 1 table"]);
+    assert!(app.read(".cursor/mcp.json").contains("--from-migrations"));
+}

@@ -45,6 +45,7 @@ pub(super) struct Launch {
     /// `exec laranex`, under Bundler.
     pub before_mcp: Vec<String>,
     pub root: Option<String>,
+    pub from_migrations: bool,
     /// The value of `BUNDLE_GEMFILE`, where Bundler would not find the file.
     pub gemfile: Option<String>,
     /// Those of its own variables that the client is asked to pass on.
@@ -54,7 +55,14 @@ pub(super) struct Launch {
 impl Launch {
     pub(super) fn arguments(&self) -> Vec<String> {
         let root = self.root.iter().flat_map(|root| ["--root", root]);
-        self.before_mcp.iter().map(String::as_str).chain(["mcp"]).chain(root).map(Into::into).collect()
+        self.before_mcp
+            .iter()
+            .map(String::as_str)
+            .chain(["mcp"])
+            .chain(root)
+            .chain(self.from_migrations.then_some("--from-migrations"))
+            .map(Into::into)
+            .collect()
     }
 }
 
@@ -87,6 +95,7 @@ impl Client {
             command: "laranex".into(),
             before_mcp: Vec::new(),
             root: self.way_to_app(project)?,
+            from_migrations: false,
             gemfile: None,
             passed_variables: Vec::new(),
         };

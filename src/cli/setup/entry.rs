@@ -29,6 +29,12 @@ impl Entry {
     pub(super) fn update(&self, client: Client, launch: &Launch) -> Update {
         let mut update =
             Update { command: None, edits: self.root_edits(client, launch), keeps_own_launcher: false, note: None };
+        let has_source =
+            ["--from-migrations", "--snapshot"].iter().any(|option| self.option_position(option).is_some());
+        if launch.from_migrations && !has_source {
+            // First, so that it cannot come between `--root` and its value.
+            update.edits.insert(0, Edit::Insert { position: self.arguments.len(), word: "--from-migrations".into() });
+        }
         let mcp = self.arguments.iter().rposition(|word| word == "mcp");
         let before_mcp = &self.arguments[..mcp.unwrap_or(0)];
         // Words before `mcp` belong to their command, as in `docker run … laranex mcp`.

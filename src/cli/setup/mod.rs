@@ -46,7 +46,8 @@ impl Setup {
         }
         let files = Files::work_tree(&project.app);
         let is_bundled = App::read(&files).gems.has("laranex");
-        let (path, launch) = (client.file(&project.folder)?, client.launch(&project, is_bundled)?);
+        let (path, from_migrations) = (client.file(&project.folder)?, self.root.overrides().from_migrations);
+        let launch = Launch { from_migrations, ..client.launch(&project, is_bundled)? };
         output::raw(merge::merge(client, "", &launch)?.text.as_bytes())?;
         let tried = trial::try_server(client, &launch, &project);
         output::note(
@@ -66,7 +67,7 @@ impl Setup {
         match skill {
             Some(path) if self.skill => output::note(&skill::install(&path, &project, &inputs)?),
             Some(path) if !path.exists() => {
-                output::note("--skill also installs a skill that tells the agent when to call which tool.")
+                output::note("--skill also installs a skill that tells the agent when to call which tool.");
             }
             _ => {}
         }

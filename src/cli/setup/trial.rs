@@ -12,7 +12,7 @@ use super::project::Project;
 use crate::error::{Result, bail, error};
 use crate::text::count;
 
-const PATIENCE: Duration = Duration::from_secs(30);
+const ANSWER_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// In the folder, and with the variables, that the client gives a server.
 fn command(client: Client, launch: &Launch, project: &Project) -> Command {
@@ -50,7 +50,7 @@ pub(super) fn try_server(client: Client, launch: &Launch, project: &Project) -> 
             message["id"] = id.into();
         }
         writeln!(input, "{message}").ok()?;
-        id.map_or(Some(Value::Null), |_| serde_json::from_str(&lines.recv_timeout(PATIENCE).ok()?).ok())
+        id.map_or(Some(Value::Null), |_| serde_json::from_str(&lines.recv_timeout(ANSWER_TIMEOUT).ok()?).ok())
     };
     let hello = json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": { "name": "laranex setup", "version": "1" } });
     let tools = ask(Some(1), "initialize", hello).and_then(|_| {
