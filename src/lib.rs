@@ -9,7 +9,7 @@
 //! # }
 //! ```
 //!
-//! Data flows one way, and each module uses only those above it:
+//! Data flows one way:
 //!
 //! ```text
 //! files ──► facts ──► Document ──► answers ──► terminal, MCP, files

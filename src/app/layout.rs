@@ -11,7 +11,7 @@ use super::gems::Gems;
 use super::store::join;
 
 /// Folders that hold no pack or engine of the app's own.
-const BARREN: [&str; 24] = [
+const SKIPPED_FOLDERS: [&str; 24] = [
     "app",
     "bin",
     "config",
@@ -109,8 +109,10 @@ impl Layout {
         let mut folders = self.folders_named(&["app", "config", "lib"]);
         let has_package = |folder: &str| self.packages.iter().any(|package| Path::new(package).starts_with(folder));
         for package in &self.packages {
-            let others =
-                files.folders(package).into_iter().filter(|name| !BARREN.contains(&name.as_str()) && name != "lib");
+            let others = files
+                .folders(package)
+                .into_iter()
+                .filter(|name| !SKIPPED_FOLDERS.contains(&name.as_str()) && name != "lib");
             let others =
                 others.map(|name| join(package, &name)).filter(|path| !has_package(path) && !is_an_app(files, path));
             folders.extend(others.filter(|path| has_ruby(files, path, RUBY_DEPTH)));
@@ -153,13 +155,14 @@ fn is_an_app(files: &Files, folder: &str) -> bool {
 }
 
 fn has_ruby(files: &Files, folder: &str, depth: usize) -> bool {
-    let mut below = files.folders(folder).into_iter().filter(|name| depth > 0 && !BARREN.contains(&name.as_str()));
+    let mut below =
+        files.folders(folder).into_iter().filter(|name| depth > 0 && !SKIPPED_FOLDERS.contains(&name.as_str()));
     files.files(folder).iter().any(|name| name.strip_suffix(".rb").is_some())
         || below.any(|name| has_ruby(files, &join(folder, &name), depth - 1))
 }
 
 fn find_packages(files: &Files, folder: &str, depth: usize, interest: Interest, packages: &mut BTreeSet<String>) {
-    for name in files.folders(folder).iter().filter(|name| depth > 0 && !BARREN.contains(&name.as_str())) {
+    for name in files.folders(folder).iter().filter(|name| depth > 0 && !SKIPPED_FOLDERS.contains(&name.as_str())) {
         let path = join(folder, name);
         if is_an_app(files, &path) {
             continue;
@@ -181,7 +184,7 @@ pub(super) fn engine_files(files: &Files, package: &str) -> Vec<String> {
 /// An engine's `isolate_namespace` gives its models a table prefix.
 fn find_engines(files: &Files, folder: &str, depth: usize, paths: &mut Vec<String>) {
     paths.extend(Some(join(folder, "engine.rb")).filter(|path| files.exists(path)));
-    for name in files.folders(folder).iter().filter(|name| depth > 0 && !BARREN.contains(&name.as_str())) {
+    for name in files.folders(folder).iter().filter(|name| depth > 0 && !SKIPPED_FOLDERS.contains(&name.as_str())) {
         find_engines(files, &join(folder, name), depth - 1, paths);
     }
 }

@@ -62,7 +62,8 @@ impl Build {
             None => Destination::in_repository(&path, &root, &inputs)?,
         };
         let write = |document: &Document| destination.write(|out| write_valid(document, out));
-        write(document).or_else(|failure| if is_made_smaller(document) { write(document) } else { Err(failure) })?;
+        write(document)
+            .or_else(|failure| if drop_behaviour_if_too_large(document) { write(document) } else { Err(failure) })?;
         let written = if path == Path::new("-") { "the document".into() } else { path.display().to_string() };
         output::note(&format!("Wrote {written}: {}.", summary(document)));
         if destination.file().is_some_and(git::is_untracked) {
@@ -133,7 +134,7 @@ impl Write for Limited<'_> {
 }
 
 /// A document that is over the limit may fit without what its models do. Tells whether that was left out.
-fn is_made_smaller(document: &mut Document) -> bool {
+fn drop_behaviour_if_too_large(document: &mut Document) -> bool {
     let is_too_large = document.write(Limited { out: &mut io::sink(), room: DOCUMENT_BYTES }).is_err();
     if is_too_large && document.extensions.rails.behaviour {
         document.forget_behaviour();
@@ -175,7 +176,7 @@ fn check(document: &mut Document, path: &Path, exact: bool) -> Result<Outcome> {
         return Ok(Outcome::Findings);
     }
     if exact && !stored.document.extensions.rails.behaviour {
-        is_made_smaller(document);
+        drop_behaviour_if_too_large(document);
     }
     if exact && let Some(line) = first_differing_line(document, path)? {
         output::note(&format!(

@@ -1,4 +1,4 @@
-//! A column's type by its meaning. This is the only place that reads a type's text.
+//! A column's type by its meaning.
 
 use rustc_hash::FxHashSet;
 

@@ -60,7 +60,7 @@ impl Drop for CancelOnDrop<'_> {
 }
 
 /// Runs work that waits for a database, and stops it there if the client cancels the call.
-async fn apart<T: Send + 'static>(
+async fn run_cancellable<T: Send + 'static>(
     connected: &Connected,
     context: &RequestContext<RoleServer>,
     work: impl FnOnce(&Connected) -> T + Send + 'static,
@@ -129,7 +129,7 @@ impl Handler {
                     let arguments = Arguments::at_level(connected.level(), tool, &given).map_err(Failure::from);
                     (arguments.and_then(|arguments| connected.answer(tool, &arguments, &mut own)), own)
                 };
-                apart(&connected, context, work).await.and_then(|(answer, own)| {
+                run_cancellable(&connected, context, work).await.and_then(|(answer, own)| {
                     *entry = own;
                     answer.map(Reply::Answer)
                 })
@@ -165,7 +165,7 @@ impl Handler {
             self.questions.close(&question, request, limit)
         } else {
             let proposal = question.proposal.clone();
-            apart(connected, context, move |connected| connected.check(&place, &proposal)).await??;
+            run_cancellable(connected, context, move |connected| connected.check(&place, &proposal)).await??;
             if approval::asks_in_a_second_call(context) {
                 entry.outcome = Some("asked".into());
                 return Ok(Reply::Question(
@@ -186,7 +186,8 @@ impl Handler {
     async fn run_approved(&self, question: Question, context: &RequestContext<RoleServer>) -> Result<Ending, Failure> {
         let connected =
             self.connected(Tool::ProposeQuery).ok_or(String::from("The grant has ended, so nothing ran"))?;
-        apart(&connected, context, move |connected| connected.change(&question.grant, &question.proposal)).await
+        run_cancellable(&connected, context, move |connected| connected.change(&question.grant, &question.proposal))
+            .await
     }
 }
 

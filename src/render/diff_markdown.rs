@@ -101,6 +101,9 @@ fn details(change: &Change) -> Vec<String> {
     if !change.used_by.is_empty() {
         let users = change.used_by.iter().take(MOST_USERS).map(|user| code(user)).join(", ");
         details.push(format!("Still used by {users}"));
+        if change.used_by.len() > MOST_USERS {
+            details.push(format!("…and by {}", count(change.used_by.len() - MOST_USERS, "other")));
+        }
     }
     let mut places = places_in_code(change);
     details.extend(

@@ -32,7 +32,8 @@ impl Summary<'_> {
             sentences.push(format!("{} more with --severity info --certainty likely.", self.below_thresholds));
         }
         if let Some(revision) = self.since.filter(|_| self.older > 0) {
-            sentences.push(format!("{} were already there at {}.", self.older, printable(revision)));
+            let were = if self.older == 1 { "was" } else { "were" };
+            sentences.push(format!("{} {were} already there at {}.", self.older, printable(revision)));
         }
         sentences.join(" ")
     }

@@ -28,8 +28,9 @@ pub(super) fn prose(text: &str) -> String {
 /// A sentence of ours, with the code that it quotes in backticks. A user's backtick only moves where code starts.
 pub(super) fn sentence(text: &str) -> String {
     let line = one_line(text);
-    let (line, is_code) = (printable(&line), [false, true].into_iter().cycle());
-    line.split('`').zip(is_code).map(|(part, is_code)| if is_code { code(part) } else { escaped(part) }).collect()
+    let line = printable(&line);
+    // Every second part stands between two backticks.
+    line.split('`').enumerate().map(|(at, part)| if at % 2 == 1 { code(part) } else { escaped(part) }).collect()
 }
 
 fn escaped(line: &str) -> String {

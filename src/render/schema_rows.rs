@@ -31,9 +31,10 @@ fn type_with_sizes(column: &Column) -> String {
 
 /// A string, with the cast to text that PostgreSQL may have added, or a name with that cast.
 static CAST_TO_TEXT: LazyLock<Regex> = LazyLock::new(|| {
-    let cast = r"::(?:text|character varying)(?:\[\])?";
-    Regex::new(&format!(r"(?<string>'[^']*')(?:{cast})*(?<length>\(\d+\))?|(?<before>^|\W)\((?<name>\w+)\)::text\b"))
-        .expect("a valid pattern")
+    let cast = r"::(?:text|character varying)\b(?:\[\])?";
+    let string = format!(r"(?<string>'[^']*')(?:{cast})*(?<length>\(\d+\))?");
+    let name = r"(?<before>^|\W)\((?<name>\w+)\)::text\b(?:\[\])?";
+    Regex::new(&format!("{string}|{name}")).expect("a valid pattern")
 });
 
 /// `state = 'open'` for PostgreSQL's `(state)::text = 'open'::text`. `--json` has the expression as it is.
@@ -171,7 +172,7 @@ mod tests {
 
     #[test]
     fn other_casts_and_what_a_string_holds_stay() {
-        for sql in ["'{}'::jsonb", "'(a)::text'", "max(id)::text", "'abc'::character varying(2)"] {
+        for sql in ["'{}'::jsonb", "'(a)::text'", "max(id)::text", "'a'::text_format", "'abc'::character varying(2)"] {
             assert_eq!(as_written(sql), sql);
         }
     }

@@ -61,7 +61,7 @@ fn words(text: &str) -> Box<dyn Iterator<Item = Word<'_>> + '_> {
                 && !is_apostrophe
                 && text[at + 1..].chars().take(LONGEST_STRING).any(|later| later == c) =>
             {
-                open_quote = Some(c)
+                open_quote = Some(c);
             }
             _ => {}
         }

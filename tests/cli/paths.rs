@@ -77,7 +77,7 @@ fn what_the_app_declares_ranks_first() {
         "class User < ApplicationRecord; has_many :approved, class_name: 'Post', foreign_key: :approver_id; has_many :posts; end
          class Post < ApplicationRecord; has_many :taggings; has_many :tags, through: :taggings; end
          class Tagging < ApplicationRecord; belongs_to :tag; end
-         class Tag < ApplicationRecord; default_scope { order(:id) }; end",
+         class Tag < ApplicationRecord; default_scope { limit(9) }; end",
     );
     assert_eq!(best(&app, "User", "Post")["active_record"], "User.joins(:posts)");
     assert_eq!(best(&app, "Post", "Tag")["active_record"], "Post.joins(:tags)");

@@ -64,7 +64,7 @@ fn known_only_by_dump(files: &Files, configured: &[Entry], folders: &Folders) ->
     let configured: FxHashSet<&str> = configured.iter().map(|entry| &*entry.name).collect();
     // data_migrate keeps the version of its data migrations in `data_schema.rb`, and a replica's dump is a copy.
     let is_new =
-        |name: &&str| !matches!(*name, "" | "data" | "primary") && !is_replicas(name) && !configured.contains(name);
+        |name: &&str| !matches!(*name, "" | "data" | "primary") && !is_replica_name(name) && !configured.contains(name);
     let files = files.files(&folders.db);
     let dumps = files.iter().filter(|file| !named_dumps.contains(&join(&folders.db, file)));
     let names =
@@ -73,7 +73,7 @@ fn known_only_by_dump(files: &Files, configured: &[Entry], folders: &Folders) ->
 }
 
 /// Whether a word of a name is `replica`, perhaps with a number.
-fn is_replicas(name: &str) -> bool {
+fn is_replica_name(name: &str) -> bool {
     name.split(|c: char| !c.is_alphabetic()).any(|word| word == "replica")
 }
 
@@ -170,7 +170,7 @@ mod tests {
 
     #[test]
     fn only_the_word_replica_makes_a_replica() {
-        assert_eq!(["primary_replica2", "replica", "replication"].map(is_replicas), [true, true, false]);
+        assert_eq!(["primary_replica2", "replica", "replication"].map(is_replica_name), [true, true, false]);
     }
 
     #[test]

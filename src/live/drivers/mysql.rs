@@ -8,7 +8,7 @@ use sqlx::mysql::{MySqlConnectOptions, MySqlConnection, MySqlRow};
 use sqlx::{AssertSqlSafe, Column, Connection, Executor, Row, SqlSafeStr, Statement, TypeInfo};
 
 use super::driver::{Access, Driver};
-use super::server::{Line, unreachable};
+use super::server::{ServerSession, unreachable};
 use crate::app::Server;
 use crate::live::guard::Checked;
 use crate::live::objects::{self, Objects, Relation};
@@ -47,7 +47,7 @@ const KINDS: [(&str, &str, usize); 6] = [
 ];
 
 pub(super) struct MySql {
-    line: Line<MySqlConnection>,
+    session: ServerSession<MySqlConnection>,
     engine: Engine,
 }
 
@@ -93,11 +93,11 @@ fn cell(row: &MySqlRow, position: usize) -> Cell<'_> {
 
 impl MySql {
     pub(super) fn open(server: &Server, access: Access, stop: &Stop) -> Result<Self> {
-        let mut mysql = Self { line: Line::open(options(server)?, stop)?, engine: Engine::MySql };
+        let mut mysql = Self { session: ServerSession::open(options(server)?, stop)?, engine: Engine::MySql };
         let facts = mysql.texts("SELECT CONNECTION_ID(), VERSION()".into())?.concat();
         let [id, version] = &facts[..] else { return Err(Problem::Lost) };
         let kill = format!("KILL QUERY {}", id.parse::<u64>().map_err(|_| Problem::Lost)?);
-        mysql.line.canceller = Some(Box::new(|mut other| {
+        mysql.session.canceller = Some(Box::new(|mut other| {
             Box::pin(async move {
                 let _ = other.execute(AssertSqlSafe(kill)).await;
                 let _ = other.close().await;
@@ -123,7 +123,7 @@ impl MySql {
 
     /// The rows of one of our own queries. `NULL` is empty.
     fn texts(&mut self, sql: String) -> Result<Vec<Vec<String>>> {
-        let rows = self.line.run(async |connection| connection.fetch_all(AssertSqlSafe(sql)).await)?;
+        let rows = self.session.run(async |connection| connection.fetch_all(AssertSqlSafe(sql)).await)?;
         let text = |row: &MySqlRow, position| String::from_utf8_lossy(bytes(row, position).unwrap_or_default()).into();
         Ok(rows.iter().map(|row| (0..row.len()).map(|position| text(row, position)).collect()).collect())
     }
@@ -131,7 +131,7 @@ impl MySql {
     /// It is prepared first, and the server prepares nothing but one statement.
     fn fetch(&mut self, sql: String, rows: &mut Rows) -> Result<()> {
         let sql = AssertSqlSafe(sql).into_sql_str();
-        self.line.run(async |connection| {
+        self.session.run(async |connection| {
             rows.set_columns(connection.prepare(sql.clone()).await?.columns().iter().map(Column::name));
             let mut stream = connection.fetch(sql);
             while let Some(row) = stream.try_next().await? {
@@ -146,7 +146,7 @@ impl MySql {
             Ok(())
         })?;
         // A query's own LIMIT outweighs the session's.
-        self.line.is_busy = rows.cut.is_some();
+        self.session.is_busy = rows.cut.is_some();
         Ok(())
     }
 }
@@ -188,7 +188,7 @@ impl Driver for MySql {
 
     fn write(&mut self, sql: &str) -> Result<u64> {
         let query = sqlx::query(AssertSqlSafe(sql)).persistent(false);
-        self.line.run(async |connection| Ok(query.execute(connection).await?.rows_affected()))
+        self.session.run(async |connection| Ok(query.execute(connection).await?.rows_affected()))
     }
 
     fn structure(&mut self, versions: &str) -> Result<Structure> {

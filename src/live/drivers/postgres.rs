@@ -9,7 +9,7 @@ use sqlx::postgres::{PgConnectOptions, PgConnection, PgRow};
 use sqlx::{AssertSqlSafe, Column, Connection, Executor, Row, SqlSafeStr, Statement, ValueRef};
 
 use super::driver::{Access, Driver};
-use super::server::{Line, unreachable};
+use super::server::{ServerSession, unreachable};
 use crate::app::Server;
 use crate::live::guard::Checked;
 use crate::live::objects::Objects;
@@ -27,7 +27,7 @@ const GIVE_UP_POWERS: &str = "SELECT set_config('search_path', array_to_string(A
     set_config('row_security', 'off', true)";
 
 pub(super) struct Postgres {
-    line: Line<PgConnection>,
+    session: ServerSession<PgConnection>,
     can_give_up_powers: bool,
 }
 
@@ -81,7 +81,7 @@ fn push(rows: &mut Rows, row: &PgRow) -> ControlFlow<()> {
 
 impl Postgres {
     pub(super) fn open(server: &Server, access: Access, stop: &Stop) -> Result<Self> {
-        let mut postgres = Self { line: Line::open(options(server)?, stop)?, can_give_up_powers: false };
+        let mut postgres = Self { session: ServerSession::open(options(server)?, stop)?, can_give_up_powers: false };
         // A change may be one that no transaction can hold, such as an index that is built concurrently.
         let (start, is_local) = if access == Access::Read { ("BEGIN READ ONLY;", true) } else { ("", false) };
         let settings = [
@@ -101,7 +101,7 @@ impl Postgres {
         ))?;
         let [process, is_superuser, ..] = &facts[..] else { return Err(Problem::Lost) };
         let cancel = format!("SELECT pg_cancel_backend({})", literal(process));
-        postgres.line.canceller = Some(Box::new(|mut other| {
+        postgres.session.canceller = Some(Box::new(|mut other| {
             Box::pin(async move {
                 let _ = other.execute(AssertSqlSafe(cancel)).await;
                 let _ = other.close().await;
@@ -113,7 +113,7 @@ impl Postgres {
 
     /// Every value that one of our own queries gives, row after row.
     fn texts(&mut self, sql: String) -> Result<Vec<String>> {
-        self.line.run(async |connection| {
+        self.session.run(async |connection| {
             let rows = connection.fetch_all(AssertSqlSafe(sql)).await?;
             rows.iter().flat_map(|row| (0..row.len()).map(|position| row.try_get_unchecked(position))).collect()
         })
@@ -122,7 +122,7 @@ impl Postgres {
     /// It is prepared first, and the server prepares nothing but one statement.
     fn run_one(&mut self, sql: String) -> Result<u64> {
         let query = sqlx::query(AssertSqlSafe(sql)).persistent(false);
-        self.line.run(async |connection| Ok(query.execute(connection).await?.rows_affected()))
+        self.session.run(async |connection| Ok(query.execute(connection).await?.rows_affected()))
     }
 
     fn give_up_powers(&mut self, query: &Checked) -> Result<()> {
@@ -145,7 +145,7 @@ impl Driver for Postgres {
         self.give_up_powers(query)?;
         self.run_one(format!("DECLARE laranex NO SCROLL CURSOR FOR {}", query.sql))?;
         let fetch = AssertSqlSafe(format!("FETCH {} FROM laranex", rows.limit + 1)).into_sql_str();
-        self.line.run(async |connection| {
+        self.session.run(async |connection| {
             let mut stream = connection.fetch(fetch.clone());
             while let Some(row) = stream.try_next().await? {
                 if push(rows, &row).is_break() {
@@ -163,7 +163,7 @@ impl Driver for Postgres {
     fn plan(&mut self, query: &Checked, rows: &mut Rows) -> Result<()> {
         self.give_up_powers(query)?;
         let explain = sqlx::query(AssertSqlSafe(format!("EXPLAIN (ANALYZE false) {}", query.sql))).persistent(false);
-        let lines = self.line.run(async |connection| explain.fetch_all(connection).await)?;
+        let lines = self.session.run(async |connection| explain.fetch_all(connection).await)?;
         let _ = lines.iter().try_for_each(|line| push(rows, line));
         Ok(())
     }

@@ -12,11 +12,11 @@ use crate::live::problem::{About, Complaint, Obstacle, Problem, Result};
 use crate::live::stop::Stop;
 
 /// How often a wait looks whether it must end.
-const GLANCE: Duration = Duration::from_millis(20);
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
 /// For saying goodbye, and for stopping a query.
-const PARTING_TIME: Duration = Duration::from_secs(3);
+const CLOSE_TIMEOUT: Duration = Duration::from_secs(3);
 
-pub(super) struct Line<C: Connection> {
+pub(super) struct ServerSession<C: Connection> {
     /// Only nothing while it is dropped.
     connection: Option<C>,
     options: C::Options,
@@ -35,7 +35,7 @@ fn wait<T>(runtime: &Runtime, stop: &Stop, work: impl Future<Output = T>) -> Res
         let mut work = pin!(work);
         loop {
             stop.check()?;
-            if let Ok(done) = timeout(GLANCE, &mut work).await {
+            if let Ok(done) = timeout(POLL_INTERVAL, &mut work).await {
                 return Ok(done);
             }
         }
@@ -64,7 +64,7 @@ fn obstacle(error: &sqlx::Error) -> Problem {
     Problem::NoConnection(obstacle, cause)
 }
 
-impl<C: Connection> Line<C> {
+impl<C: Connection> ServerSession<C> {
     pub(super) fn open(options: C::Options, stop: &Stop) -> Result<Self> {
         let runtime =
             tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(|cause| unreachable(&cause))?;
@@ -106,7 +106,7 @@ impl<C: Connection> Line<C> {
     }
 }
 
-impl<C: Connection> Drop for Line<C> {
+impl<C: Connection> Drop for ServerSession<C> {
     fn drop(&mut self) {
         let (connection, canceller) = (self.connection.take(), self.canceller.take().filter(|_| self.is_busy));
         let parting = async {
@@ -116,6 +116,6 @@ impl<C: Connection> Drop for Line<C> {
             }
             Some(())
         };
-        let _ = self.runtime.block_on(async { timeout(PARTING_TIME, parting).await });
+        let _ = self.runtime.block_on(async { timeout(CLOSE_TIMEOUT, parting).await });
     }
 }

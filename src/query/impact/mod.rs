@@ -54,7 +54,7 @@ fn of_view(document: &Document, connection: &Connection, view: &View) -> Impact 
         table: view.name.clone(),
         note: CODE_IS_NOT_SEARCHED,
         at: connection.rails().at(view.place()).map(|at| at.to_string()),
-        models: models::on_view(document, &view.name),
+        models: models::on_view(document, &connection.name, &view.name),
         views: views::dependents(connection, &view.name, None),
         ..Impact::default()
     }

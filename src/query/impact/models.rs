@@ -11,8 +11,8 @@ use crate::document::{
 };
 use crate::text::mentions;
 
-pub(super) fn on_view(document: &Document, view: &str) -> Vec<Dependent> {
-    let models = document.models.iter().filter(|model| model.rails().view.as_deref() == Some(view));
+pub(super) fn on_view(document: &Document, database: &str, view: &str) -> Vec<Dependent> {
+    let models = document.models.iter().filter(|model| model.is_on_view(database, view));
     models.map(|model| Dependent::new(&model.class_name, "", model.source.clone())).collect()
 }
 

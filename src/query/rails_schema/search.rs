@@ -111,12 +111,13 @@ pub(super) fn search(selection: &Selection, lookup: &Lookup, text: &str, limit: 
     });
     let matches = all_if_they_fit(matches, limit)?;
     let warnings = warnings::bounded(selection);
+    let views: Vec<String> = views.into_iter().filter(|name| needle.is_in(name)).cloned().collect();
     let body = Body {
         search: clip(text, 200),
         match_count: matches.len(),
-        hint: matches.is_empty().then_some(NOTHING_MATCHES),
+        hint: (matches.is_empty() && views.is_empty()).then_some(NOTHING_MATCHES),
         matches,
-        views: views.into_iter().filter(|name| needle.is_in(name)).cloned().collect(),
+        views,
         warnings: warnings.listed,
         more_warnings: warnings.left_out,
         missing_tables: selection.missing_tables(),

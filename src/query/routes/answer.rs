@@ -64,7 +64,8 @@ pub(crate) fn answer(mut list: RouteList, offset: usize) -> Answer {
         let lost = cut(&mut list.routes, budget);
         let used = compact(&list.routes).len();
         cut(&mut list.engine_routes, if lost > 0 { 0 } else { budget.saturating_sub(used) });
-        let next = offset + list.routes.len() + list.engine_routes.len();
+        // A route too large for any page is passed over.
+        let next = offset.saturating_add((list.routes.len() + list.engine_routes.len()).max(1));
         list.next_offset = Some(next).filter(|next| *next < list.total);
     })
 }
