@@ -232,14 +232,16 @@ impl Revision {
 
     /// One that is not checked out is as empty as it is in the work tree, unless it may hold a dump.
     fn submodule_children(&self, folder: &str, outer: &Source, commit: &str) -> Result<Children> {
-        self.has_submodules.store(true, Ordering::Relaxed);
         if !self.top.join(folder).join(".git").exists() {
             let in_app = folder.strip_prefix(&self.prefix);
             if in_app.is_none_or(|path| path.split('/').next() != Some("db")) {
+                // Listing it is what makes a later checkout count as a change.
+                self.disk.list(folder);
                 return Ok(Children::new());
             }
             bail!("{folder} is a submodule that is not checked out; run `git submodule update --init`");
         }
+        self.has_submodules.store(true, Ordering::Relaxed);
         let beside = if outer.differences.is_some() { Beside::WorkTree } else { Beside::Other };
         let source = Source::open(&self.top, folder, commit, "", beside);
         let source = Arc::new(source.map_err(|cause| error!("in the submodule {folder}, {cause}"))?);
