@@ -46,6 +46,7 @@ pub(crate) const PROPOSAL_CHARS: usize = 4_000;
 pub(crate) const QUERY_TIME: Duration = Duration::from_secs(30);
 /// For the catalog of a large database far away.
 pub(crate) const DRIFT_TIME: Duration = Duration::from_mins(5);
+#[cfg(feature = "live")]
 pub(crate) const CONNECT_TIME: Duration = Duration::from_secs(10);
 pub(crate) const APPROVAL_TIME: Duration = Duration::from_mins(5);
 pub(crate) const USUAL_ROWS: usize = 200;

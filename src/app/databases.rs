@@ -10,7 +10,9 @@ mod locate;
 mod template;
 mod yaml;
 
-pub(crate) use address::{Address, Server};
+pub(crate) use address::Address;
+#[cfg(feature = "live")]
+pub(crate) use address::Server;
 pub(crate) use database::{Adapter, Database, Dump, DumpFormat};
 pub(super) use find::{Folders, find};
 pub(crate) use locate::Locator;

@@ -24,7 +24,9 @@ mod work_tree;
 use std::sync::Arc;
 
 pub(crate) use config::{Config, is_in_code};
-pub(crate) use databases::{Adapter, Address, Database, Dump, DumpFormat, Locator, Server};
+#[cfg(feature = "live")]
+pub(crate) use databases::Server;
+pub(crate) use databases::{Adapter, Address, Database, Dump, DumpFormat, Locator};
 pub(crate) use definitions::each_definition;
 pub(crate) use derived::Derived;
 pub(crate) use engines::Engine;

@@ -87,6 +87,7 @@ impl Statement {
     }
 
     /// What a `CREATE TABLE` says of one column.
+    #[cfg(feature = "live")]
     pub(crate) fn column_definition(&self, name: &str) -> Option<&str> {
         let definitions = self.nodes.iter().find_map(Node::group)?.split(|node| node.is_sign(','));
         let is_named = |node: &Node| node.name().is_some_and(|own| self.dialect.is_same_name(own, name));
