@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::Width;
-use super::schema_rows::association_row;
+use super::schema_rows::{association_row, label_pairs};
 use super::terminal::{DIM, PLAIN, Screen, YELLOW, flag, labelled, labelled_names, listed};
 use crate::document::rails::{Options, Stored};
 use crate::query::rails_schema::model::{Attribute, Behaviour, Placed, Scope};
@@ -20,7 +20,7 @@ pub(crate) fn render(model: &Behaviour, width: Width) -> String {
         [format!("{kind} {name}"), listed([Some(class), Some(notes)].map(|part| part.filter(|part| !part.is_empty())))]
     });
     table(&mut screen, "Enums", &model.enums, |own| {
-        let values = own.values.iter().map(|(label, value)| format!("{label}: {value}")).join(", ");
+        let values = label_pairs(&own.values);
         let notes = [Some(values), labelled_names("methods", &own.methods), flag(own.no_scopes, "no scopes")];
         [own.column.clone(), notes.into_iter().flatten().join("; ")]
     });

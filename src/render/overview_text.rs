@@ -3,10 +3,9 @@
 use std::cmp::Reverse;
 
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
 
 use super::terminal::{DIM, PLAIN, Screen, labelled_names, listed};
-use crate::document::{Document, Model, OwnerKind, Table, group};
+use crate::document::{Document, Model, OwnerKind, Table, Tables};
 use crate::query::rails_schema::{Overview, PrimaryKey, Summary, referrers};
 use crate::text::count;
 
@@ -41,19 +40,19 @@ pub(super) fn show_hint(screen: &mut Screen) {
 }
 
 fn rows<'a>(overview: &'a Overview, document: &'a Document) -> Vec<Row<'a>> {
-    let referrers = referrers(document);
-    let models = document.models.iter().filter(|model| !model.is_subclass_on_table());
-    let models = group(models.flat_map(|model| model.tables.iter().map(move |table| (table, model))));
-    let tables = document.connections.iter().flat_map(|connection| &connection.tables);
-    let tables: FxHashMap<_, &Table> = tables.map(|table| (&table.id, &**table)).collect();
+    let (referrers, models, tables) = (referrers(document), document.models_by_table(), Tables::of(document));
     let row = |(summary, id)| Row {
         summary,
-        // Of several, the one with the plainest name.
-        model: models.get(id).and_then(|all| all.iter().min_by_key(|model| model.class_name.len()).copied()),
+        model: models.get(id).and_then(|all| main_model(all)),
         referrers: referrers.get(id).copied().unwrap_or(0),
-        owner: tables.get(id).and_then(|table| owner(table)),
+        owner: tables.get(id).and_then(|found| owner(found.table)),
     };
     overview.body.tables.iter().zip(&overview.table_ids).map(row).collect()
+}
+
+/// Of several, the base class with the plainest name.
+fn main_model<'a>(on_table: &[&'a Model]) -> Option<&'a Model> {
+    on_table.iter().copied().filter(|model| !model.is_subclass_on_table()).min_by_key(|model| model.class_name.len())
 }
 
 fn owner(table: &Table) -> Option<&str> {

@@ -48,9 +48,14 @@ fn as_written(sql: &str) -> String {
     CAST_TO_TEXT.replace_all(sql, without_cast).into_owned()
 }
 
-/// `{ draft: 0, live: 1 }`.
-pub(super) fn enum_labels(labels: &Labels) -> String {
-    format!("{{ {} }}", labels.iter().map(|(label, value)| format!("{label}: {value}")).join(", "))
+/// `draft: 0, live: 1`.
+pub(super) fn label_pairs(labels: &Labels) -> String {
+    labels.iter().map(|(label, value)| format!("{label}: {value}")).join(", ")
+}
+
+/// The same as a Ruby hash.
+fn enum_labels(labels: &Labels) -> String {
+    format!("{{ {} }}", label_pairs(labels))
 }
 
 pub(super) fn column_row(column: &Column) -> [String; 4] {
