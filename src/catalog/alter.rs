@@ -105,7 +105,8 @@ impl Catalog {
         Ok(self.budget.spend(cost)?)
     }
 
-    pub(super) fn alter_table(&mut self, alter: AlterTable, at: &Position) -> Result<(), Refusal> {
+    pub(super) fn alter_table(&mut self, mut alter: AlterTable, at: &Position) -> Result<(), Refusal> {
+        self.remove_skipped(&mut alter);
         let name = match self.resolve(&alter.table) {
             Ok(name) => name,
             Err(limit) => return self.report(at.clone(), None, limit.into()),

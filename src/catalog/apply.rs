@@ -18,7 +18,8 @@ impl Catalog {
             Action::AlterTable(alter) => return self.alter_table(alter, &at),
             Action::Comment { target, text } => return self.comment(&target, text, at),
             Action::Unread { table, cause } => return self.lose(table.as_ref(), cause, at),
-            Action::CreateView { name, view } => {
+            Action::CreateView { name, if_not_exists: true, .. } if self.table_in_place_of(&name).is_some() => Ok(()),
+            Action::CreateView { name, view, .. } => {
                 // Dump tools write a stand-in first, some as a table, which this replaces.
                 let mut relation = Relation::new(self.place(&name), at.clone(), self.dialect());
                 relation.view = Some(view);

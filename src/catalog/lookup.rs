@@ -1,8 +1,9 @@
 //! What a migration may ask of the database, and how far the catalog's answer can be trusted.
 
 use indexmap::IndexSet;
+use rustc_hash::FxHashSet;
 
-use super::operation::{Change, NewTable};
+use super::operation::{AlterTable, Alteration, Change, NewTable};
 use super::parts::{Definition, Kind};
 use super::position::Position;
 use super::problem::{Cause, Problem};
@@ -46,6 +47,21 @@ impl Catalog {
             }),
             _ => table.has_done(change),
         }
+    }
+
+    /// Takes out the constraints that are written on a column which `IF NOT EXISTS` finds to be there.
+    pub(crate) fn remove_skipped(&self, alter: &mut AlterTable) {
+        if alter.alterations.iter().all(|alteration| alteration.skipped_with.is_none()) {
+            return;
+        }
+        let Some(table) = self.table(&alter.table) else { return };
+        let dropped_column = |alteration: &Alteration| match &alteration.change {
+            Change::DropColumn { name, .. } => Some(name.clone()),
+            _ => None,
+        };
+        let dropped: FxHashSet<String> = alter.alterations.iter().filter_map(dropped_column).collect();
+        let is_there = |column: &str| table.columns.find(column).is_some() && !dropped.contains(column);
+        alter.alterations.retain_mut(|alteration| !alteration.skipped_with.take().is_some_and(|own| is_there(&own)));
     }
 
     pub(crate) fn enum_names(&self) -> impl Iterator<Item = &Name> {

@@ -23,6 +23,7 @@ pub(crate) enum Action {
     CreateView {
         name: Name,
         view: View,
+        if_not_exists: bool,
     },
     CreateEnum {
         name: Name,
@@ -102,6 +103,8 @@ pub(crate) struct Alteration {
     pub change: Change,
     /// `IF NOT EXISTS` on what is added, or `IF EXISTS` on what is dropped.
     pub if_needed: bool,
+    /// It is written on this column of `ADD COLUMN IF NOT EXISTS`, and is skipped with it.
+    pub skipped_with: Option<Box<str>>,
     pub algorithm: Option<Algorithm>,
 }
 
@@ -310,7 +313,7 @@ impl Including {
 
 impl Alteration {
     pub(crate) fn new(line: u32, change: Change) -> Self {
-        Self { line, change, if_needed: false, algorithm: None }
+        Self { line, change, if_needed: false, skipped_with: None, algorithm: None }
     }
 }
 

@@ -55,6 +55,7 @@ impl Lineage {
             Action::CreateTable(table) if table.existing != Existing::Kept || catalog.table(&table.name).is_none() => {
                 self.create(catalog.full_name(&table.name), at);
             }
+            Action::CreateView { name, if_not_exists: true, .. } if catalog.table_in_place_of(name).is_some() => {}
             Action::CreateView { name, .. } | Action::CreateEnum { name, .. } => {
                 self.create(catalog.full_name(name), at);
             }

@@ -119,7 +119,12 @@ impl Migrator {
     }
 
     /// Takes the actions of one statement. Those after one that raises are not taken.
-    pub(super) fn change(&mut self, actions: Vec<Action>, at: &Position, context: &Context, manner: Manner) {
+    pub(super) fn change(&mut self, mut actions: Vec<Action>, at: &Position, context: &Context, manner: Manner) {
+        for action in &mut actions {
+            if let Action::AlterTable(alter) = action {
+                self.catalog.remove_skipped(alter);
+            }
+        }
         let mut actions = actions.into_iter().flat_map(one_alteration_each).collect::<Vec<_>>().into_iter();
         while let Some(action) = actions.next() {
             if self.refusal.is_some() || !self.take(action, actions.as_slice(), at, context, manner) {

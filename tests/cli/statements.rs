@@ -145,9 +145,10 @@ fn replays_as_recorded(server: &str, dump: &str) {
     assert_none(&faults, &cases);
 }
 
-/// No dump shows that a table was dropped and made again.
+/// No dump shows that a table or a column was dropped and made again.
 fn is_a_difference(change: &Value) -> bool {
-    let is_made_again = change["action"] == "changed" && change["object"] == "table" && change["fields"].is_null();
+    let is_table_or_column = change["object"] == "table" || change["object"] == "column";
+    let is_made_again = change["action"] == "changed" && is_table_or_column && change["fields"].is_null();
     change["migration"].is_null() || (change["pending"] == true && !is_made_again)
 }
 

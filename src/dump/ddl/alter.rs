@@ -3,7 +3,7 @@
 use super::objects::{mysql_algorithm, new_name};
 use super::{columns, keys, tables};
 use crate::catalog::{
-    Action, AlterTable, Alteration, Cause, Change, CommentTarget, Kind, NewName, Object, TableOptions,
+    Action, AlterTable, Alteration, Cause, Change, CommentTarget, Kind, NewName, Object, Rule, TableOptions,
 };
 use crate::sql::{Cursor, Dialect, Parsed, Token, Type};
 use crate::text::{mentions, one_line, words};
@@ -221,8 +221,25 @@ fn add(cursor: &mut Cursor, found: &mut Vec<Alteration>) -> Parsed<()> {
     } else {
         tables::element(cursor, found)?;
     }
-    found[first..].iter_mut().for_each(|alteration| alteration.if_needed |= if_not_exists);
+    if if_not_exists {
+        make_conditional(&mut found[first..], cursor.dialect);
+    }
     Ok(())
+}
+
+/// Where the column exists, PostgreSQL skips all that is written on it. MariaDB still adds its keys.
+fn make_conditional(added: &mut [Alteration], dialect: Dialect) {
+    let mut latest_column = None;
+    for alteration in added {
+        alteration.if_needed = true;
+        match &alteration.change {
+            Change::AddColumn { column, .. } => latest_column = Some(Box::from(&*column.name)),
+            Change::AddConstraint(own) if dialect != Dialect::MySql || matches!(own.rule, Rule::Check { .. }) => {
+                alteration.skipped_with.clone_from(&latest_column);
+            }
+            _ => {}
+        }
+    }
 }
 
 fn drop(cursor: &mut Cursor, line: u32) -> Parsed<Alteration> {

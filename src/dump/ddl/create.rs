@@ -115,13 +115,14 @@ pub(super) fn create(cursor: &mut Cursor) -> Parsed<Option<Action>> {
             Action::CreateView {
                 name,
                 view: View { materialized: modifiers.has("MATERIALIZED"), query: query(cursor)? },
+                if_not_exists,
             }
         }
         // pg_dump before 10 makes a view that has a circular dependency out of a table and this rule.
         "RULE" if name.name == "_RETURN" => {
             let name = name_after(cursor, "TO")?;
             cursor.expect("DO INSTEAD")?;
-            Action::CreateView { name, view: View { materialized: false, query: query(cursor)? } }
+            Action::CreateView { name, view: View { materialized: false, query: query(cursor)? }, if_not_exists }
         }
         "TYPE" if cursor.eat("AS ENUM") => {
             let values = cursor.group()?.items().map(|mut item| item.string()).collect::<Parsed<_>>()?;

@@ -48,7 +48,8 @@ pub(super) fn create_index(cursor: &mut Cursor, mut index: Index) -> Parsed<Acti
     index_body(cursor, &mut index)?;
     let algorithm = concurrently.or(mysql_algorithm(cursor));
     cursor.finish()?;
-    let alterations = vec![Alteration { line, change: Change::AddIndex(index.into()), if_needed, algorithm }];
+    let alterations =
+        vec![Alteration { if_needed, algorithm, ..Alteration::new(line, Change::AddIndex(index.into())) }];
     Ok(Action::AlterTable(AlterTable { table, if_exists: false, only, alterations }))
 }
 

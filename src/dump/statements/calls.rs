@@ -72,7 +72,7 @@ pub(crate) fn statement<'a>(
         "create_continuous_aggregate" => {
             arguments.options.split_off(&["refresh_policies", "materialized_only", "finalized", "with_data"]);
             let query = arguments.sql(1).ok_or(Reason::RunTimeSql)?;
-            Action::CreateView { name: context.name(arguments.name(0)?), view: view(query, true) }
+            Action::CreateView { name: context.name(arguments.name(0)?), view: view(query, true), if_not_exists: false }
         }
         "create_virtual_table" => create_virtual_table(&arguments)?,
         _ if TIMESCALE_SETTINGS.contains(&method) => return Ok(Statement::Actions(Vec::new())),
@@ -144,14 +144,22 @@ fn view(query: &str, materialized: bool) -> View {
 fn create_view(context: &Context, arguments: &mut Arguments) -> Understood<Action> {
     let query = arguments.options.read("sql_definition", Value::text)?.or(arguments.sql(1)).ok_or(Reason::NoSql)?;
     let materialized = arguments.options.take("materialized").is_some_and(|value| value.flag() != Some(false));
-    Ok(Action::CreateView { name: context.name(arguments.name(0)?), view: view(query, materialized) })
+    Ok(Action::CreateView {
+        name: context.name(arguments.name(0)?),
+        view: view(query, materialized),
+        if_not_exists: false,
+    })
 }
 
 fn clickhouse_view(context: &Context, arguments: &mut Arguments) -> Understood<Action> {
     let query = arguments.options.read("as", Value::text)?.ok_or(Reason::NoSql)?;
     let materialized = arguments.options.is("materialized")?;
     arguments.options.split_off(&["to", "id", "options"]);
-    Ok(Action::CreateView { name: context.table_name(arguments.name(0)?), view: view(query, materialized) })
+    Ok(Action::CreateView {
+        name: context.table_name(arguments.name(0)?),
+        view: view(query, materialized),
+        if_not_exists: false,
+    })
 }
 
 fn create_virtual_table(arguments: &Arguments) -> Understood<Action> {

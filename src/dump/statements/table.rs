@@ -69,7 +69,7 @@ impl<'a> TableBlock<'a> {
     pub(super) fn push_with(&mut self, change: Change, options: &mut Options) -> Understood {
         let if_needed = options.is("if_not_exists")?;
         let algorithm = options.read("algorithm", |value| value.text()?.parse().ok())?;
-        self.alterations.push(Alteration { line: self.line, change, if_needed, algorithm });
+        self.alterations.push(Alteration { if_needed, algorithm, ..Alteration::new(self.line, change) });
         Ok(())
     }
 

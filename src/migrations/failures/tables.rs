@@ -19,6 +19,12 @@ impl Scene<'_> {
         }
     }
 
+    /// A view that is in the way may have gone with a function or a type, which the catalog does not follow.
+    pub(super) fn create_view(self, name: &Name) -> Verdict {
+        let table = self.catalog.table_in_place_of(name).filter(|old| old.kind() == Kind::Table);
+        self.fails_if(table.map(|old| Failure::duplicate(Kind::Table, None, &old.name.to_string())))
+    }
+
     fn check_schema(self, name: &Name) -> Verdict {
         let schema = name.schema.as_ref().filter(|schema| !self.catalog.has_schema(schema));
         self.fails_if(schema.map(|schema| Failure::missing(Kind::Schema, None, schema, [])))

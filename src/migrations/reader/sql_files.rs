@@ -97,6 +97,8 @@ impl Reader<'_> {
         let view = View { materialized, query: query.trim().trim_end_matches(';').into() };
         let object = Object::new(Kind::View, name.clone()).into();
         let drop = (verb == Verb::Update).then_some(Action::Drop { object, options: DropOptions::default() });
-        drop.into_iter().chain([Action::CreateView { name, view }, Action::AlterTable(indexes)]).collect()
+        drop.into_iter()
+            .chain([Action::CreateView { name, view, if_not_exists: false }, Action::AlterTable(indexes)])
+            .collect()
     }
 }
