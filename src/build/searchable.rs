@@ -14,6 +14,28 @@ pub(crate) struct Searchable {
     pub(super) files: Option<Arc<Files>>,
 }
 
+type CodeIfAny<'a> = Option<Code<'a>>;
+
+self_cell::self_cell! {
+    /// With all that searches have learnt of its code, for the next search.
+    pub(crate) struct Searched {
+        owner: Searchable,
+        #[not_covariant]
+        dependent: CodeIfAny,
+    }
+}
+
+impl Searched {
+    pub(super) fn of(searchable: Searchable) -> Self {
+        Self::new(searchable, Searchable::code)
+    }
+
+    /// Gives `search` the document, and the code unless the document is a stored one.
+    pub(crate) fn with<T>(&self, search: impl FnOnce(&Document, Option<&Code>) -> T) -> T {
+        self.with_dependent(|searchable, code| search(&searchable.snapshot.document, code.as_ref()))
+    }
+}
+
 /// What the settings hide, and the document that still has it.
 pub(super) struct Hidden {
     pub hiding: Hiding,

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::base::{AtRevision, Target};
 use super::connected::{self, Drifting};
 use super::replays::{WithCatalogs, replays};
-use super::searchable::{Hidden, Searchable};
+use super::searchable::{Hidden, Searchable, Searched};
 use super::stages::{self, Built, Catalogs, Comparisons, Extent, Live, Overrides};
 use crate::app::git::{self, Beside};
 use crate::app::{Derived, Files, SETTINGS_FILE, Settings};
@@ -35,6 +35,8 @@ pub(crate) struct Session {
     built: Vec<(Extent, Kept)>,
     /// The last that were asked for, until a file or something of git's changes.
     sides: Option<KeptSides>,
+    /// Until a file changes.
+    searched: Option<Arc<Searched>>,
     warn: Warn,
     /// What `warn` was last given, which is not repeated.
     warnings: Vec<String>,
@@ -92,6 +94,7 @@ impl Session {
             overrides: Overrides::default(),
             built,
             sides: None,
+            searched: None,
             warn,
             warnings,
         }
@@ -132,7 +135,7 @@ impl Session {
     pub(crate) fn refresh(&mut self) -> Result<Arc<Settings>> {
         if self.files.refresh() {
             // Freeing a large document takes as long as a call, so it is done on the side.
-            let stale = (std::mem::take(&mut self.built), self.sides.take());
+            let stale = (std::mem::take(&mut self.built), self.sides.take(), self.searched.take());
             rayon::spawn(move || drop(stale));
         }
         self.settings()
@@ -157,10 +160,11 @@ impl Session {
             .map_err(|cause| if hiding.may_show(&cause.0) { cause } else { nothing_is_served() })
     }
 
-    pub(crate) fn searchable(&mut self) -> Result<Searchable> {
+    pub(crate) fn searched(&mut self) -> Result<Arc<Searched>> {
         let extent = if self.code_files.is_served() { Extent::Facts } else { Extent::Searched };
         let Kept { snapshot, hidden, .. } = self.kept(extent)?;
-        Ok(self.with_code(snapshot, hidden))
+        let searchable = self.with_code(snapshot, hidden);
+        Ok(self.searched.get_or_insert_with(|| Arc::new(Searched::of(searchable))).clone())
     }
 
     fn with_code(&mut self, snapshot: Arc<Snapshot>, hidden: Option<Arc<Hidden>>) -> Searchable {
@@ -170,7 +174,7 @@ impl Session {
 
     fn refresh_code(&mut self) {
         if self.code_files.refresh() {
-            self.sides = None;
+            (self.sides, self.searched) = (None, None);
             self.built.retain(|(extent, _)| *extent != Extent::Migrated);
         }
     }

@@ -5,6 +5,8 @@ use clap::Args;
 use super::options::Input;
 use super::outcome::Outcome;
 use super::output;
+use crate::code::Code;
+use crate::document::Document;
 use crate::error::Result;
 use crate::query::{Failure, impact};
 use crate::render::impact_text;
@@ -25,13 +27,21 @@ pub(super) struct Impact {
 
 impl Impact {
     pub(super) fn run(self) -> Result<Outcome> {
-        let searchable = self.input.searchable().map_err(Failure::from);
-        let code = output::keep(searchable.as_ref().ok().and_then(|searchable| searchable.code()));
-        let found = searchable.and_then(|own| impact::impact(&own.snapshot.document, code.as_ref(), &self.name, None));
+        let searched = self.input.searched().map_err(Failure::from);
         if self.json {
-            output::answer(found.map(impact::answer))
+            output::answer(
+                searched.and_then(|own| own.with(|document, code| self.find(document, code))).map(impact::answer),
+            )
         } else {
-            output::rendered(found.map(|impact| impact_text::render(impact, code.as_ref(), output::width())))
+            output::rendered(searched.and_then(|own| own.with(|document, code| self.render(document, code))))
         }
+    }
+
+    fn find(&self, document: &Document, code: Option<&Code>) -> Result<impact::Impact, Failure> {
+        impact::impact(document, code, &self.name, None)
+    }
+
+    fn render(&self, document: &Document, code: Option<&Code>) -> Result<String, Failure> {
+        Ok(impact_text::render(self.find(document, code)?, code, output::width()))
     }
 }

@@ -7,7 +7,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 
 use crate::app::{Files, find_root};
-use crate::build::{Comparisons, Extent, Overrides, Place, Searchable, Session, Warn};
+use crate::build::{Comparisons, Extent, Overrides, Place, Searched, Session, Warn};
 use crate::diff::Diff;
 use crate::document::{Request, Snapshot};
 use crate::error::Result;
@@ -66,10 +66,10 @@ impl Input {
     }
 
     /// The same with the app's code.
-    pub(super) fn searchable(&self) -> Result<&'static Searchable> {
+    pub(super) fn searched(&self) -> Result<&'static Searched> {
         let session =
             super::output::keep(self.session(Comparisons::default(), super::output::warning)?.for_one_answer());
-        Ok(super::output::keep(session.searchable()?))
+        Ok(super::output::keep(session.searched()?))
     }
 }
 

@@ -14,7 +14,7 @@ use super::telling_words::TellingWords;
 use super::templates::Syntax;
 use super::types::{Ground, ModelIndex, Owners, Shape, Type};
 use super::walk::{Elsewhere, Known, Members, Surroundings, Walk};
-use crate::app::{Files, Gems, Layout};
+use crate::app::Files;
 use crate::document::Document;
 use crate::ruby::tree::Program;
 use crate::ruby::{self, Inflector};
@@ -36,13 +36,12 @@ pub(crate) fn is_code(path: &str) -> bool {
 
 /// Lists the folders of an app's code, which needs no document and so can go on while that is built.
 pub(crate) fn list_ahead(files: &Files) {
-    Sources::paths(files, &Layout::with_controllers(files, &Gems::read(files)));
+    Sources::paths(files);
 }
 
 pub(crate) fn list_ahead_with_tests(files: &Files) {
-    let layout = Layout::with_controllers(files, &Gems::read(files));
-    Sources::paths(files, &layout);
-    Sources::paths_of_tests(files, &layout);
+    Sources::paths(files);
+    Sources::paths_of_tests(files);
 }
 
 /// `orders` for `orders_controller.rb`, and for a view in the folder `orders`.
@@ -61,7 +60,6 @@ pub(crate) struct Code<'a> {
 }
 
 pub(super) struct Read<'a> {
-    pub layout: Layout,
     pub sources: Sources,
     pub known: Known<'a>,
     pub inflector: Inflector,
@@ -101,17 +99,16 @@ impl<'a> Code<'a> {
 
     pub(super) fn read(&self) -> &Read<'a> {
         self.read.get_or_init(|| {
-            let layout = Layout::with_controllers(self.files, &Gems::read(self.files));
             let inflector = Inflector::default();
             let of_document = || {
                 let models = Models::of(self.document);
                 (TellingWords::of(&models, &inflector), models)
             };
-            let (sources, (words, models)) = rayon::join(|| Sources::read(self.files, &layout), of_document);
+            let (sources, (words, models)) = rayon::join(|| Sources::read(self.files), of_document);
             let constants = Constants::of(&models, sources.files.iter().map(|file| &*file.path));
             let members = sources.files.iter().map(|_| OnceLock::new()).collect();
             let files_of_models = models.indexes().map(|_| OnceLock::new()).collect();
-            Read { layout, members, files_of_models, sources, known: Known { models, constants, words }, inflector }
+            Read { members, files_of_models, sources, known: Known { models, constants, words }, inflector }
         })
     }
 }

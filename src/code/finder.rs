@@ -1,10 +1,18 @@
 //! Finds some names in a file's text, without parsing it.
 
-use aho_corasick::AhoCorasick;
+use aho_corasick::{AhoCorasick, Match, packed};
+use itertools::Itertools;
 
 use crate::text::{is_word_char, newlines};
 
-pub(super) struct Finder(AhoCorasick);
+/// Looking for a part among more than these would cost more than it saves.
+const MOST_COMPARED: usize = 256;
+
+pub(super) enum Finder {
+    /// Compares many bytes at once, and is several times as quick.
+    OfFew(packed::Searcher),
+    OfMany(AhoCorasick),
+}
 
 /// A whole word in a text.
 pub(super) struct Occurrence<'t> {
@@ -17,10 +25,20 @@ pub(super) struct Occurrence<'t> {
 impl Finder {
     /// Each name that is looked for must hold one of the `parts`.
     pub(super) fn new<'p>(parts: impl IntoIterator<Item = &'p str>) -> Self {
-        let parts: Vec<&str> = parts.into_iter().filter(|part| !part.is_empty()).collect();
-        // For several parts it would look ahead for their rarest letters, and source is full of those.
-        let automaton = AhoCorasick::builder().prefilter(parts.len() == 1).build(parts);
-        Self(automaton.expect("the limits on names and objects keep it small"))
+        let parts = shortest(parts.into_iter().filter(|part| !part.is_empty()).sorted().dedup().collect());
+        // Its prefilter would look ahead for the parts' rarest letters, and source is full of those.
+        let automaton = || AhoCorasick::builder().prefilter(false).build(&parts);
+        match packed::Searcher::new(&parts) {
+            Some(searcher) => Self::OfFew(searcher),
+            None => Self::OfMany(automaton().expect("the limits on names and objects keep it small")),
+        }
+    }
+
+    fn first_part(&self, text: &str) -> Option<Match> {
+        match self {
+            Self::OfFew(searcher) => searcher.find(text),
+            Self::OfMany(automaton) => automaton.find(text),
+        }
     }
 
     /// The words that hold a part and are wanted, in order.
@@ -31,7 +49,7 @@ impl Finder {
     ) -> impl Iterator<Item = Occurrence<'t>> {
         let (mut searched, mut line, mut line_start, mut counted) = (0, 1, 0, 0);
         let next_word = move || {
-            let part = self.0.find(&text[searched..])?;
+            let part = self.first_part(&text[searched..])?;
             let start = searched + text[searched..searched + part.start()].trim_end_matches(is_word_char).len();
             searched = text.len() - text[searched + part.end()..].trim_start_matches(is_word_char).len();
             Some((start, &text[start..searched]))
@@ -45,9 +63,31 @@ impl Finder {
     }
 }
 
+/// A word that holds `build_order` also holds `order`.
+fn shortest(parts: Vec<&str>) -> Vec<&str> {
+    if parts.len() > MOST_COMPARED {
+        return parts;
+    }
+    let holds_another = |part: &str| {
+        part.chars().all(is_word_char) && parts.iter().any(|other| other.len() < part.len() && part.contains(other))
+    };
+    parts.iter().copied().filter(|part| !holds_another(part)).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn few_parts_and_many_find_the_same_words() {
+        let text = "build_order(Order, reorder)\nordinal order_ids";
+        let unused: Vec<String> = (0..300).map(|number| format!("x{number}y")).collect();
+        for others in [&unused[..0], &unused[..100], &unused[..]] {
+            let finder = Finder::new(others.iter().map(String::as_str).chain(["build_order", "order", "Order"]));
+            let found = finder.find(text, |_| true).map(|one| one.word).collect_vec();
+            assert_eq!(found, ["build_order", "Order", "reorder", "order_ids"]);
+        }
+    }
 
     #[test]
     fn only_whole_words_are_found_each_on_its_line() {

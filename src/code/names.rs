@@ -34,7 +34,7 @@ pub(super) struct Names<'a> {
     pub on_table: FxHashSet<ModelIndex>,
     meanings: FxHashMap<String, Meaning>,
     /// Its own name as SQL may have it, unless it is in capitals already.
-    pub in_capitals: Option<String>,
+    in_capitals: Option<String>,
 }
 
 impl<'a> Subject<'a> {
@@ -196,6 +196,7 @@ impl<'a> Names<'a> {
 
     pub(super) fn finder(&self) -> Finder {
         let own = self.subject.own_name();
-        Finder::new(self.meanings.keys().map(String::as_str).filter(|name| !name.contains(own)).chain([own]))
+        let others = self.meanings.keys().map(String::as_str).filter(|name| !name.contains(own));
+        Finder::new(others.chain([own]).chain(self.in_capitals.as_deref()))
     }
 }

@@ -4,7 +4,6 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::app_code::Code;
-use super::finder::Finder;
 use super::found::{Found, Use};
 use super::judge::{Judge, Question, Verdict, Walked};
 use super::mention::Interest;
@@ -38,13 +37,9 @@ impl Code<'_> {
     /// Only the files that hold one of the names are parsed.
     fn search(&self, names: &Names, question: Question) -> Found {
         let (read, finder) = (self.read(), names.finder());
-        // One name by itself is found far sooner than two.
-        let capitals = names.in_capitals.as_deref().map(|name| Finder::new([name]));
         let is_wanted = |name: &str| names.meaning(name).is_some();
         let walked = read.each_file(|file| {
-            let text = &file.source.text;
-            let in_capitals = capitals.iter().flat_map(|finder| finder.find(text, |word| names.is_in_capitals(word)));
-            let occurrences = finder.find(text, is_wanted).merge_by(in_capitals, |a, b| a.line <= b.line).collect_vec();
+            let occurrences = finder.find(&file.source.text, is_wanted).collect_vec();
             if occurrences.is_empty() {
                 return None;
             }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::mention::without_sign;
 use super::templates::{self, Syntax};
-use crate::app::{Files, Layout};
+use crate::app::{Files, Gems, Layout};
 use crate::ruby::{self, tree::Program};
 use crate::text::words;
 
@@ -39,30 +39,46 @@ pub(super) struct Sources {
     pub unread: Vec<String>,
 }
 
+/// Where the code is, which is found once for as long as no file changes.
+struct CodePaths(Arc<[String]>);
+struct TestPaths(Arc<[String]>);
+struct CodeLayout(Layout);
+
+fn layout(files: &Files) -> Arc<CodeLayout> {
+    files.derived.get_or_make(|| CodeLayout(Layout::with_controllers(files, &Gems::read(files))))
+}
+
+fn find_code(files: &Files) -> CodePaths {
+    let mut paths = files.files_in(&layout(files).0.code_folders(files), &|name| Syntax::of(name).is_some());
+    paths.retain(|path| !NOT_THE_APPS.iter().any(|folder| path.contains(folder)));
+    paths.extend(files.ruby_files(SEEDS));
+    paths.extend([format!("{SEEDS}.rb"), "Rakefile".into()].into_iter().filter(|path| files.exists(path)));
+    paths.sort_unstable();
+    CodePaths(paths.into())
+}
+
+fn find_tests(files: &Files) -> TestPaths {
+    let is_test = |name: &str| Syntax::of(name).is_some() || matches!(name.rsplit('.').next(), Some("yml" | "feature"));
+    TestPaths(files.files_in(&layout(files).0.folders_named(&TEST_FOLDERS), &is_test).into())
+}
+
 impl Sources {
     /// In order.
-    pub(super) fn paths(files: &Files, layout: &Layout) -> Vec<String> {
-        let mut paths = files.files_in(&layout.code_folders(files), &|name| Syntax::of(name).is_some());
-        paths.retain(|path| !NOT_THE_APPS.iter().any(|folder| path.contains(folder)));
-        paths.extend(files.ruby_files(SEEDS));
-        paths.extend([format!("{SEEDS}.rb"), "Rakefile".into()].into_iter().filter(|path| files.exists(path)));
-        paths.sort_unstable();
-        paths
+    pub(super) fn paths(files: &Files) -> Arc<[String]> {
+        files.derived.get_or_make(|| find_code(files)).0.clone()
     }
 
     /// With factories and fixtures.
-    pub(super) fn paths_of_tests(files: &Files, layout: &Layout) -> Vec<String> {
-        let is_test =
-            |name: &str| Syntax::of(name).is_some() || matches!(name.rsplit('.').next(), Some("yml" | "feature"));
-        files.files_in(&layout.folders_named(&TEST_FOLDERS), &is_test)
+    pub(super) fn paths_of_tests(files: &Files) -> Arc<[String]> {
+        files.derived.get_or_make(|| find_tests(files)).0.clone()
     }
 
-    pub(super) fn read(files: &Files, layout: &Layout) -> Self {
-        let read = |path: String| match Source::read(files, &path) {
-            Some(source) => rayon::iter::Either::Left(File { path, source }),
-            None => rayon::iter::Either::Right(path),
+    pub(super) fn read(files: &Files) -> Self {
+        let read = |path: &String| match Source::read(files, path) {
+            Some(source) => rayon::iter::Either::Left(File { path: path.clone(), source }),
+            None => rayon::iter::Either::Right(path.clone()),
         };
-        let (files, unread) = Self::paths(files, layout).into_par_iter().partition_map(read);
+        let (files, unread) = Self::paths(files).par_iter().partition_map(read);
         Self { files, unread }
     }
 

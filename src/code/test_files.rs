@@ -66,7 +66,7 @@ impl Code<'_> {
             let is_about_it = || path.contains(&singular) || path.contains(table) || naming_table().next().is_some();
             (lines > 0 && is_about_it()).then_some(lines)
         };
-        let paths = Sources::paths_of_tests(self.files, &read.layout);
+        let paths = Sources::paths_of_tests(self.files);
         let mut counts = InTests::default();
         for (path, lines) in paths.par_iter().filter_map(|path| Some((path, lines_in(path)?))).collect::<Vec<_>>() {
             counts.add(path, lines);

@@ -26,8 +26,8 @@ impl Code<'_> {
 
     /// Those of some columns' names that the code holds in no form, for whatever table.
     pub(crate) fn unnamed<'n>(&self, columns: &FxHashSet<&'n str>) -> FxHashSet<&'n str> {
-        // Nearly all stand somewhere as they are. Only the rest are worth the slower search for their other forms.
-        let plain = self.named_as_they_are(columns);
+        // Most stand in a model as they are. Only the rest are worth the search of all code, for all their forms.
+        let plain = self.named_in_models(columns);
         let rest: FxHashSet<&str> = columns.iter().filter(|name| !plain.contains(name.as_bytes())).copied().collect();
         let finder = Finder::new(rest.iter().copied());
         let derived = self.read().each_file(|file| {
@@ -38,9 +38,12 @@ impl Code<'_> {
         rest.difference(&derived.into_iter().flatten().collect()).copied().collect()
     }
 
-    fn named_as_they_are<'n>(&self, columns: &FxHashSet<&'n str>) -> FxHashSet<&'n [u8]> {
+    fn named_in_models<'n>(&self, columns: &FxHashSet<&'n str>) -> FxHashSet<&'n [u8]> {
         let columns: FxHashSet<&[u8]> = columns.iter().map(|name| name.as_bytes()).collect();
         let in_files = self.read().each_file(|file| {
+            if !file.path.contains("/models/") {
+                return None;
+            }
             let lines = file.source.text.lines().filter(|line| !is_comment(file, line));
             let words = lines.flat_map(|line| line.as_bytes().trim_ascii_start().split(|byte| is_outside_word(*byte)));
             let named = words.filter(|word| !word.is_empty()).filter_map(|word| columns.get(word));

@@ -93,7 +93,7 @@ fn answer(
         }
         Tool::RailsImpact => {
             let (table, column) = (arguments.required("table")?, arguments.filled("column")?);
-            impact::answer(impact::impact(document, session.searchable()?.code().as_ref(), table, column)?)
+            impact::answer(session.searched()?.with(|document, code| impact::impact(document, code, table, column))?)
         }
         Tool::RailsDiff => compare(session, settings, arguments)?,
         _ => laranex::call(&snapshot, tool, arguments)?,
