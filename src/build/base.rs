@@ -84,6 +84,10 @@ impl AtRevision {
         self.revision.is_current()
     }
 
+    pub(crate) fn is_checked_out(&self) -> bool {
+        self.revision.is_checked_out()
+    }
+
     pub(crate) fn short_commit(&self) -> &str {
         &self.revision.commit()[..10]
     }

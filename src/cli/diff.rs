@@ -259,8 +259,7 @@ impl Diff {
         diff.expects_migrations |= self.fail_on.contains(&FailOn::Unexplained);
         diff.notes.extend(new_dumps);
         let root = sides.root.as_deref().ok();
-        let is_checked_out =
-            || target_name.is_none() && root.is_some_and(|root| git::is_checked_out(root, base.identity()));
+        let is_checked_out = || target_name.is_none() && matches!(base, Side::Revision(own) if own.is_checked_out());
         let has_nothing = diff.changes.is_empty() && diff.migrations.is_empty();
         if base.identity() == target.identity() || (has_nothing && is_checked_out()) {
             diff.notes.push(self.same_sides_note(root));

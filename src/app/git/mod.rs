@@ -33,19 +33,14 @@ pub(crate) fn is_tracked(file: &Path) -> Result<bool> {
     Ok(!command::paths(folder, &["--literal-pathspecs", "ls-files", "-z", "--cached", "--", name])?.is_empty())
 }
 
-/// Whether the app's folder is exactly as it is in a commit, given by the start of its id.
-pub(crate) fn is_checked_out(root: &Path, commit: &str) -> bool {
-    let arguments = ["--no-optional-locks", "status", "--porcelain=v2", "--branch", "--untracked-files=no", "--", "."];
-    command::text(root, &arguments).is_ok_and(|status| {
-        status.starts_with(&format!("# branch.oid {commit}")) && status.lines().all(|line| line.starts_with('#'))
-    })
-}
-
 /// The branch that work is merged into.
 pub(crate) fn default_branch(root: &Path) -> Option<String> {
-    let [of_remote, usual @ ..] = DEFAULT_BRANCHES;
-    command::text(root, &["symbolic-ref", "--quiet", "--short", of_remote]).ok().or_else(|| {
-        let exists = |name: &&str| command::text(root, &["rev-parse", "--quiet", "--verify", name]).is_ok();
-        usual.into_iter().find(exists).map(Into::into)
-    })
+    let arguments = [&["for-each-ref", "--format=%(refname) %(refname:short) %(symref:short)"], &DEFAULT_BRANCHES[..]];
+    let listed = command::text(root, &arguments.concat()).ok()?;
+    // The last word is the branch that a symbolic name stands for, or else the name itself.
+    let short_name = |full_name: &&str| {
+        let line = listed.lines().find(|line| line.split(' ').next() == Some(full_name))?;
+        line.split_whitespace().next_back()
+    };
+    DEFAULT_BRANCHES.iter().find_map(short_name).map(Into::into)
 }

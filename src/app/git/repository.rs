@@ -25,8 +25,13 @@ const READ_FILES: [&str; 10] = [
 ];
 
 /// Where work may be merged into, the likeliest first.
-pub(super) const DEFAULT_BRANCHES: [&str; 5] =
-    ["refs/remotes/origin/HEAD", "origin/main", "origin/master", "main", "master"];
+pub(super) const DEFAULT_BRANCHES: [&str; 5] = [
+    "refs/remotes/origin/HEAD",
+    "refs/remotes/origin/main",
+    "refs/remotes/origin/master",
+    "refs/heads/main",
+    "refs/heads/master",
+];
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Mode {
@@ -90,6 +95,10 @@ impl Repository {
             !name.contains(':') && commit_of(&mut lock(&self.objects), &self.top, name).is_ok_and(|now| now == *commit)
         };
         self.names.iter().all(is_same)
+    }
+
+    pub(super) fn is_head(&self) -> bool {
+        commit_of(&mut lock(&self.objects), &self.top, "HEAD").is_ok_and(|head| head == self.commit)
     }
 
     /// What each name of a default branch stands for now.
@@ -160,6 +169,13 @@ impl Repository {
             let ignored = ignored.join().expect("running git does not panic")?.into_iter().collect();
             Ok(Differences { changed, ignored })
         })
+    }
+
+    /// Whether `git status` has nothing to say of the tracked files in a folder.
+    pub(super) fn is_clean(&self, folder: &str) -> bool {
+        let folder = format!(":(literal)./{folder}");
+        let arguments = ["--no-optional-locks", "status", "--porcelain", "--untracked-files=no", "--", &folder];
+        command::text(&self.top, &arguments).is_ok_and(|status| status.is_empty())
     }
 
     /// The files that this commit has and that are gone in `later`, or without one, in the work tree.

@@ -127,6 +127,15 @@ impl Revision {
             && repository.default_branches() == self.default_branches
     }
 
+    /// Whether the app's folder is exactly as it is in this commit, which is the one that is checked out.
+    pub(crate) fn is_checked_out(&self) -> bool {
+        let Source { repository, differences, .. } = &*self.outermost;
+        let Some(differences) = differences.as_ref().filter(|_| repository.is_head()) else { return false };
+        // The differences hold a file that was only touched, and nothing of a submodule.
+        let is_known = differences.changed.is_empty() && !self.has_submodules.load(Ordering::Relaxed);
+        is_known || repository.is_clean(&self.prefix)
+    }
+
     pub(crate) fn commit(&self) -> &str {
         &self.outermost.repository.commit
     }
