@@ -58,10 +58,11 @@ impl<'a> Tokens<'a> {
     }
 
     fn tokenize(&mut self) {
-        let mut spanned = Vec::with_capacity(self.source.len() / 3 + 2);
+        // Each size that is asked of the allocator takes fresh pages of its own, so there are few.
+        let mut spanned = Vec::with_capacity((self.source.len() / 3 + 2).next_power_of_two());
         let result = Tokenizer::new(self.dialect.rules(), self.source).tokenize_with_location_into_buf(&mut spanned);
         self.error = result.err().map(|error| SyntaxError::Token(error.message));
-        self.lexemes.reserve(spanned.len() / 2 + 1);
+        self.lexemes.reserve((spanned.len() / 2 + 1).next_power_of_two());
         let mut offsets = Offsets::new(self.source);
         let mut open_brackets = Vec::new();
         for TokenWithSpan { token, span } in spanned {
