@@ -1,8 +1,8 @@
-//! Callbacks and scopes.
+//! Callbacks.
 
 use super::state::{Declaration, Reader};
 use super::written;
-use crate::document::rails::{Callback, Scope};
+use crate::document::rails::Callback;
 use crate::ruby::Value;
 
 /// What follows `before_`, `around_` or `after_` in the names of Active Record's callbacks.
@@ -28,18 +28,9 @@ fn is_callback(method: &str) -> bool {
 }
 
 impl Reader<'_> {
-    /// Nothing if the call declares neither.
-    pub(super) fn declare_callbacks_or_scope(&mut self, declaration: &mut Declaration) -> Option<()> {
+    /// Nothing if the call is about none.
+    pub(super) fn declare_callbacks(&mut self, declaration: &mut Declaration) -> Option<()> {
         match declaration.message.method {
-            "scope" | "named_scope" => self.declare_scope(declaration)?,
-            "default_scope" => {
-                let scope = self.scope(
-                    "",
-                    declaration.message.block.as_ref().unwrap_or(declaration.message.argument(0)),
-                    declaration,
-                );
-                self.classes.all[declaration.class].behaviour.default_scopes.push(scope);
-            }
             "skip_callback" => {
                 let skipped = self.callbacks_of_event(declaration)?;
                 self.classes.all[declaration.class].behaviour.skipped_callbacks.extend(skipped);
@@ -54,27 +45,6 @@ impl Reader<'_> {
             }
             _ => return None,
         }
-        Some(())
-    }
-
-    fn scope(&self, name: &str, body: &Value, declaration: &Declaration) -> Scope {
-        Scope {
-            body: match body {
-                Value::Proc(closure) => Some(written::body(closure)),
-                Value::Module(class) => Some(class.to_string()),
-                _ => None,
-            },
-            conditional: declaration.is_conditional,
-            r#macro: self.macro_of(declaration),
-            name: name.into(),
-            source: self.source_of(declaration),
-        }
-    }
-
-    fn declare_scope(&mut self, declaration: &Declaration) -> Option<()> {
-        let name = declaration.message.argument(0).text()?;
-        let scope = self.scope(name, declaration.message.argument(1), declaration);
-        self.classes.all[declaration.class].behaviour.scopes.push(scope);
         Some(())
     }
 

@@ -6,6 +6,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::state::{Declaration, GemCall, Reader};
+use super::written;
 use crate::app::Version;
 use crate::models::gap::Cause;
 use crate::models::gems;
@@ -36,6 +37,10 @@ impl Evaluator<'_, Reader<'_>> {
             reader.classes.all[declaration.class].has_foreign_macros = true;
             return Some(Value::Nil);
         }
+        if declaration.message.method == "setting_of" && declaration.frame.scope.file.gem.is_some() {
+            let (module, name) = (declaration.message.argument(0).name()?, declaration.message.argument(1).text()?);
+            return Some(reader.module_settings.get(&(module.into(), name.into())).cloned().unwrap_or(Value::Nil));
+        }
         let defined = gems::macro_named(declaration.message.method, &reader.app.gems)?;
         let call = GemCall { name: declaration.message.method.into(), source: reader.source_of(declaration) };
         let (this, outer) =
@@ -57,6 +62,7 @@ impl Evaluator<'_, Reader<'_>> {
         let runs = closure.text().chars().chunk_by(|c| is_word_char(*c) || matches!(c, ':' | '.'));
         let written_out = |run: String| match self.captured(closure, &run) {
             Some(Value::Str(text) | Value::Symbol(text)) => crate::text::ruby_string(&text),
+            Some(plain @ (Value::Nil | Value::Bool(_) | Value::Integer(_))) => written::ruby(&plain),
             _ => run,
         };
         runs.into_iter().map(|(_, run)| written_out(run.collect())).collect()

@@ -25,12 +25,14 @@ fn sets_attribute(call: &Call, name: &str) -> bool {
     let first = call.arguments.first().and_then(|first| first.expr.text());
     call.method.strip_suffix('=') == Some(name) || (call.method.contains("attr_") && first == Some(name))
 }
+/// Those that a macro of `gem_macros.tsv` asks for.
+const GEM_SETTINGS: [&str; 1] = ["default_sentinel_value"];
 
 impl Evaluator<'_, Reader<'_>> {
     /// A call on a module or a class that is no model. Nothing unless it bears on a model's names.
     pub(super) fn module_word(&mut self, module: &FullName, message: &mut Message) -> Option<Value> {
         let is_affix = |name: &&str| [PREFIX, SUFFIX].contains(name);
-        let (owner, affix, value) = match (message.method, message.argument(0)) {
+        let (owner, setting, value) = match (message.method, message.argument(0)) {
             ("new", class) if &**module == "ActiveModel::Name" => {
                 let given = message.argument(2);
                 return Some(Value::string(if given.is_nil() { class } else { given }.name()?));
@@ -48,10 +50,13 @@ impl Evaluator<'_, Reader<'_>> {
                     message.take_options().get(&Value::symbol("default")).cloned().unwrap_or_default(),
                 )
             }
-            (method, first) => (module.clone(), method.strip_suffix('=').filter(is_affix)?.into(), first.clone()),
+            (method, first) => {
+                let setting = method.strip_suffix('=').filter(|name| is_affix(name) || GEM_SETTINGS.contains(name))?;
+                (module.clone(), setting.into(), first.clone())
+            }
         };
         let value = if self.is_conditional() && message.method != "isolate_namespace" { Value::Unknown } else { value };
-        self.vocabulary.affixes.insert((owner, affix), value);
+        self.vocabulary.module_settings.insert((owner, setting), value);
         Some(Value::Unknown)
     }
 
@@ -123,7 +128,7 @@ impl Evaluator<'_, Reader<'_>> {
             .namespaces
             .bodies(module)
             .iter()
-            .filter(|_| !self.vocabulary.affixes.contains_key(&key))
+            .filter(|_| !self.vocabulary.module_settings.contains_key(&key))
             .collect::<Vec<_>>()
         {
             let frame = self.frame(this.clone(), body.scope.clone());
@@ -133,6 +138,6 @@ impl Evaluator<'_, Reader<'_>> {
                 self.evaluate(statement, &frame);
             }
         }
-        self.vocabulary.affixes.get(&key).cloned()
+        self.vocabulary.module_settings.get(&key).cloned()
     }
 }

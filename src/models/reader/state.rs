@@ -47,8 +47,8 @@ pub(super) struct Reader<'a> {
     pub finished: usize,
     /// The classes whose records are kept in memory.
     pub in_memory: FxHashSet<FullName>,
-    /// The `table_name_prefix` and `table_name_suffix` of modules.
-    pub affixes: FxHashMap<(FullName, String), Value>,
+    /// The `table_name_prefix` and `table_name_suffix` of modules, and some settings of gems.
+    pub module_settings: FxHashMap<(FullName, String), Value>,
     /// The class bodies that have run, by their addresses.
     pub run_bodies: FxHashSet<*const Definition>,
     pub run_files: FxHashSet<Arc<str>>,
@@ -68,7 +68,7 @@ impl<'a> Reader<'a> {
             classes,
             finished: 1,
             in_memory: FxHashSet::default(),
-            affixes: FxHashMap::default(),
+            module_settings: FxHashMap::default(),
             run_bodies: FxHashSet::default(),
             run_files: FxHashSet::default(),
             deferred: Vec::new(),

@@ -100,9 +100,9 @@ impl Evaluator<'_, Reader<'_>> {
         reader.note_attributes(declaration);
         let declared = reader
             .declare_validations(declaration)
-            .or_else(|| reader.declare_callbacks_or_scope(declaration))
+            .or_else(|| reader.declare_callbacks(declaration))
             .or_else(|| reader.configure(declaration));
-        if declared.is_some() {
+        if declared.or_else(|| self.declare_scope(declaration)).is_some() {
             return Some(Value::Unknown);
         }
         if let Some(answer) = self.gem_macro(declaration) {

@@ -39,7 +39,7 @@ fn heredoc_below<'a>(code: &str, following: &'a str) -> &'a str {
     ""
 }
 
-fn ruby(value: &Value) -> String {
+pub(super) fn ruby(value: &Value) -> String {
     match value {
         Value::Str(text) => ruby_string(text),
         Value::Symbol(name) => ruby_symbol(name),

@@ -84,7 +84,8 @@ fn find_ends<'a>(document: &'a Document, from: &str, to: &str) -> Result<Ends<Na
 fn best_paths(document: &Document, ends: Ends<NamedTable>) -> Vec<JoinPath> {
     let connection = ends.from.connection;
     let (tables, associations) = (Tables::of(document), Associations::of(document));
-    let scopes = LiteralScopes::of(document, &tables, &associations);
+    let of_macros = scopes::of_macros(document, &tables, &associations);
+    let scopes = LiteralScopes::among(&of_macros);
     let polymorphic_links = polymorphic::links(document, &associations);
     let graph = Graph::new(document, connection, &tables, &scopes, &polymorphic_links);
     let nodes = Ends { from: graph.node(ends.from.table), to: graph.node(ends.to.table) };
@@ -209,7 +210,7 @@ mod tests {
     fn a_label_of_an_enum_is_not_taken_for_the_stored_value() {
         assert_snapshot!(path(&declared_by_macro(&file("photo", "where(role: 'main')")), "pets", "files"), @r#"
         1. pets → files
-          files.record_id = pets.id AND files.record_type = 'Pet'  multiplies rows, no foreign key
+          files.record_id = pets.id AND files.record_type = 'Pet' AND files.role = 'm'  multiplies rows, no foreign key
           Pet.joins(:photo_file)
           FROM "pets"
           JOIN "files" ON "files"."record_id" = "pets"."id" AND "files"."record_type" = 'Pet' AND "files"."role" = 'm'
@@ -267,6 +268,19 @@ mod tests {
           FROM "posts"
           JOIN "users" ON "posts"."user_id" = "users"."id"
         "#);
+    }
+
+    #[test]
+    fn paranoias_default_scope_has_the_value_that_an_initializer_sets() {
+        let sql = |value: &str| {
+            let schema =
+                "create_table(:users) { |t| t.integer :deleted_at }\ncreate_table(:posts) { |t| t.references :user }";
+            let app = App::ruby(schema).model("User", "acts_as_paranoid\nhas_many :posts").model("Post", "");
+            let setting = format!("Paranoia.default_sentinel_value = {value}");
+            path(&app.with("config/initializers/paranoia.rb", &setting).document(), "User", "Post")
+        };
+        assert!(sql("0").contains(r#"WHERE "users"."deleted_at" = 0"#));
+        assert!(sql("Time.at(0)").contains("leaves out the default_scope of User"));
     }
 
     #[test]
