@@ -14,6 +14,7 @@ use crate::text::{casefold, clip};
 const SUGGESTION_BYTES: usize = 4_000;
 /// A name with no more edits than this is taken for a typo.
 const TYPO_EDITS: usize = 2;
+const MOST_NAMESAKES: usize = 5;
 
 /// Something that a query can select from.
 #[derive(Clone, Copy)]
@@ -166,9 +167,19 @@ impl<'a> Lookup<'a> {
         let more_available_tables = bounds::cut(&mut available_tables, SUGGESTION_BYTES);
         let error = match names {
             [name] if self.model(name).is_some() => format!("The model {name} has no table in a dump"),
+            [name] if let Some(classes) = self.namesakes(name) => {
+                format!("Table not found: {name}. Did you mean {classes}?")
+            }
             _ => format!("Table not found: {}", clip(&names.join(", "), 500)),
         };
         Failure { available_tables, more_available_tables, ..error.into() }
+    }
+
+    /// `Spree::Order` for `Order`.
+    fn namesakes(&self, name: &str) -> Option<String> {
+        let classes = self.document.models.iter().map(|model| &model.class_name);
+        let has_name = |class: &&String| class.strip_suffix(name).is_some_and(|namespace| namespace.ends_with("::"));
+        Some(classes.filter(has_name).take(MOST_NAMESAKES).join(" or ")).filter(|listed| !listed.is_empty())
     }
 
     /// Every name: first those that a typo or a missing part would explain, and then by how many edits away they are.
@@ -233,6 +244,14 @@ mod tests {
         assert_eq!(meaning("::Visit").unwrap(), "primary:logs");
         assert_eq!(meaning("Total").unwrap(), "primary:totals");
         assert_eq!(meaning("logs_rest").unwrap(), "primary:logs");
+    }
+
+    #[test]
+    fn a_class_without_its_namespace_is_suggested_with_it() {
+        let model = "module Shop; class Order < ActiveRecord::Base; self.table_name = 'sales'; end; end";
+        let document = App::ruby("create_table :sales").with("app/models/shop/order.rb", model).document();
+        let failure = Lookup::new(&document, None).unwrap().not_found(&["Order"]);
+        assert_eq!(failure.error, "Table not found: Order. Did you mean Shop::Order?");
     }
 
     #[test]
