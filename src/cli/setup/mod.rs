@@ -86,9 +86,13 @@ fn write_entry(client: Client, launch: &Launch, path: &Path, destination: &Desti
     let before =
         if file.exists() { std::fs::read_to_string(file).map_err(|cause| problem(&cause))? } else { String::new() };
     let merged = merge::merge(client, &before, launch).map_err(|cause| problem(&cause))?;
-    file.parent().map(std::fs::create_dir_all).transpose().map_err(|cause| problem(&cause))?;
-    destination.write(|out| out.write_all(merged.text.as_bytes()))?;
-    output::note(&format!("Wrote it into {}. Restart the client to use it.", path.display()));
+    if merged.text == before {
+        output::note(&format!("{} has it already.", path.display()));
+    } else {
+        file.parent().map(std::fs::create_dir_all).transpose().map_err(|cause| problem(&cause))?;
+        destination.write(|out| out.write_all(merged.text.as_bytes()))?;
+        output::note(&format!("Wrote it into {}. Restart the client to use it.", path.display()));
+    }
     merged.note.iter().for_each(|note| output::note(note));
     Ok(())
 }
