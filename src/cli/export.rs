@@ -33,7 +33,7 @@ pub(super) struct Export {
     /// Which columns to show; keys are those of primary keys and links
     #[arg(long, value_parser = one_of::<Columns>(), default_value = "all")]
     columns: Columns,
-    /// Leave out the tables that match, as in 'active_storage_*'; may be repeated
+    /// Leave out a model's table, or the tables that match, as in 'active_storage_*'; may be repeated
     #[arg(long, value_name = "PATTERN")]
     exclude: Vec<String>,
     /// Draw only this database [default: all]
@@ -60,9 +60,9 @@ impl Export {
         let lookup = Lookup::new(document, self.database.as_deref())?;
         let centres = self.table.iter().map(|name| Ok(lookup.table(name)?.table)).collect::<Result<Vec<_>>>()?;
         let database = self.database.as_ref().map(|_| lookup.connections()[0]);
-        let part =
-            Part { centres: &centres, depth: self.depth, excluded: &self.exclude, database, columns: self.columns };
-        warn_of_idle_patterns(document, &self.exclude);
+        let excluded: Vec<String> = self.exclude.iter().map(|pattern| table_of_model(&lookup, pattern)).collect();
+        let part = Part { centres: &centres, depth: self.depth, excluded: &excluded, database, columns: self.columns };
+        warn_of_idle_patterns(document, &excluded);
         let diagram = Diagram::of(document, part);
         if diagram.is_empty() && !self.exclude.is_empty() {
             bail!("--exclude leaves no table to draw");
@@ -81,6 +81,12 @@ impl Export {
         document.damage().for_each(|damage| output::warning(&damage.message));
         Ok(Outcome::findings_if(document.damage().next().is_some()))
     }
+}
+
+/// Any other pattern stays as it is.
+fn table_of_model(lookup: &Lookup, pattern: &str) -> String {
+    let found = lookup.find(pattern).filter(|found| found.model.is_some());
+    found.and_then(|found| Some(found.connection.name_of(found.table()?).into())).unwrap_or_else(|| pattern.into())
 }
 
 fn warn_of_idle_patterns(document: &Document, patterns: &[String]) {

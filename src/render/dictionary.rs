@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::diagram::Diagram;
+use super::diagram::{Columns, Diagram};
 use super::markdown::{cell_code, code, prose};
 use super::mermaid;
 use crate::document::{Column, Index, Link, Model, Relationship, Table, group, rails};
@@ -17,15 +17,18 @@ pub(crate) fn render(diagram: &Diagram) -> String {
     let relationships = diagram.document.relationships.iter();
     let relationships = group(relationships.map(|relationship| (&relationship.table, relationship)));
     let mut text = String::from(HEADING);
-    for table in &diagram.tables {
+    let is_centre = |table: &Table| diagram.part.centres.iter().any(|centre| centre.id == table.id);
+    for table in diagram.tables.iter().sorted_by_key(|table| !is_centre(table)) {
         text += &introduction(diagram, table, models.get(&table.id).map_or(&[], Vec::as_slice));
         let columns = diagram.columns(table);
         if !columns.is_empty() {
             text += "| Column | Type | Null | Default | Notes |\n|---|---|---|---|---|\n";
         }
         text.extend(columns.iter().map(|column| row(table, column)));
-        text += &list("Indexes", table.indexes.iter().map(index));
-        text += &list("Checks", table.constraints.iter().filter_map(|check| check.expression.as_deref()).map(code));
+        text += &list("Indexes", table.indexes.iter().filter(|own| is_shown(diagram, own, &columns)).map(index));
+        if diagram.part.columns == Columns::All {
+            text += &list("Checks", table.constraints.iter().filter_map(|check| check.expression.as_deref()).map(code));
+        }
         text += &list("Associations", relationships.get(&table.id).into_iter().flatten().copied().map(association));
         text += &neighbours(diagram, table);
     }
@@ -73,6 +76,12 @@ fn notes(table: &Table, column: &Column) -> Vec<String> {
 fn list(heading: &str, items: impl Iterator<Item = String>) -> String {
     let items = items.map(|item| format!("- {item}\n")).join("");
     if items.is_empty() { items } else { format!("\n{heading}:\n\n{items}") }
+}
+
+/// Where only some columns are shown, so are only the indexes on those.
+fn is_shown(diagram: &Diagram, index: &Index, columns: &[&Column]) -> bool {
+    let is_listed = |name: &String| columns.iter().any(|column| column.name == *name);
+    diagram.part.columns == Columns::All || index.parts.iter().all(|part| part.column.as_ref().is_some_and(is_listed))
 }
 
 fn index(index: &Index) -> String {

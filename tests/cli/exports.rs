@@ -16,6 +16,23 @@ fn columns_and_tables_can_be_left_out() {
 }
 
 #[test]
+fn a_model_stands_for_its_table_in_what_is_left_out() {
+    App::shop().run("export --format mermaid --exclude LineItem").prints(&["orders"]).never_says(&["line_items"]);
+}
+
+#[test]
+fn a_dictionary_starts_with_its_table_and_lists_the_indexes_of_its_columns() {
+    let app = App::sql(
+        "CREATE TABLE authors (id int PRIMARY KEY);
+         CREATE TABLE books (author_id int REFERENCES authors, title text);
+         CREATE INDEX by_author ON books (author_id); CREATE INDEX by_title ON books (title);",
+    );
+    let run = app.run("export --format markdown --table books --columns keys");
+    assert_eq!(run.out.lines().find(|line| line.starts_with("## ")), Some("## books"));
+    run.prints(&["by_author"]).never_says(&["by_title"]);
+}
+
+#[test]
 fn a_schema_is_a_name_of_its_own_in_dbml() {
     let app =
         App::sql("CREATE TABLE audit.events (id int PRIMARY KEY); CREATE TABLE a (b int REFERENCES audit.events);");
