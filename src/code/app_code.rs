@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::constants::Constants;
-use super::mention::{Interest, Mention};
+use super::mention::{Interest, Mention, without_sign};
 use super::models::Models;
 use super::sources::{File, Sources};
 use super::telling_words::TellingWords;
@@ -146,8 +146,21 @@ impl Read<'_> {
         named.chain(models.document.models.iter().filter_map(|model| Some(&*model.source.as_ref()?.file))).collect()
     }
 
+    /// Whether a model may pass a method on to something that is no association of its.
+    pub(super) fn may_forward(&self, model: ModelIndex, method: &str) -> bool {
+        let models = &self.known.models;
+        let delegations = models.lineage(model).iter().flat_map(|own| &models.model(*own).rails().delegations);
+        let mut to_methods = delegations.filter(|own| models.association(model, &own.to).is_none());
+        to_methods.any(|own| own.methods.iter().any(|name| without_sign(&own.own_name(name)) == method))
+            || self.files_of(model).iter().any(|at| self.sources.files[*at].source.forwards_missing())
+    }
+
     /// The places of its own file, and of its concerns' and superclasses'.
-    fn files_of(&self, model: ModelIndex) -> Vec<usize> {
+    fn files_of(&self, model: ModelIndex) -> &[usize] {
+        self.files_of_models[model.0].get_or_init(|| self.find_files_of(model))
+    }
+
+    fn find_files_of(&self, model: ModelIndex) -> Vec<usize> {
         let Known { models, constants, .. } = &self.known;
         let lineage = models.lineage(model).iter().map(|own| models.model(*own));
         let names = lineage.flat_map(|own| std::iter::once(&own.class_name).chain(own.rails().includes.iter().rev()));
@@ -182,9 +195,13 @@ impl Elsewhere for Read<'_> {
     }
 
     fn definers(&self, model: ModelIndex, method: &str) -> Vec<&Members> {
-        let files = self.files_of_models[model.0].get_or_init(|| self.files_of(model)).iter().copied();
+        let files = self.files_of(model).iter().copied();
         // A file is not parsed for a method that it cannot have.
         let defining = files.filter(|position| self.sources.files[*position].source.defines(method));
         defining.filter_map(|position| self.members(position)).collect()
+    }
+
+    fn forwards_missing(&self, constant: &str) -> bool {
+        self.known.constants.file_of(constant).is_some_and(|at| self.sources.files[at].source.forwards_missing())
     }
 }

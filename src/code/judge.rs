@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 
+use super::app_code::Read;
 use super::derived::{self, Receiver};
 use super::finder::Occurrence;
 use super::mention::{Claim, Defined, Mention, Owner, Role, without_sign};
@@ -44,6 +45,7 @@ pub(super) struct Walked<'a> {
 }
 
 pub(super) struct Judge<'a> {
+    read: &'a Read<'a>,
     models: &'a Models<'a>,
     names: &'a Names<'a>,
     question: Question,
@@ -58,11 +60,13 @@ pub(super) struct Judge<'a> {
 }
 
 impl<'a> Judge<'a> {
-    pub(super) fn new(models: &'a Models<'a>, names: &'a Names<'a>, question: Question, files: &'a [Walked]) -> Self {
+    pub(super) fn new(read: &'a Read<'a>, names: &'a Names<'a>, question: Question, files: &'a [Walked]) -> Self {
+        let models = &read.known.models;
         let holders =
             models.tables.iter().filter(|table| names.subject.column.is_some_and(|own| table.column(own).is_some()));
         let tables_with_column = holders.map(|found| found.table.name.as_str()).collect();
         let mut judge = Self {
+            read,
             tables_with_column,
             models,
             names,
@@ -244,12 +248,15 @@ impl<'a> Judge<'a> {
         if owners.is_guessed() || self.names.subject.column.is_none() {
             return None;
         }
-        // Without such a column of its own, a query may have joined ours.
+        // Without such a column of its own, a query may have joined ours, and a record may ask one of ours.
         let may_be_joined = matches!(mention.role, Role::Sql | Role::Word) && meaning.is_own;
-        if may_be_joined && owners.models.iter().any(|model| self.is_linked(*model)) {
+        let may_be_forwarded = mention.role == Role::Call
+            && meaning.is_own
+            && owners.models.iter().any(|model| self.read.may_forward(*model, &mention.name));
+        if (may_be_joined || may_be_forwarded) && owners.models.iter().any(|model| self.is_linked(*model)) {
             Some(Verdict::Likely)
         } else {
-            (!self.is_only_one).then_some(Verdict::RuledOut)
+            (!self.is_only_one && !may_be_forwarded).then_some(Verdict::RuledOut)
         }
     }
 

@@ -181,6 +181,14 @@ impl<'a> Names<'a> {
         }
     }
 
+    /// Only the names that an older document had for the column, and that are gone.
+    pub(super) fn lost_since(mut self, former: &Names, then: &Models, now: &Models) -> Self {
+        let kept = std::mem::take(&mut self.meanings);
+        self.add_former(former, then, now);
+        self.meanings.retain(|name, _| !kept.contains_key(name));
+        self
+    }
+
     pub(super) fn meaning(&self, name: &str) -> Option<&Meaning> {
         let in_finder = || {
             let column = self.subject.column.filter(|column| derived::found_by(name).contains(column))?;

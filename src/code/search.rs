@@ -34,6 +34,14 @@ impl Code<'_> {
         self.search(&names, Question::Fails)
     }
 
+    /// The uses of the methods that a column's enum had in `base`, and has no longer.
+    pub(crate) fn uses_of_lost_labels(&self, subject: Subject, base: &Document) -> Found {
+        let (read, then) = (self.read(), Models::of(base));
+        let (now, inflector) = (&read.known.models, &read.inflector);
+        let names = Names::of(subject, now, inflector).lost_since(&Names::of(subject, &then, inflector), &then, now);
+        self.search(&names, Question::Fails)
+    }
+
     /// Only the files that hold one of the names are parsed.
     fn search(&self, names: &Names, question: Question) -> Found {
         let (read, finder) = (self.read(), names.finder());
@@ -48,7 +56,7 @@ impl Code<'_> {
             let topics = read.known.words.topics(&file.path);
             Some(Walked { mentions: read.mentions(file, &topics, interest), file, occurrences, topics })
         });
-        let judge = Judge::new(&read.known.models, names, question, &walked);
+        let judge = Judge::new(read, names, question, &walked);
         let unread = read.sources.unread.iter().filter(|path| self.shows_path(path)).cloned().collect();
         let mut found = Found { unread, ..Found::default() };
         for (file, verdicts) in walked.par_iter().map(|file| (file, judge.lines(file))).collect::<Vec<_>>() {

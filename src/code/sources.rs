@@ -23,6 +23,7 @@ pub(super) struct Source {
     is_needed_again: bool,
     program: OnceLock<Option<Program>>,
     is_understood: OnceLock<bool>,
+    forwards_missing: OnceLock<bool>,
     /// The words that follow a `def`.
     methods: OnceLock<FxHashSet<Box<str>>>,
 }
@@ -100,8 +101,18 @@ impl Source {
         let syntax = Syntax::of(path)?;
         // Other files ask what the methods of a model or a controller give.
         let is_needed_again = files.is_served() || path.contains("/models/") || path.contains("/controllers/");
-        let (program, is_understood, methods) = Default::default();
-        files.made_of(path, |text| Self { text, syntax, is_needed_again, program, is_understood, methods }).ok()
+        let (program, is_understood, forwards_missing, methods) = Default::default();
+        files
+            .made_of(path, |text| Self {
+                text,
+                syntax,
+                is_needed_again,
+                program,
+                is_understood,
+                forwards_missing,
+                methods,
+            })
+            .ok()
     }
 
     /// Gives its tree, whose lines are the file's, to `read`. Nothing if it nests past the limit.
@@ -123,6 +134,13 @@ impl Source {
         let after_def = |at: usize| words(&self.text[at..]).skip(1).find(|word| *word != "self").map(Into::into);
         let methods = || memchr::memmem::find_iter(self.text.as_bytes(), "def ").filter_map(after_def).collect();
         self.methods.get_or_init(methods).contains(without_sign(method))
+    }
+
+    /// Whether it may answer methods that it does not have, going by its text.
+    pub(super) fn forwards_missing(&self) -> bool {
+        *self
+            .forwards_missing
+            .get_or_init(|| self.defines("method_missing") || self.text.contains("delegate_missing_to"))
     }
 
     /// Whether it has been parsed, and all of it could be.

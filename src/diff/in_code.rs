@@ -1,6 +1,7 @@
 //! What the app's code says of a change: where it still uses what is gone, and that it never used a dropped table.
 
 use super::change::{Action, Change, Object};
+use super::field::Field;
 use super::report::Report;
 use crate::code::{Code, Subject};
 use crate::document::rails::Unmapped;
@@ -21,8 +22,18 @@ fn gone(change: &Change) -> Option<Subject<'_>> {
         Action::Renamed => change.from.as_ref()?,
         Action::Added | Action::Changed => return None,
     };
+    subject(change, name)
+}
+
+/// A column whose model had an enum on it, and now has another or none.
+fn relabelled(change: &Change) -> Option<Subject<'_>> {
+    let had_enum = change.fields.iter().any(|own| own.field == Field::ModelEnum && own.from.is_some());
+    subject(change, &change.name).filter(|_| change.action == Action::Changed && had_enum)
+}
+
+fn subject<'a>(change: &'a Change, name: &'a str) -> Option<Subject<'a>> {
     let (table, column) = match (change.object, &change.table) {
-        (Object::Table | Object::View, _) => (&**name, None),
+        (Object::Table | Object::View, _) => (name, None),
         (Object::Column, Some(table)) => (&**table, Some(name.get(table.len() + 1..)?)),
         _ => return None,
     };
@@ -50,6 +61,9 @@ pub(super) fn add_failing_uses(report: &mut Report, code: &Code, base: &Document
             "The code is searched for the first {MOST_SEARCHES} things that are gone, and not for {}.",
             count(others, "other")
         ));
+    }
+    for change in changes.iter_mut().filter(|change| relabelled(change).is_some()).take(MOST_SEARCHES) {
+        change.code = code.uses_of_lost_labels(relabelled(change).expect("it was filtered"), base).uses;
     }
     report.changes = changes;
 }

@@ -40,6 +40,15 @@ fn a_removed_column_lists_the_targets_code_and_not_the_bases() {
 }
 
 #[test]
+fn a_renamed_label_lists_the_calls_of_its_methods() {
+    let app = blog().with(USER, &user("enum :state, %i[on off]"));
+    app.write(JOB, "User.first.off?\nUser.on.first.state\nUser.not_off\nPost.first.off?");
+    app.commit();
+    app.write(USER, user("enum :state, %i[on stopped]"));
+    assert_eq!(listed(&only_change(&app)["code"]), ["app/jobs/job.rb:1 certain", "app/jobs/job.rb:3 certain"]);
+}
+
+#[test]
 fn a_pending_rename_lists_the_uses_of_the_old_name() {
     let app = migrating(blog().with(JOB, "User.first.name\nUser.first.login"), "rename_column :users, :name, :login");
     assert_eq!(listed(&only_change(&app)["code"]), ["app/jobs/job.rb:1 certain"]);

@@ -36,6 +36,22 @@ fn what_is_another_tables_a_locals_or_no_models_is_ruled_out_and_counted() {
 }
 
 #[test]
+fn what_an_unknown_class_method_gives_may_be_a_record() {
+    let ruby = "User.latest.state # LIKELY\nUser.for(1).state? # LIKELY\nUser.all.state";
+    assert_uses("users.state", &[(JOB, ruby)]);
+    assert_uses("users.name", &[(JOB, "User.latest.name # LIKELY\nUser.name\nShop.latest.name")]);
+}
+
+#[test]
+fn what_forwards_missing_methods_may_forward_a_column() {
+    let current = "class Current\nclass << self\ndelegate_missing_to :user\nend\nend";
+    let post = "class Post < ApplicationRecord\nbelongs_to :user\ndef method_missing(*) = user.send(*)\nend";
+    let files = [("lib/current.rb", current), ("app/models/post.rb", post)];
+    let ruby = "Current.state # LIKELY\nPost.first.state # LIKELY\nFile.state\nShop.first.state";
+    assert_uses("users.state", &[&files[..], &[(JOB, ruby)]].concat());
+}
+
+#[test]
 fn a_name_alone_makes_a_use_likely_and_a_second_attribute_certain() {
     assert_uses("users.name", &[(JOB, "def run(user, shop)\nuser.name # LIKELY\nshop.name\nend")]);
     assert_uses("users.name", &[(JOB, "def run(user)\nuser.name # CERTAIN\nuser.born_on\nend")]);

@@ -39,10 +39,25 @@ impl<'a> Walk<'a> {
         }
         let role = if receiver.is(Shape::Record) && is_writer(method) {
             Role::Claims { claim: Claim::Assignment, by: "" }
+        } else if self.may_be_record(receiver, method) {
+            Role::Call
         } else {
             Role::of_call_on(receiver)
         };
         self.mention(method, at, role, &Owner::of_methods(receiver));
+    }
+
+    /// `Order.latest` is only guessed to be a relation, and is none if it is asked for what no relation has.
+    fn may_be_record(&self, receiver: &Type, method: &str) -> bool {
+        let Type::Of(Shape::Relation, owners) = receiver else { return false };
+        let is_of_relation = || method != "name" && self.declared_result(Shape::Relation, owners, method).is_some();
+        owners.is_guessed() && self.interest.wants(method, Role::Call) && !is_of_relation()
+    }
+
+    /// A class with `delegate_missing_to` or `method_missing` may answer for any record.
+    fn forwards(&self, class: &Node, method: &str) -> bool {
+        let (Expr::Constant(name), Some(elsewhere)) = (&class.expr, self.around.elsewhere) else { return false };
+        self.interest.wants(method, Role::Call) && elsewhere.forwards_missing(name.trim_start_matches("::"))
     }
 
     /// A method that is called with no receiver.
@@ -151,7 +166,11 @@ impl<'a> Walk<'a> {
         self.meet(&receiver);
         self.note_change_in_place(written, method, &receiver);
         // Jbuilder's methods are the keys that it writes.
-        let of_method = if is_named(written, "json") { &Type::Plain } else { &receiver };
+        let of_method = match &receiver {
+            _ if is_named(written, "json") => &Type::Plain,
+            Type::Plain if self.forwards(written, method) => &Type::Unknown,
+            other => other,
+        };
         self.mention_call(of_method, method, Span { start: written.span.end.min(span.end), end: span.end });
         if receiver.is_query() && Method::of(Shape::Relation, method).is_some_and(|own| own.gives == Gives::Unsure) {
             self.withdraw_claims(earlier_mentions);
