@@ -9,6 +9,8 @@ use super::tree;
 pub(crate) struct Outputs {
     /// As [`Dialect::fold`] gives them.
     pub names: Vec<String>,
+    /// With those that have no name.
+    pub count: usize,
     /// It has a `*`, which stands for columns that are not listed.
     pub has_others: bool,
 }
@@ -17,8 +19,9 @@ impl Outputs {
     /// Nothing if the query cannot be parsed.
     pub(crate) fn of(query: &str, dialect: Dialect) -> Option<Self> {
         let Expr::Subquery(query) = tree::parse(query, dialect)? else { return None };
-        let mut outputs = Self { names: Vec::new(), has_others: false };
-        for item in first_projection(&query)? {
+        let items = first_projection(&query)?;
+        let mut outputs = Self { names: Vec::new(), count: items.len(), has_others: false };
+        for item in items {
             match item {
                 SelectItem::ExprWithAlias { alias, .. } => outputs.names.push(alias.value.clone()),
                 SelectItem::UnnamedExpr(expr) => outputs.names.extend(implied_name(expr).map(Into::into)),

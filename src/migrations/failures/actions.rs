@@ -18,7 +18,7 @@ impl Scene<'_> {
         match action {
             Action::CreateTable(table) => self.create_table(table),
             Action::AlterTable(alter) => self.alter_table(alter),
-            Action::CreateView { name, if_not_exists: false, .. } => self.create_view(name),
+            Action::CreateView { name, view, if_not_exists: false } => self.create_view(name, view),
             Action::CreateEnum { name, values } => self.create_enum(name, values),
             Action::AlterEnum { name, change } => self.alter_enum(name, change),
             Action::Drop { object, options } => match object.kind {

@@ -82,6 +82,13 @@ pub(in crate::migrations) enum Failure {
     },
     /// PostgreSQL cannot order or compare `json`.
     IndexOnJson(Place),
+    /// The index's method has none for the column's type without this extension.
+    NoOperatorClass {
+        column: Place,
+        extension: &'static str,
+    },
+    /// PostgreSQL replaces a view only with one that has all of its columns.
+    ViewLosesColumn(Place),
     /// MySQL indexes only the start of a `text` or a `blob`.
     IndexWithoutLength(Place),
     /// MySQL's `text`, `blob` and `json` take only an expression.

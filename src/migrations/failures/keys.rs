@@ -5,13 +5,16 @@ use itertools::Itertools;
 use super::failure::{Dependent, Failure, Needed, Place, Sought};
 use super::scene::{Scene, Verdict};
 use crate::app::Version;
-use crate::catalog::{Catalog, Constraint, DropOptions, ForeignKey, Index, Kind, NewName, Object, Relation, Rule};
+use crate::catalog::{
+    Catalog, Column, Constraint, DropOptions, ForeignKey, Index, Kind, NewName, Object, Relation, Rule,
+};
 use crate::dump::statements::Context;
 use crate::sql::{Dialect, Expression, Name, Type};
 use crate::text::is_word_char;
 
 /// The start of the words that stand in an expression as a column does, and are none.
 const NOT_COLUMNS: [&str; 7] = ["current_", "localtime", "session_user", "system_user", "user", "tableoid", "rowid"];
+const PLAIN_TYPES: [&str; 6] = ["character varying", "text", "integer", "bigint", "date", "uuid"];
 
 /// MySQL refuses to drop the last index that a foreign key can use. This holds only for a statement that does no more.
 pub(in crate::migrations) fn of_dropping_mysql_index(
@@ -84,10 +87,27 @@ impl Scene<'_> {
                 self.check_index_takes(table, index, &column.name, &column.r#type)?;
                 let is_json = self.is_on(Dialect::Postgres) && column.r#type.text() == "json" && part.opclass.is_none();
                 self.fails_if(is_json.then(|| Failure::IndexOnJson(Place::of(table, &column.name))))?;
+                if part.opclass.is_none() {
+                    self.check_method_takes(table, index, column)?;
+                }
             }
         }
         index.included.iter().try_for_each(|name| self.column(table, name).map(drop))?;
         index.predicate.iter().try_for_each(|sql| self.check_expression(table, sql))
+    }
+
+    /// GIN and GiST take a plain value only with an extension.
+    fn check_method_takes(self, table: &Relation, index: &Index, column: &Column) -> Verdict {
+        let extension = match index.method.as_deref() {
+            Some("gin") => "btree_gin",
+            Some("gist") => "btree_gist",
+            _ => return Ok(()),
+        };
+        let is_plain = column.r#type.dimensions == 0 && PLAIN_TYPES.contains(&&*column.r#type.base);
+        let is_refused = self.is_on(Dialect::Postgres) && is_plain && !self.catalog.extensions().contains(&extension);
+        self.fails_if(
+            is_refused.then(|| Failure::NoOperatorClass { column: Place::of(table, &column.name), extension }),
+        )
     }
 
     /// MariaDB shortens the only column of an index by itself, and hashes a unique one.

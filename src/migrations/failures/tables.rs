@@ -1,9 +1,9 @@
 //! Creating, dropping and renaming tables and views.
 
-use super::failure::{Dependent, Failure, Needed};
+use super::failure::{Dependent, Failure, Needed, Place};
 use super::scene::{Scene, Verdict};
-use crate::catalog::{DropOptions, Existing, Kind, NewName, NewTable, Object, Relation};
-use crate::sql::{Dialect, Name};
+use crate::catalog::{DropOptions, Existing, Kind, NewName, NewTable, Object, Relation, View};
+use crate::sql::{Dialect, Name, Outputs};
 
 impl Scene<'_> {
     pub(super) fn make_room_for(self, new: &NewTable) -> Verdict {
@@ -19,10 +19,16 @@ impl Scene<'_> {
         }
     }
 
-    /// A view that is in the way may have gone with a function or a type, which the catalog does not follow.
-    pub(super) fn create_view(self, name: &Name) -> Verdict {
-        let table = self.catalog.table_in_place_of(name).filter(|old| old.kind() == Kind::Table);
-        self.fails_if(table.map(|old| Failure::duplicate(Kind::Table, None, &old.name.to_string())))
+    /// That a view has the name is no failure by itself. It may have gone with a function or a type, which the catalog does not follow.
+    pub(super) fn create_view(self, name: &Name, new: &View) -> Verdict {
+        let Some(old) = self.catalog.table_in_place_of(name) else { return Ok(()) };
+        match &old.view {
+            None => self.fails(Failure::duplicate(Kind::Table, None, &old.name.to_string())),
+            Some(view) if self.is_on(Dialect::Postgres) => {
+                self.fails_if(lost_column(view, new).map(|column| Failure::ViewLosesColumn(Place::of(old, &column))))
+            }
+            Some(_) => Ok(()),
+        }
     }
 
     fn check_schema(self, name: &Name) -> Verdict {
@@ -83,4 +89,11 @@ impl Scene<'_> {
         let other = self.catalog.table_in_place_of(&new).filter(|other| other.name != old.name || new == old.name);
         self.fails_if(other.map(|other| Failure::duplicate(other.kind(), None, &other.name.to_string())))
     }
+}
+
+/// Only where there are fewer, since a list after the view's name may give the columns other names.
+fn lost_column(old: &View, new: &View) -> Option<String> {
+    let [old, new] = [old, new].map(|view| Outputs::of(&view.query, Dialect::Postgres).filter(|own| !own.has_others));
+    let (old, new) = old.zip(new).filter(|(old, new)| new.count < old.count)?;
+    old.names.into_iter().find(|name| !new.names.contains(name))
 }

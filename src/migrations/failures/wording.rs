@@ -86,6 +86,12 @@ impl fmt::Display for Failure {
                 write!(f, "MySQL takes no plain value as the default of {column}, a text, blob or json column.")
             }
             Self::IndexOnJson(column) => write!(f, "PostgreSQL cannot index {column}, whose type is json."),
+            Self::NoOperatorClass { column, .. } => {
+                write!(f, "The index's method has no default operator class for the type of {column}.")
+            }
+            Self::ViewLosesColumn(column) => {
+                write!(f, "PostgreSQL cannot replace a view with one that lacks {column}.")
+            }
             Self::KeyTypes { column, r#type, target, target_type } => {
                 write!(f, "A foreign key cannot join {column}, of type {type}, to {target}, of type {target_type}.")
             }
@@ -186,6 +192,10 @@ impl Failure {
             Self::LiteralDefault(_) => {
                 "Leave it out, or give an expression in parentheses: `default: -> { \"('…')\" }`.".into()
             }
+            Self::NoOperatorClass { extension, .. } => {
+                format!("Give `opclass:`, or first call `enable_extension \"{extension}\"`.")
+            }
+            Self::ViewLosesColumn(_) => "Drop the view and create it again, as scenic's `update_view` does.".into(),
             Self::IndexOnJson(_) => "Make it `jsonb`, or index an expression.".into(),
             Self::KeyTypes { column, target_type, .. } => fix_of_key_type(&column.column, target_type),
             Self::KeyTargetNotUnique { target, columns, .. } if !columns.is_empty() => {
