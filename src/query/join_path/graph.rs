@@ -111,6 +111,12 @@ impl<'a> Graph<'a> {
         association.constraints.iter().all(|scope| read(scope).is_some_and(|restrictions| restrictions.is_empty()))
     }
 
+    /// Those over a step's join that are declared on the table that it leaves.
+    pub(super) fn associations_along(&self, step: Step) -> impl Iterator<Item = &'a Relationship> {
+        let origin = &self.table(self.origin(step)).id;
+        self.edge(step).relationships.iter().copied().filter(move |own| own.table == *origin)
+    }
+
     pub(super) fn referrers(&self, node: Node) -> usize {
         self.referrers[node]
     }

@@ -284,6 +284,27 @@ mod tests {
     }
 
     #[test]
+    fn a_hop_whose_only_association_is_scoped_warns_although_the_way_back_is_plain() {
+        let app = App::ruby(
+            "create_table :posts\ncreate_table :pools\ncreate_table(:links) { |t| t.bigint :target, :pool_id, :kind }",
+        )
+        .model("Post", "has_many :links, -> { where(kind: 2) }, foreign_key: :target")
+        .model("Link", "belongs_to :post, foreign_key: :target\nbelongs_to :pool")
+        .model("Pool", "");
+        assert!(path(&app.document(), "Post", "Pool").contains("leaves out the scope of Post#links"));
+    }
+
+    #[test]
+    fn of_two_ways_the_one_that_associations_go_comes_first() {
+        let app = App::ruby(
+            "create_table :orders\ncreate_table :products
+             %i[bins items].each { |name| create_table(name) { |t| t.references :order, :product, foreign_key: true } }",
+        );
+        let app = app.model("Order", "has_many :items").model("Item", "belongs_to :product").model("Product", "");
+        assert!(path(&app.document(), "Order", "Product").starts_with("1. orders → items → products"));
+    }
+
+    #[test]
     fn a_sibling_classs_association_is_not_followed_forwards() {
         let document = App::ruby("create_table(:users) { |t| t.string :type; t.bigint :boss_id }")
             .model("User", "")

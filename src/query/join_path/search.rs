@@ -19,6 +19,8 @@ const VISITS: usize = 6;
 mod cost {
     pub(super) const HOP: usize = 10;
     pub(super) const NO_FOREIGN_KEY: usize = 1;
+    /// The model that a hop leaves has no name for it.
+    pub(super) const NO_ASSOCIATION: usize = 3;
     pub(super) const POLYMORPHIC: usize = 2;
     /// Each hop into many rows makes a path say less about the row that it started from.
     pub(super) const FANNING_OUT: usize = 3;
@@ -107,6 +109,9 @@ fn step_cost<'a>(graph: &Graph<'a>, arriving: Option<Step>, step: Step<'a>) -> u
     let mut total = cost::HOP;
     if edge.link.foreign_key.is_none() {
         total += cost::NO_FOREIGN_KEY;
+    }
+    if graph.associations_along(step).next().is_none() {
+        total += cost::NO_ASSOCIATION;
     }
     if edge.type_condition.is_some() {
         total += cost::POLYMORPHIC;

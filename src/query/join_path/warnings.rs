@@ -32,12 +32,13 @@ pub(super) fn of_scope(joins: &Joins, steps: &[Step], declarations: &[&Declared]
     scoped.or_else(|| (!declared.is_exact).then(otherwise))
 }
 
-/// An association over a join that neither a foreign key nor any association makes without a scope.
+/// An association over a join that neither a foreign key nor any association makes without a scope. Where some lead
+/// the step's way, only those count.
 fn only_scoped_over<'a>(Joins { graph, associations, .. }: &Joins<'a>, step: Step) -> Option<&'a Relationship> {
-    let edge = graph.edge(step);
-    let is_plain =
-        edge.link.foreign_key.is_some() || edge.relationships.iter().any(|own| graph.keeps_all_rows(own, associations));
-    edge.relationships.first().copied().filter(|_| !is_plain && step.filter.is_none())
+    let (edge, along) = (graph.edge(step), graph.associations_along(step).collect_vec());
+    let meant = if along.is_empty() { &edge.relationships } else { &along };
+    let is_plain = edge.link.foreign_key.is_some() || meant.iter().any(|own| graph.keeps_all_rows(own, associations));
+    meant.first().copied().filter(|_| !is_plain && step.filter.is_none())
 }
 
 fn left_out(association: &Relationship) -> String {
