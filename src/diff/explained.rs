@@ -70,6 +70,13 @@ pub(super) fn changes(
     let shown_by_key = by_key(&shown);
     let more = lacking.iter().filter_map(|change| judge.not_shown(change, &shown_by_key, &beyond));
     let more: Vec<Change> = more.collect();
+    let covered = more.iter().filter(|change| change.pending).filter_map(|change| change.migration.as_ref());
+    for migration in covered.filter(|path| replay.has_version && !replay.unrun.contains(*path)) {
+        report.note(format!(
+            "The dump's version says that {migration} has run, so a database that is loaded from the dump never gets \
+             its pending changes."
+        ));
+    }
     shown.extend(more);
     shown
 }

@@ -22,6 +22,8 @@ pub(crate) struct Replay {
     pub added: Vec<String>,
     /// Those that the version of the target's dump does not cover.
     pub unrun: FxHashSet<String>,
+    /// Whether the target's dump states a version at all.
+    pub has_version: bool,
     /// The base after them all.
     pub foretold: Connection,
     /// The base after those that have run, when only some have.
@@ -84,6 +86,7 @@ pub(crate) fn replay_added(app: &App, sides: Both<Side>) -> Result<Replay> {
         undecided: migrator.undecided,
         added,
         unrun,
+        has_version: target.version.is_some(),
         foretold,
         renames,
         recreated,

@@ -23,6 +23,7 @@ fn a_pending_change_is_just_as_the_dump_will_give_it() {
 fn a_migration_that_is_older_than_the_dump_is_pending_until_the_dump_shows_it() {
     let app = blog().change_at(BACKDATED, NICK);
     assert_eq!(app.changes(), ["added users.nick pending backdated"]);
+    assert!(text(&app.diff()["notes"]).contains("loaded from the dump never gets its pending changes"));
     app.edit("db/schema.rb", WITH_NICK.0, WITH_NICK.1);
     assert_eq!(app.changes(), ["added users.nick backdated"]);
 }

@@ -24,6 +24,7 @@ pub(in crate::hide) fn scrub(replay: &mut Replay, secrets: &Secrets) {
         // These two are only compared with names, and never shown.
         database: _,
         undecided: _,
+        has_version: _,
     } = replay;
     for connection in [as_run, base, target].into_iter().flatten().chain([&mut *foretold]) {
         connections::scrub(connection, secrets);
