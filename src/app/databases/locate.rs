@@ -266,6 +266,13 @@ production:
     }
 
     #[test]
+    fn a_port_may_be_made_a_number() {
+        let yaml = "development:\n  adapter: postgresql\n  database: a\n  port: <%= ENV.fetch('PORT', 1).to_i %>";
+        assert_eq!(located(yaml, &[]), "postgresql://[local socket]:1/a -");
+        assert_eq!(located(yaml, &[("PORT", "2")]), "postgresql://[local socket]:2/a -");
+    }
+
+    #[test]
     fn database_url_counts_unless_the_entry_has_a_url() {
         let url = [("DATABASE_URL", "mysql2://ann:p%40ss@[::1]:3307/shop?ssl_mode=required")];
         let expected = "mysql://ann@[::1]:3307/shop?sslmode=required p@ss";

@@ -40,6 +40,7 @@ impl<V: Vocabulary> Evaluator<'_, V> {
         Some(match (message.method, &arguments[..]) {
             _ if message.block.is_some() => return None,
             ("to_sym" | "intern", []) => Value::symbol(text),
+            ("to_i", []) if matches!(receiver, Value::Str(_)) => Value::Integer(text.parse().ok()?),
             ("constantize" | "safe_constantize", []) => {
                 self.constant(&format!("::{}", text.trim_start_matches("::")), frame)
             }
@@ -157,6 +158,7 @@ pub(super) fn is_a(value: &Value, class: &str) -> Option<bool> {
 
 fn integer_method(left: i64, message: &Message) -> Option<Value> {
     let right = match (message.method, &message.arguments[..]) {
+        ("to_i", []) => return Some(Value::Integer(left)),
         ("-@", []) => return left.checked_neg().map(Value::Integer),
         ("kilobyte" | "kilobytes", []) => return left.checked_mul(1 << 10).map(Value::Integer),
         ("megabyte" | "megabytes", []) => return left.checked_mul(1 << 20).map(Value::Integer),
