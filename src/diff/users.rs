@@ -102,6 +102,7 @@ fn failing_without_column<'a>(uses: &TableUses<'a>) -> Vec<(&'a str, String)> {
         let how = match found.role {
             ModelRole::Enum(_) => "enum",
             ModelRole::Uniqueness => "validation",
+            ModelRole::NeededBy(name) => name,
             _ => return None,
         };
         Some((found.column?, format!("{} ({how})", found.model.class_name)))

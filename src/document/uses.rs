@@ -41,6 +41,8 @@ pub(crate) enum ModelRole<'a> {
     InheritanceColumn,
     Uniqueness,
     IgnoredColumn,
+    /// This macro reads or writes it.
+    NeededBy(&'a str),
     Enum(&'a ModelEnum),
 }
 
@@ -180,6 +182,9 @@ fn uses_by_model<'a>(model: &'a Model) -> Vec<ModelUse<'a>> {
         for column in validation.columns.iter().unique() {
             add(ModelRole::Uniqueness, Some(column), &validation.source);
         }
+    }
+    for needed in &rails.needed_columns {
+        add(ModelRole::NeededBy(needed.r#macro.as_deref().unwrap_or("a macro")), Some(&needed.name), &needed.source);
     }
     for ignored in &rails.ignored_columns {
         add(ModelRole::IgnoredColumn, Some(&ignored.name), &ignored.source);

@@ -14,6 +14,7 @@ pub(super) struct Behaviour {
     pub stored: Vec<Attribute>,
     pub encrypted: Vec<Attribute>,
     pub attachments: Vec<Attribute>,
+    pub needed_columns: Vec<Attribute>,
     pub delegations: Vec<Delegation>,
     pub filled_in: Vec<String>,
     pub state_machines: Vec<StateMachine>,
@@ -31,6 +32,7 @@ impl Behaviour {
         self.stored.extend_from_slice(&later.stored);
         self.encrypted.extend_from_slice(&later.encrypted);
         self.attachments.extend_from_slice(&later.attachments);
+        self.needed_columns.extend_from_slice(&later.needed_columns);
         self.delegations.extend_from_slice(&later.delegations);
         self.filled_in.extend_from_slice(&later.filled_in);
         self.state_machines.extend_from_slice(&later.state_machines);

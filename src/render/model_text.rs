@@ -29,6 +29,7 @@ pub(crate) fn render(model: &Behaviour, width: Width) -> String {
             Some(own.states.join(", ")),
             labelled("first", own.initial.as_ref()),
             labelled_names("events", &own.events),
+            flag(own.partial, "there may be more"),
         ];
         [own.column.clone(), notes.into_iter().flatten().join("; ")]
     });

@@ -167,6 +167,15 @@ fn the_states_of_aasm_and_of_state_machines() {
          end",
     );
     assert_eq!(rows(&machines["state_machines"], pointers), ["state idle,busy,done idle start,stop"]);
+    assert_eq!([&aasm, &machines].map(|model| model["state_machines"][0].get("partial")), [None, None]);
+}
+
+#[test]
+fn a_state_machine_says_when_a_part_of_it_is_made_at_run_time() {
+    for part in ["Steps.all.each { |step| transition step }", "event Steps.first"] {
+        let model = user(&format!("state_machine do\ntransition idle: :busy, on: :start\n{part}\nend"));
+        assert_eq!(rows(&model["state_machines"], "states events partial"), ["idle,busy start true"]);
+    }
 }
 
 #[test]

@@ -53,6 +53,12 @@ mod tests {
     }
 
     #[test]
+    fn a_column_that_a_gem_still_needs() {
+        let listed = |column| App::table(column).model("Thing", "acts_as_list column: :rank");
+        assert!(breaking(&listed("t.integer :rank"), &listed("")).contains("Still used by Thing (acts_as_list)"));
+    }
+
+    #[test]
     fn a_column_that_the_base_ignores() {
         let base = App::table("t.text :a, :b").model("Thing", "self.ignored_columns = %w[b]");
         let target = App::table("t.text :a");

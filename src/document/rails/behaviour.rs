@@ -54,7 +54,7 @@ sparse! {
         source: Option<Source>,
     }
 
-    /// An alias, a stored or an encrypted attribute, or an attachment.
+    /// An alias, a stored or an encrypted attribute, an attachment, or a column that a macro needs.
     struct Attribute {
         /// Where its value is kept, unless that has its own name or is another table.
         column: Option<String>,
@@ -78,6 +78,8 @@ sparse! {
         initial: Option<String>,
         /// `aasm` or `state_machine`.
         r#macro: String,
+        /// It may have more states and events, which only the running app knows.
+        partial: bool,
         source: Option<Source>,
         states: Vec<String>,
     }

@@ -50,6 +50,8 @@ sparse! {
         includes: Vec<String>,
         /// Set when the model shares its parent's table and is told apart by this column.
         inheritance_column: Option<String>,
+        /// Those that a gem's macro reads or writes, so that the app's code need not name them.
+        needed_columns: Vec<Attribute>,
         /// It has a `destroy` of its own.
         own_destroy: bool,
         /// The nearest superclass that is a model.
@@ -155,6 +157,7 @@ impl Model {
             names.clear();
         }
         self.callbacks.clear();
+        self.needed_columns.clear();
         self.default_scopes.clear();
         self.delegations.clear();
         self.scopes.clear();

@@ -60,7 +60,7 @@ impl Judge<'_> {
     }
 
     pub(super) fn keep_state_machine(&self, machine: &mut StateMachine) -> bool {
-        let StateMachine { column, events, initial, source, states, r#macro: _ } = machine;
+        let StateMachine { column, events, initial, source, states, r#macro: _, partial: _ } = machine;
         for names in [events, states] {
             names.retain(|name| !self.in_code(name));
         }

@@ -45,6 +45,7 @@ fn scrub_declarations(rails: &mut rails::Model, reveals: Reveals, secrets: &Secr
         filled_in,
         includes,
         encrypted,
+        needed_columns,
         scopes,
         skipped_callbacks,
         state_machines,
@@ -76,7 +77,7 @@ fn scrub_declarations(rails: &mut rails::Model, reveals: Reveals, secrets: &Secr
     }
     parent.take_if(|parent| secrets.hide_model(parent));
     let judge = Judge { in_names: reveals, secrets };
-    for attributes in [aliases, attachments, encrypted, stored] {
+    for attributes in [aliases, attachments, encrypted, needed_columns, stored] {
         attributes.retain_mut(|attribute| judge.keep_attribute(attribute));
     }
     for callbacks in [callbacks, skipped_callbacks] {

@@ -46,6 +46,9 @@ impl<'a> Assembly<'a> {
         let validations = declaring_classes.iter().flat_map(|ancestor| &ancestor.uniqueness);
         let mut behaviour = Behaviour::default();
         declaring_classes.iter().rev().for_each(|ancestor| behaviour.extend(&ancestor.behaviour));
+        // An app does without such a column by giving the model a method of its name.
+        let is_replaced = |name: &str| classes.has_instance_method(class, name) || classes.has_virtual(class, name);
+        behaviour.needed_columns.retain(|column| !is_replaced(&column.name));
         let mut rails = rails::Model {
             aliases: behaviour.aliases,
             attachments: behaviour.attachments,
@@ -54,6 +57,7 @@ impl<'a> Assembly<'a> {
             delegations: behaviour.delegations,
             encrypted: behaviour.encrypted,
             filled_in: behaviour.filled_in,
+            needed_columns: behaviour.needed_columns,
             own_destroy: classes.has_instance_method(class, "destroy"),
             scopes: with_those_of_gems(behaviour.scopes, discard::scopes(classes, class, &declaring_classes)),
             skipped_callbacks: behaviour.skipped_callbacks,

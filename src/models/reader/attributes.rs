@@ -55,6 +55,11 @@ impl Reader<'_> {
             ("has_secure_token", name) => {
                 self.classes.all[declaration.class].behaviour.filled_in.push(name.unwrap_or("token").into());
             }
+            ("needs_columns", _) if declaration.frame.scope.file.gem.is_some() && !declaration.is_conditional => {
+                let needed = names(&message.arguments).into_iter().map(|name| self.attribute(name, None, declaration));
+                let needed: Vec<Attribute> = needed.collect();
+                self.classes.all[declaration.class].behaviour.needed_columns.extend(needed);
+            }
             ("monetize", _) => self.monetize(options, declaration),
             ("delegate", _) => self.delegate(options, declaration),
             ("alias_attribute" | "attribute" | "store" | "store_accessor", None) => {

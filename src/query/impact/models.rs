@@ -40,17 +40,18 @@ pub(super) fn add(document: &Document, target: &Target, impact: &mut Impact) {
 }
 
 /// For a whole table, a model is listed once, and not for each column that it uses.
-fn describe_role(role: ModelRole, target: &Target) -> Option<&'static str> {
-    let Some(column) = target.column else { return (role == ModelRole::Table).then_some("") };
-    match role {
-        ModelRole::PrimaryKey => Some("its primary key"),
-        ModelRole::DefaultScope(Some(body)) => mentions(body, &column.name).then_some("its default_scope names it"),
-        ModelRole::DefaultScope(None) => Some("has a default_scope, which may use it"),
-        ModelRole::InheritanceColumn => Some("its inheritance column"),
-        ModelRole::Uniqueness => Some("validates its uniqueness"),
-        ModelRole::IgnoredColumn => Some("already ignores it"),
-        ModelRole::Table | ModelRole::Enum(_) => None,
-    }
+fn describe_role(role: ModelRole, target: &Target) -> Option<String> {
+    let Some(column) = target.column else { return (role == ModelRole::Table).then(String::new) };
+    Some(match role {
+        ModelRole::PrimaryKey => "its primary key".into(),
+        ModelRole::DefaultScope(Some(body)) if mentions(body, &column.name) => "its default_scope names it".into(),
+        ModelRole::DefaultScope(None) => "has a default_scope, which may use it".into(),
+        ModelRole::InheritanceColumn => "its inheritance column".into(),
+        ModelRole::Uniqueness => "validates its uniqueness".into(),
+        ModelRole::IgnoredColumn => "already ignores it".into(),
+        ModelRole::NeededBy(name) => format!("{name} needs it"),
+        ModelRole::Table | ModelRole::Enum(_) | ModelRole::DefaultScope(Some(_)) => return None,
+    })
 }
 
 /// `writes_by` is the option by which it writes the column.
@@ -148,6 +149,14 @@ mod tests {
         Associations
           Post#user  belongs_to, counter_cache  app/models/post.rb:2
         ");
+    }
+
+    #[test]
+    fn a_column_that_a_gem_needs_unless_a_method_stands_in() {
+        let app = App::table("t.integer :sign_in_count; t.string :last_sign_in_ip")
+            .model("Thing", "devise :trackable\ndef last_sign_in_ip; end");
+        assert!(impact(&app, "things.sign_in_count").contains("Thing  devise needs it  app/models/thing.rb:2"));
+        assert!(impact(&app, "things.last_sign_in_ip").contains("Nothing in the schema"));
     }
 
     #[test]

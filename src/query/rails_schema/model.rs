@@ -59,6 +59,7 @@ answers! {
         ?
         initial: Option<String>,
         events: Vec<String>,
+        partial: bool,
     }
 
     struct Scope {
@@ -191,11 +192,11 @@ impl Behaviour {
             self.enums.retain(|inherited| inherited.item.column != item.column);
             self.enums.push(placed(item, None, own.source.as_ref()));
         }
-        for rails::StateMachine { column, events, initial, r#macro, source, states } in
+        for rails::StateMachine { column, events, initial, r#macro, partial, source, states } in
             model.state_machines.iter().cloned()
         {
             self.state_machines.push(placed(
-                StateMachine { column, states, initial, events },
+                StateMachine { column, states, initial, events, partial },
                 Some(&r#macro),
                 source.as_ref(),
             ));
