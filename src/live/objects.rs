@@ -5,7 +5,7 @@ use serde::Deserialize;
 #[derive(Default, Deserialize)]
 pub(super) struct Objects {
     pub relations: Vec<Relation>,
-    /// Only PostgreSQL's are looked up.
+    /// PostgreSQL's, and MySQL's stored ones.
     pub functions: Vec<Function>,
 }
 
@@ -23,7 +23,8 @@ pub(super) struct Relation {
     pub depends_on_role: bool,
     /// Of a view. Empty if the user may not see it.
     pub query: Option<String>,
-    /// The statement that made the SQLite virtual table which it is, or which keeps its data in it.
+    /// The statement that made the SQLite virtual table which it is, or which keeps its data in it, and those
+    /// of the virtual tables that that one names.
     pub module: Option<String>,
     pub columns: Vec<Column>,
     /// The tables that share its rows: those that it inherits from, and its heirs and partitions.
@@ -46,7 +47,7 @@ pub(super) struct Relative {
 }
 
 /// One overload.
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 pub(super) struct Function {
     pub name: String,
     pub is_volatile: bool,

@@ -69,6 +69,8 @@ pub(crate) enum Forbidden {
     OtherDatabase,
     Function(String),
     Setting(String),
+    /// In a query that keeps the login's own role.
+    SettingsWithPowers,
     ForeignLetters(String),
     TooInvolved,
 }
@@ -160,6 +162,7 @@ impl fmt::Display for Forbidden {
                 )
             }
             Self::Setting(name) => write!(f, "The setting {name} may hold a password, and is not read"),
+            Self::SettingsWithPowers => write!(f, "A setting may hold a password. Read it in a statement of its own"),
             Self::ForeignLetters(name) => {
                 write!(f, "MySQL may take {name} for another name. Outside the schema's own names, use A to Z")
             }

@@ -173,7 +173,15 @@ impl Driver for MySql {
             columns: rows.iter().map(column).collect(),
             ..Relation::default()
         };
-        Ok(Objects { relations: columns.chunk_by(|a, b| a[0] == b[0]).map(relation).collect(), functions: Vec::new() })
+        let stored = self.texts(format!(
+            "SELECT LOWER(routine_name) FROM information_schema.routines WHERE routine_type = 'FUNCTION' \
+             AND routine_schema = DATABASE() AND LOWER(routine_name) IN ({list})"
+        ))?;
+        let function = |name| objects::Function { name, is_opaque: true, ..objects::Function::default() };
+        Ok(Objects {
+            relations: columns.chunk_by(|a, b| a[0] == b[0]).map(relation).collect(),
+            functions: stored.into_iter().flatten().map(function).collect(),
+        })
     }
 
     fn read(&mut self, query: &Checked, rows: &mut Rows) -> Result<()> {

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use rusqlite::hooks::{AuthAction, AuthContext, Authorization};
 use rusqlite::limits::Limit;
 use rusqlite::types::ValueRef;
@@ -18,6 +19,7 @@ use crate::live::stop::Stop;
 use crate::live::structure::Structure;
 use crate::sql::statement::Statement;
 use crate::sql::{Dialect, Engine};
+use crate::text::mentions;
 
 /// The query runs in this process, and could otherwise ask for a gigabyte with each value.
 const VALUE_BYTES: i32 = 64 << 20;
@@ -117,11 +119,6 @@ impl Sqlite {
     }
 
     fn relation(&self, own: &Definition, all: &[Definition]) -> Result<Relation> {
-        let keeps_its_data = |other: &&Definition| {
-            let is_virtual = other.sql.get(..14).is_some_and(|start| start.eq_ignore_ascii_case("CREATE VIRTUAL"));
-            is_virtual
-                && own.name.strip_prefix(&other.name).is_some_and(|rest| rest.is_empty() || rest.starts_with('_'))
-        };
         // 1 is a virtual table's own column, and 2 and 3 are generated ones, whose expression only the table's text has.
         let columns = self.own_query("SELECT name, hidden FROM pragma_table_xinfo(?)", &[&own.name], |row| {
             let (name, kind): (String, u8) = (row.get(0)?, row.get(1)?);
@@ -132,7 +129,7 @@ impl Sqlite {
             name: own.name.clone(),
             is_in_path: true,
             query: (own.kind == "view").then(|| own.sql.clone()),
-            module: all.iter().filter(keeps_its_data).map(|other| other.sql.clone()).reduce(|a, b| a + " " + &b),
+            module: modules_of(&own.name, all),
             columns,
             ..Relation::default()
         })
@@ -153,6 +150,17 @@ impl Sqlite {
         }
         Ok(())
     }
+}
+
+/// The virtual tables that a table is or serves, and those that they read, as `fts5vocab` reads an index.
+fn modules_of(table: &str, all: &[Definition]) -> Option<String> {
+    let is_virtual =
+        |own: &&Definition| own.sql.get(..14).is_some_and(|start| start.eq_ignore_ascii_case("CREATE VIRTUAL"));
+    let is_served =
+        |own: &&Definition| table.strip_prefix(&own.name).is_some_and(|rest| rest.is_empty() || rest.starts_with('_'));
+    let served = all.iter().filter(is_virtual).filter(is_served).map(|own| &own.sql).join(" ");
+    let named = all.iter().filter(is_virtual).filter(|own| is_served(own) || mentions(&served, &own.name));
+    Some(named.map(|own| &own.sql).join(" ")).filter(|text| !text.is_empty())
 }
 
 fn digits_of(value: &ValueRef) -> String {

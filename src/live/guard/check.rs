@@ -21,6 +21,8 @@ type Result<T> = std::result::Result<T, Forbidden>;
 
 /// PostgreSQL gives these to every table.
 const SYSTEM_COLUMNS: [&str; 6] = ["cmax", "cmin", "ctid", "tableoid", "xmax", "xmin"];
+/// To a superuser of PostgreSQL they give every setting, also those with a password.
+const READING_SETTINGS: [&str; 3] = ["current_setting", "pg_settings", "pg_show_all_settings"];
 
 #[derive(Clone, Copy, PartialEq)]
 pub(in crate::live) enum Purpose {
@@ -80,6 +82,9 @@ pub(in crate::live) fn check(
         Purpose::Listing => guard.check_catalog().map(|()| None)?,
         Purpose::Query | Purpose::Change(_) => guard.check_statement(statement, purpose, 0)?,
     };
+    if guard.needs_own_role && findings.has_any(&READING_SETTINGS) {
+        return Err(Forbidden::SettingsWithPowers);
+    }
     // What runs must be what the person has read.
     if purpose.is_change() && replaced.is_some() {
         return Err(Forbidden::Wildcard);
@@ -121,6 +126,7 @@ impl<'a> Guard<'a> {
                 |other: &Source| std::ptr::eq(other, source) || (source.alias.is_some() && other.path == source.path);
             for mention in source.as_mentions() {
                 self.check_mention(&mention, guarded.iter().filter(|(other, _)| !is_itself(other)))?;
+                self.check_call(&mention, &outline, purpose)?;
             }
         }
         wildcards::replaced(statement, &outline, &guarded)
@@ -258,7 +264,7 @@ impl<'a> Guard<'a> {
         let is_type = matches!(mention.role, Role::Type | Role::Label);
         let tells_names = is_known(self.dialect, Known::NamingFunction, name)
             && !is_known(self.dialect, Known::NamelessFunction, name);
-        if (is_call || is_type) && tells_names {
+        if ((is_call || is_type) && tells_names) || is_known(self.dialect, Known::NamingType, name) {
             self.check_catalog()?;
         }
         let is_allowed = match self.dialect {
@@ -272,7 +278,10 @@ impl<'a> Guard<'a> {
             Dialect::MySql if purpose == Purpose::Change(Change::Schema) => true,
             Dialect::MySql => {
                 let lists_columns = matches!(mention.role, Role::Definition);
-                mention.path.len() == 1 && (lists_columns || is_known(self.dialect, Known::OpenFunction, name))
+                // What is built into one server is a stored function's name on another.
+                let is_built_in = is_known(self.dialect, Known::OpenFunction, name)
+                    && self.findings.functions(&casefold(name)).is_empty();
+                mention.path.len() == 1 && (lists_columns || is_built_in)
             }
             Dialect::Sqlite | Dialect::Unknown => true,
         };
@@ -304,7 +313,7 @@ fn check_mysql_spellings(names: &[&str], named: &[Seen]) -> Result<()> {
     let is_schemas_own = |name: &str| {
         named.iter().any(|seen| seen.relation.name == name || seen.relation.columns.iter().any(|own| own.name == name))
     };
-    if names.contains(&"_rowid") && named.iter().any(Seen::has_hidden) {
+    if names.iter().any(|name| name.eq_ignore_ascii_case("_rowid")) && named.iter().any(Seen::has_hidden) {
         return Err(Forbidden::HiddenColumn("_rowid".into()));
     }
     match names.iter().find(|name| !name.is_ascii() && !is_schemas_own(name)) {

@@ -79,6 +79,11 @@ impl Findings {
         all.iter().filter(is_meant).find(|relation| relation.name == name).or_else(|| all.iter().find(is_meant))
     }
 
+    /// Whether the statement, or a view or a function in it, names one of some relations or functions.
+    pub(super) fn has_any(&self, names: &[&str]) -> bool {
+        names.iter().any(|name| !self.relations(name).is_empty() || !self.functions(name).is_empty())
+    }
+
     pub(super) fn functions(&self, name: &str) -> &[Function] {
         self.functions.get(name).map_or(&[], Vec::as_slice)
     }

@@ -15,6 +15,7 @@ pub(in crate::live) enum Known {
     OpenFunction,
     NamingFunction,
     NamelessFunction,
+    NamingType,
     OpenPragma,
 }
 

@@ -45,17 +45,21 @@ fn replacement(
         outline.sources.iter().filter(|own| Some(own.select) == wildcard.select && !own.is_enclosed && is_named(own));
     let covered = covered.collect_vec();
     let seen_of = |source: &Source| guarded.iter().find(|(own, _)| std::ptr::eq(*own, source)).map(|(_, seen)| seen);
+    // Which of two sources a name means is for the server to say, so `name.*` stays only if neither is guarded.
+    let may_be_guarded = |name: &str| {
+        let mut handles = guarded.iter().flat_map(|(own, _)| own.handle().into_iter().chain(own.next_word.as_deref()));
+        handles.any(|own| dialect.is_same_name(own, name))
+    };
+    let stays_doubtful = qualifier.is_some_and(|name| may_be_guarded(name));
     if covered.is_empty() {
         // It is inside an expression, or belongs to an outer select. MySQL has aliases that look like keywords, so
         // there the name may be that of a source which was not seen to have it.
-        let is_of_open_source = qualifier.is_some()
-            && dialect != Dialect::MySql
-            && outline.sources.iter().any(is_named)
-            && !guarded.iter().any(|(source, _)| is_named(source));
+        let is_of_open_source =
+            qualifier.is_some() && dialect != Dialect::MySql && outline.sources.iter().any(is_named) && !stays_doubtful;
         return if guarded.is_empty() || is_of_open_source { Ok(None) } else { Err(Forbidden::Wildcard) };
     }
     if covered.iter().all(|source| seen_of(source).is_none()) {
-        return Ok(None);
+        return if stays_doubtful { Err(Forbidden::Wildcard) } else { Ok(None) };
     }
     // `USING` makes one column of two.
     if covered.len() > 1 && statement.joins_with_using() {
@@ -63,9 +67,12 @@ fn replacement(
     }
     let columns_of = |source: &&Source| {
         // As it is written, since MySQL tells an alias's case.
-        let handle =
-            source.handle().map(|_| &statement.text[source.written_handle.clone()]).ok_or(Forbidden::Wildcard)?;
-        Ok(seen_of(source).map_or_else(|| vec![format!("{handle}.*")], |seen| columns(handle, seen, dialect)))
+        let written = &statement.text[source.written_handle.clone()];
+        match (seen_of(source), source.handle()) {
+            (Some(seen), _) => Ok(columns(written, seen, dialect)),
+            (None, Some(handle)) if !may_be_guarded(handle) => Ok(vec![format!("{written}.*")]),
+            (None, _) => Err(Forbidden::Wildcard),
+        }
     };
     Ok(Some(covered.iter().map(columns_of).flatten_ok().collect::<Result<Vec<_>, _>>()?.join(", ")))
 }

@@ -172,6 +172,9 @@ impl<'a> Lexer<'a> {
         let is_name = previous.is_some_and(|previous| {
             previous.is_sign('.') || (previous.word() == "as" && !QUERY_STARTS.contains(&&*word))
         });
+        // MySQL looks for no keyword where a dot and a word follow.
+        let starts_path = matches!(self.rest().as_bytes(), [b'.', next, ..] if is_word_byte(*next));
+        let is_name = is_name || (starts_path && self.dialect == Dialect::MySql);
         Ok(if is_name { Form::Name(word) } else { Form::Word(word) })
     }
 

@@ -23,7 +23,7 @@ pub(super) struct Node {
 pub(super) enum Form {
     /// Not in quotes, so it may be a keyword as well as a name. With A to Z in lower case.
     Word(String),
-    /// In quotes, after a dot or after `AS`.
+    /// In quotes, after a dot or after `AS`. In MySQL, also before a dot.
     Name(String),
     Text(String),
     Number,

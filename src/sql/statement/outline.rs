@@ -20,6 +20,8 @@ pub(crate) struct Source {
     /// With its schema, if that is written. Empty for a subquery.
     pub path: Vec<String>,
     pub alias: Option<String>,
+    /// Without an alias, the keyword that follows it. Some server may take that for one.
+    pub next_word: Option<String>,
     /// Where its alias, or else its own name, stands in the text.
     pub written_handle: Range<usize>,
     /// Then a clause that was not seen to end may have made a source of a value.
@@ -56,7 +58,7 @@ pub(crate) enum Role {
     Field,
     /// After `AS`: an output's name, or the type of a `CAST`.
     Label,
-    /// After `::`, or before a string.
+    /// After `::`, before a string, or where it may follow a column's name in a definition.
     Type,
     /// The name of a `WITH`.
     Definition,

@@ -1,6 +1,8 @@
 //! Finds a statement's outline. A clause only ends at a word that no server takes for a name, so in doubt it sees a
 //! source too many, and never one too few. Such a source follows a comma, and may in truth be a value.
 
+use std::ops::Range;
+
 use super::node::{Form, Node, Statement, word_at};
 use super::outline::{Mention, Outline, Role, SelectId, Source, Wildcard};
 use crate::sql::Dialect;
@@ -65,6 +67,8 @@ struct Place {
     has_target: bool,
     /// These are the arguments of a function such as `EXTRACT`.
     takes_from: bool,
+    /// These brackets are among a select's sources, where `name type` may define a column.
+    may_define_columns: bool,
     /// Only a comma has brought the next source in.
     follows_comma: bool,
 }
@@ -77,7 +81,16 @@ struct Scanner {
 
 impl Place {
     fn new(clause: Clause, select: Option<SelectId>) -> Self {
-        Self { clause, select, has_target: false, takes_from: false, follows_comma: false }
+        Self { clause, select, has_target: false, takes_from: false, may_define_columns: false, follows_comma: false }
+    }
+
+    /// For the brackets at a position, which hold no source.
+    fn within(&self, nodes: &[Node], at: usize) -> Self {
+        Self {
+            takes_from: WITH_FROM_INSIDE.contains(&word_before(nodes, at, 1)),
+            may_define_columns: self.clause == Clause::Sources || (self.may_define_columns && self.select.is_none()),
+            ..Self::new(Clause::Other, None)
+        }
     }
 }
 
@@ -145,7 +158,7 @@ impl Scanner {
             "from" if place.takes_from && place.select.is_none() => return None,
             "from" => Clause::Before(Entry::From),
             // `USE INDEX FOR JOIN` and `FOR ORDER BY` are followed by more sources.
-            _ if before == "for" => return None,
+            _ if before == "for" && self.dialect == Dialect::MySql => return None,
             "join" if !is_in_list => Clause::Before(Entry::From),
             "straight_join" if !is_in_list && self.dialect == Dialect::MySql => Clause::Before(Entry::From),
             "using" if !is_group_at(nodes, at + 1) && (place.has_target || place.clause == Clause::Sources) => {
@@ -164,7 +177,10 @@ impl Scanner {
                 Clause::Before(Entry::Into)
             }
             "set" if place.has_target => Clause::Other,
-            "with" if is_before_source => Clause::Other,
+            // SQLite takes `with` for a name too.
+            "with" if is_before_source && (self.dialect != Dialect::Sqlite || starts_definitions(&nodes[at + 1..])) => {
+                Clause::Other
+            }
             // PostgreSQL takes `values` for a name too, but never for a function's.
             "values" if is_before_source && (is_group_at(nodes, at + 1) || !is_postgres) => Clause::Other,
             "window" if !is_before_source && word_at(nodes, at + 2) == "as" && is_group_at(nodes, at + 3) => {
@@ -205,10 +221,10 @@ impl Scanner {
         if path.is_empty() {
             return start;
         }
-        let mut is_plain = entry != Entry::Table;
+        let (mut is_plain, written_name) = (entry != Entry::Table, nodes[end - 1].span.clone());
         if let Some(arguments) = nodes.get(end).and_then(Node::group).filter(|_| entry != Entry::Into) {
             self.outline.mentions.push(Mention { path: path.clone(), role: Role::Value, has_arguments: true });
-            self.scan(arguments, Place::new(Clause::Other, None));
+            self.scan(arguments, place.within(nodes, end));
             (is_plain, end) = (false, end + 1);
             end += if [word_at(nodes, end), word_at(nodes, end + 1)] == ["with", "ordinality"] { 2 } else { 0 };
         }
@@ -218,13 +234,14 @@ impl Scanner {
             _ => &[],
         };
         let (alias, length) = self.alias(&nodes[end..], clauses);
-        let written_handle = nodes[end + length - 1].span.clone();
+        let written_handle = if alias.is_some() { nodes[end + length - 1].span.clone() } else { written_name };
         end += length;
         let ends_there = nodes.get(end).is_none_or(|next| next.is_sign(',') || !next.word().is_empty());
         is_plain &= ends_there || entry == Entry::Into;
         self.outline.sources.push(Source {
             select,
             path,
+            next_word: Some(word_at(nodes, end).into()).filter(|_| alias.is_none()),
             alias,
             written_handle,
             is_plain,
@@ -250,6 +267,7 @@ impl Scanner {
         self.outline.sources.push(Source {
             select,
             path: Vec::new(),
+            next_word: None,
             alias,
             written_handle,
             is_plain: false,
@@ -262,7 +280,7 @@ impl Scanner {
     /// The alias that some nodes start with, and how many of them it takes. `clauses` may follow here too.
     fn alias(&self, nodes: &[Node], clauses: &[&str]) -> (Option<String>, usize) {
         let first = word_at(nodes, 0);
-        let is_keyword = AFTER_SOURCE.contains(&first)
+        let is_keyword = (AFTER_SOURCE.contains(&first) && !(self.dialect == Dialect::MySql && first == "full"))
             || (self.dialect == Dialect::MySql && AFTER_MYSQL_SOURCE.contains(&first))
             || (self.dialect == Dialect::Sqlite && AFTER_SQLITE_SOURCE.contains(&first))
             || clauses.contains(&first);
@@ -276,11 +294,10 @@ impl Scanner {
     /// Anything outside the names of sources. Gives the position after it.
     fn value(&mut self, nodes: &[Node], start: usize, place: &Place) -> usize {
         if let Some(inside) = nodes[start].group() {
-            let takes_from = WITH_FROM_INSIDE.contains(&word_before(nodes, start, 1));
             if word_before(nodes, start, 1) == "count" && is_whole_row(inside) {
                 return start + 1;
             }
-            self.scan(inside, Place { takes_from, ..Place::new(Clause::Other, None) });
+            self.scan(inside, place.within(nodes, start));
             return start + 1;
         }
         // In SQLite, `IN users` is `IN (SELECT * FROM users)`.
@@ -295,13 +312,20 @@ impl Scanner {
             }
             return start + 1;
         }
-        if is_sign_at(nodes, Some(end), '.') && is_sign_at(nodes, Some(end + 1), '*') {
+        let role = role(nodes, start..end, place, self.dialect);
+        let ends_in_star = is_sign_at(nodes, Some(end), '.') && is_sign_at(nodes, Some(end + 1), '*');
+        if role == Role::Field {
+            // In `(a).b.c`, each of `b` and `c` may be a function.
+            let fields = path[..path.len() - usize::from(!ends_in_star)].iter();
+            let as_mention = |name: &String| Mention { path: vec![name.clone()], role, has_arguments: false };
+            self.outline.mentions.extend(fields.map(as_mention));
+        }
+        if ends_in_star {
             let span = nodes[start].span.start..nodes[end + 1].span.end;
             let select = select.filter(|_| starts_item(nodes, start) && ends_item(nodes, end + 1));
             self.outline.wildcards.push(Wildcard { select, qualifier: path, span });
             return end + 2;
         }
-        let role = role(nodes, start, end, self.dialect);
         self.outline.mentions.push(Mention { path, role, has_arguments: is_group_at(nodes, end) });
         end
     }
@@ -341,7 +365,15 @@ fn starts_query(nodes: &[Node], dialect: Dialect) -> bool {
     is_group_at(nodes, nodes.iter().take_while(is_hint).count())
 }
 
-fn role(nodes: &[Node], start: usize, end: usize, dialect: Dialect) -> Role {
+/// What follows a `WITH`: `name (columns) AS (…)`.
+fn starts_definitions(nodes: &[Node]) -> bool {
+    let name = usize::from(word_at(nodes, 0) == "recursive");
+    let after_columns = name + 1 + usize::from(is_group_at(nodes, name + 1));
+    word_at(nodes, after_columns) == "as" && starts_query(&nodes[after_columns + 1..], Dialect::Sqlite)
+}
+
+fn role(nodes: &[Node], Range { start, end }: Range<usize>, place: &Place, dialect: Dialect) -> Role {
+    let follows_name = start > 0 && nodes[start - 1].name().is_some();
     let follows = |sign| is_sign_at(nodes, start.checked_sub(1), sign);
     let after_columns = end + usize::from(is_group_at(nodes, end));
     if follows('.') {
@@ -354,6 +386,7 @@ fn role(nodes: &[Node], start: usize, end: usize, dialect: Dialect) -> Role {
         Role::Definition
     } else if (follows(':') && is_sign_at(nodes, start.checked_sub(2), ':'))
         || nodes.get(end).is_some_and(|next| matches!(next.form, Form::Text(_)))
+        || (follows_name && place.may_define_columns && place.select.is_none())
     {
         Role::Type
     } else {
@@ -397,7 +430,15 @@ mod tests {
         }
         let hinted = "SELECT STRAIGHT_JOIN 1 FROM a USE INDEX FOR ORDER BY (i), .b STRAIGHT_JOIN c LIMIT 1, 2";
         assert_eq!(sources(hinted, Dialect::MySql), "1:a 1:b 1:c");
-        assert_eq!(sources("SELECT 1 FROM 'main'.'a'", Dialect::Sqlite), "1:main.a");
+        assert_eq!(sources("SELECT 1 FROM a full JOIN b ON limit.id, c", Dialect::MySql), "1:a=full 1:b 1:c");
+        for (sql, expected) in [
+            ("SELECT 1 FROM 'main'.'a'", "1:main.a"),
+            ("SELECT 1 FROM a for JOIN b", "1:a 1:b"),
+            ("SELECT 1 FROM (with a, b)", "1:with=a 1:b"),
+            ("SELECT 1 FROM (WITH a (b) AS (SELECT 1), c AS (SELECT 1) SELECT 1 FROM a)", "4:a 1:!"),
+        ] {
+            assert_eq!(sources(sql, Dialect::Sqlite), expected, "{sql}");
+        }
     }
 
     #[test]

@@ -6,7 +6,8 @@ SELECT json_build_object(
       'name', c.relname,
       'is_in_path', pg_table_is_visible(c.oid),
       'is_catalog', own.is_catalog,
-      'depends_on_role', c.relrowsecurity OR c.relkind = 'f' OR (own.is_catalog AND c.relkind = 'v'),
+      'depends_on_role', c.relrowsecurity OR c.relkind = 'f'
+        OR (own.is_catalog AND c.relkind = 'v' AND c.relname <> 'pg_settings'),
       'query', CASE WHEN c.relkind IN ('v', 'm') AND NOT own.is_catalog THEN pg_get_viewdef(c.oid) END,
       'columns', ARRAY(
         SELECT json_build_object(
