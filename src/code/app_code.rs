@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use super::constants::Constants;
 use super::mention::{Interest, Mention, without_sign};
 use super::models::Models;
-use super::sources::{File, Sources};
+use super::sources::{FILES_AT_A_TIME, File, Sources};
 use super::telling_words::TellingWords;
 use super::templates::Syntax;
 use super::types::{Ground, ModelIndex, Owners, Shape, Type};
@@ -18,10 +18,7 @@ use crate::app::Files;
 use crate::document::Document;
 use crate::ruby::tree::Program;
 use crate::ruby::{self, Inflector};
-use crate::text::file_name;
-
-/// So many files share one stack for the parser.
-const FILES_AT_A_TIME: usize = 16;
+use crate::text::{file_name, mentions};
 
 /// Says what of the code may be shown.
 pub(crate) trait Screen: Sync {
@@ -117,7 +114,8 @@ impl Read<'_> {
     /// What `visit` makes of each file, on all cores and in order.
     pub(super) fn each_file<'f, T: Send>(&'f self, visit: impl Fn(&'f File) -> Option<T> + Sync) -> Vec<T> {
         let of_some = |some: &'f [File]| ruby::with_stack(|| some.iter().filter_map(&visit).collect::<Vec<_>>());
-        self.sources.files.par_chunks(FILES_AT_A_TIME).flat_map_iter(of_some).collect()
+        // The files that take long lie together, so each chunk must be free to go to another core.
+        self.sources.files.par_chunks(FILES_AT_A_TIME).with_max_len(1).flat_map_iter(of_some).collect()
     }
 
     /// `topics` are the models that the file is about.
@@ -201,7 +199,8 @@ impl Elsewhere for Read<'_> {
         defining.filter_map(|position| self.members(position)).collect()
     }
 
-    fn forwards_missing(&self, constant: &str) -> bool {
-        self.known.constants.file_of(constant).is_some_and(|at| self.sources.files[at].source.forwards_missing())
+    fn forwards(&self, constant: &str, method: &str) -> bool {
+        let source = self.known.constants.file_of(constant).map(|at| &self.sources.files[at].source);
+        source.is_some_and(|own| own.forwards_missing() && !mentions(&own.text, without_sign(method)))
     }
 }

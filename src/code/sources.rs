@@ -11,6 +11,8 @@ use crate::app::{Files, Gems, Layout};
 use crate::ruby::{self, tree::Program};
 use crate::text::words;
 
+/// So many files are one job for a core, and share one stack for the parser.
+pub(super) const FILES_AT_A_TIME: usize = 16;
 const TEST_FOLDERS: [&str; 3] = ["spec", "test", "features"];
 const SEEDS: &str = "db/seeds";
 /// A generator's templates are another app's code.
@@ -79,7 +81,7 @@ impl Sources {
             Some(source) => rayon::iter::Either::Left(File { path: path.clone(), source }),
             None => rayon::iter::Either::Right(path.clone()),
         };
-        let (files, unread) = Self::paths(files).par_iter().partition_map(read);
+        let (files, unread) = Self::paths(files).par_iter().with_max_len(FILES_AT_A_TIME).partition_map(read);
         Self { files, unread }
     }
 

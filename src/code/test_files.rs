@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::app_code::Code;
 use super::finder::Finder;
 use super::names::{Names, Subject};
-use super::sources::Sources;
+use super::sources::{FILES_AT_A_TIME, Sources};
 use crate::document::is_default;
 use crate::ruby::demodulize;
 use crate::text::words;
@@ -68,7 +68,8 @@ impl Code<'_> {
         };
         let paths = Sources::paths_of_tests(self.files);
         let mut counts = InTests::default();
-        for (path, lines) in paths.par_iter().filter_map(|path| Some((path, lines_in(path)?))).collect::<Vec<_>>() {
+        let found = paths.par_iter().with_max_len(FILES_AT_A_TIME).filter_map(|path| Some((path, lines_in(path)?)));
+        for (path, lines) in found.collect::<Vec<_>>() {
             counts.add(path, lines);
         }
         counts

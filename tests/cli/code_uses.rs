@@ -49,6 +49,8 @@ fn what_forwards_missing_methods_may_forward_a_column() {
     let files = [("lib/current.rb", current), ("app/models/post.rb", post)];
     let ruby = "Current.state # LIKELY\nPost.first.state # LIKELY\nFile.state\nShop.first.state";
     assert_uses("users.state", &[&files[..], &[(JOB, ruby)]].concat());
+    let with_its_own = current.replace("class << self", "class << self\nattr_reader :state");
+    assert_uses("users.state", &[("lib/current.rb", &with_its_own), (JOB, "Current.state")]);
 }
 
 #[test]

@@ -57,7 +57,7 @@ impl<'a> Walk<'a> {
     /// A class with `delegate_missing_to` or `method_missing` may answer for any record.
     fn forwards(&self, class: &Node, method: &str) -> bool {
         let (Expr::Constant(name), Some(elsewhere)) = (&class.expr, self.around.elsewhere) else { return false };
-        self.interest.wants(method, Role::Call) && elsewhere.forwards_missing(name.trim_start_matches("::"))
+        self.interest.wants(method, Role::Call) && elsewhere.forwards(name.trim_start_matches("::"), method)
     }
 
     /// A method that is called with no receiver.

@@ -24,8 +24,8 @@ pub(in crate::code) trait Elsewhere {
     /// Those of the files of a model, its concerns and its superclasses that may define a method, the nearest first.
     fn definers(&self, model: ModelIndex, method: &str) -> Vec<&Members>;
 
-    /// Whether the file that is named after a class passes on the methods that it does not have.
-    fn forwards_missing(&self, constant: &str) -> bool;
+    /// Whether the file that is named after a class passes on the methods that it lacks, and does not name this one.
+    fn forwards(&self, constant: &str, method: &str) -> bool;
 }
 
 /// It may also hold what it was given elsewhere in the file.
