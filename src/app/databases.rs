@@ -14,5 +14,6 @@ pub(crate) use address::Address;
 #[cfg(feature = "live")]
 pub(crate) use address::Server;
 pub(crate) use database::{Adapter, Database, Dump, DumpFormat};
+pub(super) use environments::read_entries;
 pub(super) use find::{Folders, find};
 pub(crate) use locate::Locator;

@@ -52,10 +52,13 @@ pub(crate) struct App<'a> {
 
 impl<'a> App<'a> {
     pub(crate) fn read(files: &'a Files) -> Self {
-        let mut unread = Vec::new();
-        let gems = Gems::read(files);
-        let config = config::read(files, &mut unread);
-        let databases = databases::find(files, &gems, &config.folders, &mut unread);
+        let (mut unread, mut unread_of_databases) = (Vec::new(), Vec::new());
+        let (config, (gems, entries)) = rayon::join(
+            || config::read(files, &mut unread),
+            || (Gems::read(files), databases::read_entries(files, &mut unread_of_databases)),
+        );
+        unread.append(&mut unread_of_databases);
+        let databases = databases::find(files, entries, &gems, &config.folders);
         Self { files, gems, config, databases, unread }
     }
 }

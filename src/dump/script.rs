@@ -44,8 +44,12 @@ impl Script<'_> {
             if batch.is_empty() || operations.is_full() {
                 return None;
             }
-            let parsed: Vec<_> =
-                batch.par_iter().with_min_len(128).map(|piece| ddl::actions(piece, self.dialect)).collect();
+            let parsed: Vec<_> = batch
+                .par_iter()
+                .with_min_len(64)
+                .with_max_len(128)
+                .map(|piece| ddl::actions(piece, self.dialect))
+                .collect();
             for (piece, actions) in batch.iter().zip(parsed) {
                 let is_lost = actions.is_err() || !piece.terminated;
                 if is_lost

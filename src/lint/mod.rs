@@ -107,7 +107,8 @@ pub(crate) fn run(
     if let Some(code) = context.code.as_ref().filter(|_| rules.iter().any(|rule| rule.is_about_code())) {
         code.read_now();
     }
-    let mut findings: Vec<Diagnostic> = rules.into_par_iter().flat_map_iter(|rule| check(rule, &context)).collect();
+    let mut findings: Vec<Diagnostic> =
+        rules.into_par_iter().with_max_len(1).flat_map_iter(|rule| check(rule, &context)).collect();
     pending::point_at_migrations(&mut findings, document);
     risks.retain(|risk| !exemptions.disable(&risk.kind));
     findings.extend(risks);

@@ -31,7 +31,7 @@ pub(super) fn parse(files: &Files, path: &str) -> Parsed {
 fn parse_all(files: &Files, paths: &[String]) -> Vec<Parsed> {
     let parse_some =
         |some: &[String]| ruby::with_stack(|| some.iter().map(|path| parse(files, path)).collect::<Vec<_>>());
-    paths.par_chunks(FILES_AT_A_TIME).flat_map_iter(parse_some).collect()
+    paths.par_chunks(FILES_AT_A_TIME).with_max_len(1).flat_map_iter(parse_some).collect()
 }
 
 pub(crate) fn gather(files: &Files, gems: &Gems) -> Result<Sources> {

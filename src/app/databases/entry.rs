@@ -7,7 +7,7 @@ use super::yaml::Yaml;
 use crate::app::store::fingerprint;
 
 #[derive(Debug, Clone, Default)]
-pub(super) struct Entry {
+pub(in crate::app) struct Entry {
     pub name: String,
     pub adapter: Option<String>,
     /// Another environment or branch has another adapter, or the file is only an example.
@@ -23,7 +23,7 @@ pub(super) struct Entry {
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
-pub(super) enum MigrationsPaths {
+pub(in crate::app) enum MigrationsPaths {
     /// They are computed, or the database is only known by its dump.
     #[default]
     Unknown,

@@ -19,7 +19,7 @@ const USUAL_ENVIRONMENTS: [&str; 3] = ["development", "production", "test"];
 struct Configuration(Result<Vec<Entry>, u32>);
 
 /// The databases of every environment, the primary one first.
-pub(super) fn read(files: &Files, unread: &mut Vec<Unread>) -> Vec<Entry> {
+pub(in crate::app) fn read_entries(files: &Files, unread: &mut Vec<Unread>) -> Vec<Entry> {
     let candidates = files.files("config");
     let own = candidates.iter().find(|file| *file == "database.yml");
     let Some(file) = own.or_else(|| candidates.iter().find(|file| is_example(file))) else { return Vec::new() };

@@ -8,8 +8,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::database::{Adapter, Database, Dump, DumpFormat};
 use super::entry::{Entry, MigrationsPaths};
-use super::environments;
-use crate::app::Unread;
 use crate::app::files::Files;
 use crate::app::gems::Gems;
 use crate::app::paths::plain_path;
@@ -33,8 +31,7 @@ impl Default for Folders {
 }
 
 /// The primary one first.
-pub(in crate::app) fn find(files: &Files, gems: &Gems, folders: &Folders, unread: &mut Vec<Unread>) -> Vec<Database> {
-    let mut entries = environments::read(files, unread);
+pub(in crate::app) fn find(files: &Files, mut entries: Vec<Entry>, gems: &Gems, folders: &Folders) -> Vec<Database> {
     if entries.is_empty() {
         entries.push(Entry { name: "primary".into(), ..Entry::default() });
     }
@@ -151,6 +148,7 @@ fn migration_folders(entry: &Entry, is_primary: bool, folders: &Folders) -> Vec<
 
 #[cfg(test)]
 mod tests {
+    use super::super::environments::read_entries;
     use super::*;
 
     #[test]
@@ -161,7 +159,7 @@ mod tests {
             ("steps/1_first.rb", b""),
         ]);
         let folders = Folders { db: "data".into(), migrations: vec!["steps".into()] };
-        let found = find(&files, &Gems::default(), &folders, &mut Vec::new());
+        let found = find(&files, read_entries(&files, &mut Vec::new()), &Gems::default(), &folders);
         let dumps =
             found.iter().map(|database| &*database.named_dump.as_ref().unwrap_or(&database.usual_dumps[0]).path);
         assert_eq!(dumps.collect::<Vec<_>>(), ["data/schema.rb", "data/b.rb", "data/queue_schema.rb"]);
