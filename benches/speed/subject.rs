@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::thread::sleep;
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
@@ -220,8 +222,11 @@ impl Subject {
             }
         }
         for (what, file) in [("a model", self.models.first()), ("the dump", self.dumps.first())] {
-            let cost = file.filter(|_| self.may_edit()).and_then(|file| self.after_edit(file));
-            note(&format!("First call after {what} changes"), cost, &|ms| Some(format!("{:.2}× `build`", ms / build)));
+            for pause in [0, 200] {
+                let cost = file.filter(|_| self.may_edit()).and_then(|file| self.after_edit(file, pause));
+                let what = format!("First call {pause} ms after {what} changes");
+                note(&what, cost, &|ms| Some(format!("{:.2}× `build`", ms / build)));
+            }
         }
         all.extend(self.beside_ruby());
         all.extend(self.with_migrations());
@@ -277,15 +282,16 @@ impl Subject {
     }
 
     /// The file is put back as it was.
-    fn after_edit(&self, file: &str) -> Option<Cost> {
+    fn after_edit(&self, file: &str, pause_ms: u64) -> Option<Cost> {
         let (mut server, arguments) =
             (Server::start(LARANEX, &["--root", &self.root])?, json!({"table": self.tables[0]}));
         let (original, mut text) = (std::fs::read(file).ok()?, std::fs::read(file).ok()?);
         server.call("rails_schema", &arguments)?;
         let cost = median(9, || {
+            sleep(Duration::from_millis(50));
             text.push(b'\n');
             std::fs::write(file, &text).ok()?;
-            std::thread::sleep(std::time::Duration::from_millis(50));
+            sleep(Duration::from_millis(pause_ms));
             Some(Cost { ms: server.call("rails_schema", &arguments)?, mb: 0.0 })
         });
         std::fs::write(file, original).ok()?;

@@ -4,6 +4,7 @@ use std::any::{Any, TypeId};
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
+use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -128,6 +129,10 @@ impl Files {
     /// Whether the file with this real path on disk has been read, under any name.
     pub(crate) fn has_read(&self, real_path: &Path) -> bool {
         self.store.has_read(real_path)
+    }
+
+    pub(crate) fn folders_of_parsed_files(&self) -> Vec<String> {
+        lock(&self.fingerprints).keys().map(|path| split(path).0).unique().map(Into::into).collect()
     }
 
     fn names(&self, folder: &str, wanted: impl Fn(&Entry) -> bool) -> Vec<String> {

@@ -1,5 +1,6 @@
 //! The documents that tools and exports see: always fresh, and with the settings' hiding applied.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -141,6 +142,19 @@ impl Session {
         self.settings()
     }
 
+    /// Builds anew the documents that a change of files has made stale, but for those that rest on all of the code.
+    pub(crate) fn read_again(&mut self) {
+        let extents = self.built.iter().map(|(extent, _)| extent.clone()).filter(|own| *own != Extent::Migrated);
+        let extents: Vec<Extent> = extents.collect();
+        // The next call meets the same failure, and reports it.
+        let _ = self.refresh().and_then(|_| extents.into_iter().try_for_each(|extent| self.kept(extent).map(drop)));
+    }
+
+    /// Those whose files the documents are made of.
+    pub(crate) fn folders_of_documents(&self) -> BTreeSet<PathBuf> {
+        self.files.folders_of_parsed_files().iter().map(|folder| self.root.join(folder)).collect()
+    }
+
     pub(crate) fn settings(&self) -> Result<Arc<Settings>> {
         stages::settings(&self.files, self.overrides)
     }
@@ -173,7 +187,7 @@ impl Session {
     }
 
     fn refresh_code(&mut self) {
-        if self.code_files.refresh() {
+        if self.code_files.is_served() && self.code_files.refresh() {
             (self.sides, self.searched) = (None, None);
             self.built.retain(|(extent, _)| *extent != Extent::Migrated);
         }

@@ -1,6 +1,6 @@
 //! Answers the protocol's requests.
 
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, InputRequiredResult,
@@ -10,6 +10,7 @@ use rmcp::model::{
 use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 
+use super::ahead::Ahead;
 use super::approval::{self, OpenQuestions, Question};
 use super::connected::Connected;
 use super::dispatch::{call, offered};
@@ -28,6 +29,8 @@ pub(super) struct Handler {
     session: Arc<Mutex<Session>>,
     granted: Arc<Granted>,
     questions: OpenQuestions,
+    /// From the first call on.
+    ahead: OnceLock<Ahead>,
 }
 
 enum Reply {
@@ -79,7 +82,7 @@ async fn run_cancellable<T: Send + 'static>(
 
 impl Handler {
     pub(super) fn new(session: Arc<Mutex<Session>>, granted: Granted) -> Self {
-        Self { session, granted: Arc::new(granted), questions: OpenQuestions::default() }
+        Self { session, granted: Arc::new(granted), questions: OpenQuestions::default(), ahead: OnceLock::new() }
     }
 
     /// None at all while the settings cannot be read.
@@ -248,6 +251,7 @@ impl ServerHandler for Handler {
     ) -> Result<CallToolResponse, ErrorData> {
         let (mut entry, arguments) = (Entry::start(&request.name), request.arguments.take().unwrap_or_default());
         let reply = self.reply(&request, &arguments, &context, &mut entry).await;
+        self.ahead.get_or_init(|| Ahead::start(self.session.clone())).after_call();
         let unknown = ErrorData::invalid_params(format!("Unknown tool: {}", entry.name), None);
         entry.write(&arguments, if let Reply::Answer(answer) = &reply { Some(answer) } else { None });
         match reply {

@@ -1,5 +1,6 @@
 //! The MCP server, on stdio. This is the only module that knows rmcp.
 
+mod ahead;
 mod approval;
 mod connected;
 mod dispatch;
