@@ -4,29 +4,15 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::models::Models;
 use super::types::ModelIndex;
-use crate::ruby::demodulize;
+use crate::ruby::{demodulize, plain_name};
 
 pub(super) struct Constants<'a> {
     /// The last part of each model's name.
     of_models: FxHashSet<&'a str>,
-    /// Those that the app's files are named after, in the form of [`plain`], each with its file's place among them.
+    /// Those that the app's files are named after, in the form of [`plain_name`], each with its file's place among them.
     of_files: FxHashMap<String, usize>,
     /// The same for its folders.
     of_folders: FxHashSet<String>,
-}
-
-/// In lower case and without underscores, a path and its constant are the same under any inflection.
-fn plain(name: &str) -> String {
-    let mut plain = String::with_capacity(name.len());
-    for c in name.chars().filter(|c| *c != '_') {
-        match c {
-            ':' if plain.ends_with('/') => {}
-            ':' => plain.push('/'),
-            other => plain.push(other),
-        }
-    }
-    plain.make_ascii_lowercase();
-    plain
 }
 
 /// `shop/order` for `app/forms/shop/order.rb`.
@@ -42,7 +28,7 @@ impl<'a> Constants<'a> {
         let of_models: FxHashSet<&str> = models.document.models.iter().map(|own| demodulize(&own.class_name)).collect();
         let (mut of_files, mut of_folders) = (FxHashMap::default(), FxHashSet::default());
         for (position, path) in paths.enumerate() {
-            let Some(name) = below_load_path(path).map(plain) else { continue };
+            let Some(name) = below_load_path(path).map(plain_name) else { continue };
             of_folders.extend(name.match_indices('/').skip(1).map(|(end, _)| name[..end].to_owned()));
             of_files.entry(name).or_insert(position);
         }
@@ -51,11 +37,11 @@ impl<'a> Constants<'a> {
 
     /// The place of the file that is named after a constant.
     pub(super) fn file_of(&self, full_name: &str) -> Option<usize> {
-        self.of_files.get(&plain(full_name)).copied()
+        self.of_files.get(&plain_name(full_name)).copied()
     }
 
     fn has_path_for(&self, full_name: &str) -> bool {
-        let name = plain(full_name);
+        let name = plain_name(full_name);
         self.of_files.contains_key(&name) || self.of_folders.contains(&name)
     }
 

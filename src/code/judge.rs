@@ -261,7 +261,7 @@ impl<'a> Judge<'a> {
     }
 
     fn have_their_own(&self, owners: &Owners, name: &str) -> bool {
-        owners.models.iter().any(|model| derived::stems(name).any(|stem| self.models.has(*model, stem)))
+        derived::stems(name).any(|stem| owners.models.iter().any(|model| self.models.has(*model, stem)))
     }
 
     fn is_linked(&self, model: ModelIndex) -> bool {
@@ -271,10 +271,10 @@ impl<'a> Judge<'a> {
     /// For a mention whose owner does not tell: by what the file is about, or else by whether it uses the name
     /// elsewhere or the name is rare.
     fn by_file(&self, file: &Walked, has_use: bool) -> Verdict {
-        let name = self.names.subject.column.unwrap_or_default();
         let is_about_it = file.topics.iter().any(|topic| self.are_on_table(topic));
-        let is_about_another = file.topics.iter().any(|topic| self.have_their_own(topic, name));
-        if is_about_it || ((has_use || self.is_rare) && !is_about_another) {
+        let has_its_own = |name| file.topics.iter().any(|topic| self.have_their_own(topic, name));
+        let is_about_another = || self.names.subject.column.is_some_and(has_its_own);
+        if is_about_it || ((has_use || self.is_rare) && !is_about_another()) {
             Verdict::Likely
         } else {
             Verdict::Undecided

@@ -253,6 +253,20 @@ pub(crate) fn join_table_name(one: &str, other: &str) -> String {
     format!("{first}_{}", rest.unwrap_or(second))
 }
 
+/// In lower case and without underscores, a path and its constant are the same under any inflection.
+pub(crate) fn plain_name(name: &str) -> String {
+    let mut plain = String::with_capacity(name.len());
+    for c in name.chars().filter(|c| *c != '_') {
+        match c {
+            ':' if plain.ends_with('/') => {}
+            ':' => plain.push('/'),
+            other => plain.push(other),
+        }
+    }
+    plain.make_ascii_lowercase();
+    plain
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

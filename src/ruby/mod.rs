@@ -11,7 +11,7 @@ pub(crate) mod tree;
 mod value;
 
 pub(crate) use evaluator::{Choices, Evaluator, Message, Vocabulary};
-pub(crate) use inflector::{Inflections, Inflector, Pattern, demodulize, join_table_name};
+pub(crate) use inflector::{Inflections, Inflector, Pattern, demodulize, join_table_name, plain_name};
 pub(crate) use namespaces::{Autoloaded, Autoloader, Body, Defined, File, FullName, Methods, Namespaces, Scope};
 pub(crate) use prism::{parse, parse_everything, with_stack};
 pub(crate) use sitter::{parse_dump, parse_part_of_dump};

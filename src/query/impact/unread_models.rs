@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::target::Target;
 use crate::document::{Diagnostic, DiagnosticKind, Document, Model, Severity, Source, SubjectType, TableId};
+use crate::ruby::plain_name;
 
 const MOST_NAMED: usize = 8;
 
@@ -32,8 +33,9 @@ fn described(gap: &Diagnostic, models: &[&Model]) -> Option<String> {
     let place = gap.rails().locations.first()?;
     // A file that is no known model's may hold a model of any table.
     let may_hide_a_model = gap.subject.r#type == SubjectType::Document && gap.severity != Severity::Info;
+    let file = plain_name(&place.file);
     let concerned =
-        models.iter().filter(|model| concerns(gap, place, model)).map(|model| &model.class_name).collect_vec();
+        models.iter().filter(|model| concerns(gap, place, &file, model)).map(|model| &model.class_name).collect_vec();
     match concerned[..] {
         [] => may_hide_a_model.then(|| place.to_string()),
         [one] => Some(format!("{place} ({one})")),
@@ -59,20 +61,23 @@ fn tables_near<'a>(document: &'a Document, target: &Target<'a>) -> FxHashSet<&'a
     others.map(|(_, there)| &there.table).chain([own]).collect()
 }
 
-fn concerns(gap: &Diagnostic, place: &Source, model: &Model) -> bool {
+fn concerns(gap: &Diagnostic, place: &Source, plain_file: &str, model: &Model) -> bool {
     // An enum's unknown values hide no use of a column.
     if model.rails().enums.iter().any(|declared| declared.source.as_ref() == Some(place)) {
         return false;
     }
     let is_subject = gap.subject.id.as_deref().and_then(|id| id.split('#').next()) == Some(&model.id);
-    is_subject || model.source.as_ref().is_some_and(|own| own.file == place.file) || mixes_in(model, &place.file)
+    is_subject || model.source.as_ref().is_some_and(|own| own.file == place.file) || mixes_in(model, plain_file)
 }
 
-/// Rails keeps the module `Shop::Priced` in `shop/priced.rb`.
+/// Rails keeps the module `Shop::Priced` in `shop/priced.rb`. `file` is a [`plain_name`].
 fn mixes_in(model: &Model, file: &str) -> bool {
-    let letters = |name: &str| name.replace("::", "/").replace('_', "").to_lowercase();
-    let (file, mut modules) = (letters(file), model.rails().includes.iter().chain(&model.rails().extends));
-    modules.any(|module| file.ends_with(&format!("/{}.rb", letters(module))))
+    let is_its_file = |module: &String| {
+        file.strip_suffix(".rb")
+            .and_then(|stem| stem.strip_suffix(&plain_name(module)))
+            .is_some_and(|folder| folder.ends_with('/'))
+    };
+    model.rails().includes.iter().chain(&model.rails().extends).any(is_its_file)
 }
 
 #[cfg(test)]
