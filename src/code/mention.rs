@@ -50,6 +50,8 @@ pub(super) enum Role {
     Variable {
         scope: Option<u32>,
     },
+    /// What `unique_by:` is given, with a space between its names.
+    UniqueKey,
     Defines(Defined),
     /// `by` is Active Record's method.
     Claims {
@@ -88,6 +90,8 @@ pub(super) enum Interest<'a> {
     Names { is_wanted: &'a (dyn Fn(&str) -> bool + Sync), table: &'a str, lines: &'a [u32] },
     /// Those that say that a model has a name.
     Claims,
+    /// Those of `unique_by:`.
+    UniqueKeys,
     /// In the first pass over a file, those that define a name.
     Definitions,
     /// In the first pass, none.
@@ -102,8 +106,11 @@ pub(super) fn without_sign(name: &str) -> &str {
 impl Interest<'_> {
     pub(super) fn wants(self, name: &str, role: Role) -> bool {
         match self {
-            Self::Names { is_wanted, .. } => role != Role::Defines(Defined::Perhaps) && is_wanted(without_sign(name)),
+            Self::Names { is_wanted, .. } => {
+                !matches!(role, Role::Defines(Defined::Perhaps) | Role::UniqueKey) && is_wanted(without_sign(name))
+            }
             Self::Claims => matches!(role, Role::Claims { .. }),
+            Self::UniqueKeys => role == Role::UniqueKey,
             Self::Definitions => matches!(role, Role::Defines(_)),
             Self::Types => false,
         }

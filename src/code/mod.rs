@@ -24,6 +24,7 @@ mod test_files;
 mod types;
 mod unknown;
 mod unused;
+mod upserts;
 mod walk;
 
 pub(crate) use app_code::{Code, Screen, is_code, list_ahead, list_ahead_with_tests};
@@ -32,3 +33,4 @@ pub(crate) use mention::Claim;
 pub(crate) use names::Subject;
 pub(crate) use test_files::{Count, InTests};
 pub(crate) use unknown::UnknownName;
+pub(crate) use upserts::Upsert;

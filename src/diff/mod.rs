@@ -16,6 +16,7 @@ mod field;
 mod in_code;
 mod item;
 mod items;
+mod lost_keys;
 mod matching;
 #[cfg(test)]
 mod matrix;
@@ -56,6 +57,7 @@ pub(crate) fn between<'a>(base: Labelled<'a>, target: Labelled<'a>, replays: &[R
         let mut report = compare_schemas(sides, replays);
         if let Some(code) = target.code {
             in_code::add_failing_uses(&mut report, code, base.document);
+            lost_keys::add_failing_inserts(&mut report, code, sides.map(|side| side.document), replays);
         }
         if let Some(code) = base.code {
             in_code::spare_unused_tables(&mut report, code, base.document, replays);

@@ -50,6 +50,7 @@ mod setup;
 mod snapshots;
 mod statements;
 mod structure_sql;
+mod upsert_oracle;
 #[cfg(not(feature = "live"))]
 mod without_drivers;
 mod writing;

@@ -3,7 +3,7 @@
 use super::state::Walk;
 use super::strings::is_concatenation;
 use crate::code::derived;
-use crate::code::mention::{Claim, Owner, Role};
+use crate::code::mention::{Claim, Interest, Owner, Role};
 use crate::code::methods::{Method, Takes};
 use crate::code::types::{Owners, Shape, Type};
 use crate::ruby::tree::{Call, Expr, Node, Pair};
@@ -19,6 +19,8 @@ const RUNNING_SQL: [&str; 8] = [
     "select_value",
     "select_values",
 ];
+/// These take `unique_by:`.
+const INSERTING: [&str; 4] = ["insert", "insert_all", "upsert", "upsert_all"];
 
 fn key_of(pair: &Pair) -> Option<&str> {
     pair.key.as_ref()?.expr.text()
@@ -34,6 +36,9 @@ impl<'a> Walk<'a> {
     /// Gives the type of the first, or of `model:`, which is what a form is for.
     pub(super) fn arguments(&mut self, call: &'a Call, receiver: &Type, result: &Type) -> Type {
         let method = &*call.method;
+        if matches!(self.interest, Interest::UniqueKeys) && INSERTING.contains(&method) {
+            self.unique_by(call, receiver);
+        }
         match receiver {
             Type::Of(Shape::Fields, owners) => self.arguments_of_fields(call, owners),
             Type::Of(shape, owners) => match (Method::of(*shape, method), result) {
@@ -49,6 +54,15 @@ impl<'a> Walk<'a> {
             _ => return self.other_arguments(call, &Owner::Unknown),
         }
         Type::Unknown
+    }
+
+    fn unique_by(&mut self, call: &Call, receiver: &Type) -> Option<()> {
+        let Expr::Hash(options) = &call.arguments.last()?.expr else { return None };
+        let value = &options.iter().find(|option| key_of(option) == Some("unique_by"))?.value;
+        let written = if let Expr::Array(names) = &value.expr { &names[..] } else { std::slice::from_ref(value) };
+        let names: Vec<&str> = written.iter().map(|name| name.expr.text()).collect::<Option<_>>()?;
+        self.mention(&names.join(" "), value.span, Role::UniqueKey, &Owner::of(receiver));
+        Some(())
     }
 
     /// A form's field, an error and an Arel table take a name first. Parameters take several.
