@@ -113,6 +113,9 @@ impl<'a> Guard<'a> {
         }
         self.is_near_hidden |= !guarded.is_empty();
         self.check_names(statement, &guarded, purpose)?;
+        if depth == 0 && !purpose.is_change() {
+            self.check_unseen_sources(&outline)?;
+        }
         if let Some((source, _)) = guarded.iter().find(|(source, _)| !source.is_plain) {
             return Err(Forbidden::WholeRow(source.name().unwrap_or_default().into()));
         }
@@ -175,10 +178,32 @@ impl<'a> Guard<'a> {
             return Err(Forbidden::UnknownName);
         }
         self.needs_own_role |= relation.depends_on_role;
-        if seen.indexes_hidden(self.hidden) || !self.is_open_view(relation, depth) {
+        if self.is_derived(relation, depth) {
             return Err(Forbidden::Derived(name.into()));
         }
         Ok(Some(seen))
+    }
+
+    /// Should the outline have missed a source, its name is among the mentions or the aliases. So none of these may be
+    /// that of a view or an index that is made from hidden values, unless a source has such a column.
+    fn check_unseen_sources(&mut self, outline: &Outline) -> Result<()> {
+        let findings = self.findings;
+        let sources = outline.sources.iter().filter_map(|source| findings.relation(source.schema(), source.name()?));
+        let columns: FxHashSet<&str> = sources.flat_map(|own| &own.columns).map(|column| &*column.name).collect();
+        let mentioned = outline.mentions.iter().filter(|mention| mention.role != Role::Label).map(Mention::name);
+        let aliases = outline.sources.iter().filter_map(|source| source.alias.as_deref());
+        for name in mentioned.chain(aliases).filter(|name| !columns.contains(name)) {
+            let relation = findings.relation(None, name).filter(|relation| !relation.is_catalog);
+            if relation.is_some_and(|own| !self.seen(own).is_absent && self.is_derived(own, 0)) {
+                return Err(Forbidden::Derived(name.into()));
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether it is an index or a view that is made from hidden values.
+    fn is_derived(&mut self, relation: &'a Relation, depth: usize) -> bool {
+        self.seen(relation).indexes_hidden(self.hidden) || !self.is_open_view(relation, depth)
     }
 
     /// A view passes if its query would, with nothing to replace. A table has no query.
@@ -281,7 +306,7 @@ impl<'a> Guard<'a> {
                 // What is built into one server is a stored function's name on another.
                 let is_built_in = is_known(self.dialect, Known::OpenFunction, name)
                     && self.findings.functions(&casefold(name)).is_empty();
-                mention.path.len() == 1 && (lists_columns || is_built_in)
+                mention.path.len() == 1 && mention.role != Role::Field && (lists_columns || is_built_in)
             }
             Dialect::Sqlite | Dialect::Unknown => true,
         };

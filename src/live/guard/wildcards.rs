@@ -45,10 +45,15 @@ fn replacement(
         outline.sources.iter().filter(|own| Some(own.select) == wildcard.select && !own.is_enclosed && is_named(own));
     let covered = covered.collect_vec();
     let seen_of = |source: &Source| guarded.iter().find(|(own, _)| std::ptr::eq(*own, source)).map(|(_, seen)| seen);
+    // Only PostgreSQL refuses two sources of one name.
+    let may_be_unseen_alias = |name: &str| {
+        let mut bare = outline.mentions.iter().filter(|mention| mention.path.len() == 1 && !mention.has_arguments);
+        dialect != Dialect::Postgres && bare.any(|mention| dialect.is_same_name(mention.name(), name))
+    };
     // Which of two sources a name means is for the server to say, so `name.*` stays only if neither is guarded.
     let may_be_guarded = |name: &str| {
         let mut handles = guarded.iter().flat_map(|(own, _)| own.handle().into_iter().chain(own.next_word.as_deref()));
-        handles.any(|own| dialect.is_same_name(own, name))
+        handles.any(|own| dialect.is_same_name(own, name)) || (!guarded.is_empty() && may_be_unseen_alias(name))
     };
     let stays_doubtful = qualifier.is_some_and(|name| may_be_guarded(name));
     if covered.is_empty() {

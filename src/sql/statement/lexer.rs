@@ -10,6 +10,8 @@ use crate::sql::lexical::{comment_length, is_word_byte, quoted_length};
 const POSTGRES_NAME_BYTES: usize = 63;
 /// These start a query after the `AS` of `CREATE TABLE`.
 const QUERY_STARTS: [&str; 4] = ["select", "table", "values", "with"];
+/// In PostgreSQL's `xmlelement(NAME from)`, any word is a name.
+const TAKING_A_NAME: [&str; 2] = ["xmlelement", "xmlpi"];
 
 struct Lexer<'a> {
     source: &'a str,
@@ -70,6 +72,22 @@ impl<'a> Lexer<'a> {
                 Some(first) => self.token(first, nodes.last())?,
             };
             nodes.push(Node { form, span: start..self.text.len() });
+            self.mark_label(&mut nodes, depth);
+        }
+    }
+
+    /// Makes a name of the word that has just been read, if it stands where even a reserved word is one.
+    fn mark_label(&self, nodes: &mut [Node], depth: usize) {
+        let [.., previous, last] = nodes else { return };
+        if previous.word() == "as" && !(depth == 0 && QUERY_STARTS.contains(&last.word())) {
+            last.make_name();
+        } else if self.dialect == Dialect::Postgres
+            && TAKING_A_NAME.contains(&previous.word())
+            && let Form::Group(arguments) = &mut last.form
+            && let [first, label, ..] = &mut arguments[..]
+            && first.word() == "name"
+        {
+            label.make_name();
         }
     }
 
@@ -169,12 +187,10 @@ impl<'a> Lexer<'a> {
             return Err(Refusal::Character(odd));
         }
         let word = self.as_looked_up(written.to_ascii_lowercase());
-        let is_name = previous.is_some_and(|previous| {
-            previous.is_sign('.') || (previous.word() == "as" && !QUERY_STARTS.contains(&&*word))
-        });
+        let follows_dot = previous.is_some_and(|previous| previous.is_sign('.'));
         // MySQL looks for no keyword where a dot and a word follow.
         let starts_path = matches!(self.rest().as_bytes(), [b'.', next, ..] if is_word_byte(*next));
-        let is_name = is_name || (starts_path && self.dialect == Dialect::MySql);
+        let is_name = follows_dot || (starts_path && self.dialect == Dialect::MySql);
         Ok(if is_name { Form::Name(word) } else { Form::Word(word) })
     }
 

@@ -51,6 +51,13 @@ impl Node {
         }
     }
 
+    /// It is then no keyword.
+    pub(super) fn make_name(&mut self) {
+        if let Form::Word(word) = &mut self.form {
+            self.form = Form::Name(std::mem::take(word));
+        }
+    }
+
     pub(super) fn is_sign(&self, sign: char) -> bool {
         self.form == Form::Sign(sign)
     }

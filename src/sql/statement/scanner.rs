@@ -54,7 +54,7 @@ enum Clause {
 #[derive(Clone, Copy, PartialEq)]
 enum Entry {
     From,
-    /// `TABLE users`, which is all of it.
+    /// `TABLE users`, which is all of it, and has no alias.
     Table,
     Into,
 }
@@ -123,6 +123,10 @@ impl Scanner {
                 if !matches!(place.clause, Clause::Before(_)) {
                     place.follows_comma = nodes[at].is_sign(',');
                 }
+                // Of the words that start a clause, PostgreSQL lets a function be called `join` or `update`.
+                if self.dialect == Dialect::Postgres {
+                    self.note_possible_call(nodes, at);
+                }
                 place.clause = clause;
                 at += 1;
             } else if let Clause::Before(entry) = place.clause {
@@ -131,6 +135,13 @@ impl Scanner {
             } else {
                 at = self.value(nodes, at, &place);
             }
+        }
+    }
+
+    /// Whatever else a name before brackets is taken for, it may be a function's.
+    fn note_possible_call(&mut self, nodes: &[Node], at: usize) {
+        if let Some(name) = nodes[at].name().filter(|_| is_group_at(nodes, at + 1)) {
+            self.outline.mentions.push(Mention { path: vec![name.into()], role: Role::Value, has_arguments: true });
         }
     }
 
@@ -233,9 +244,14 @@ impl Scanner {
             _ if place.has_target => &AFTER_CHANGED,
             _ => &[],
         };
-        let (alias, length) = self.alias(&nodes[end..], clauses);
+        let (alias, length) = if entry == Entry::Table { (None, 0) } else { self.alias(&nodes[end..], clauses) };
         let written_handle = if alias.is_some() { nodes[end + length - 1].span.clone() } else { written_name };
         end += length;
+        if alias.is_some() && entry != Entry::Into {
+            self.note_possible_call(nodes, end - 1);
+        }
+        // MariaDB's alias comes after this, where it is not looked for.
+        is_plain &= [word_at(nodes, end), word_at(nodes, end + 1)] != ["for", "system_time"];
         let ends_there = nodes.get(end).is_none_or(|next| next.is_sign(',') || !next.word().is_empty());
         is_plain &= ends_there || entry == Entry::Into;
         self.outline.sources.push(Source {
