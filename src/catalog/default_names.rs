@@ -4,6 +4,7 @@ use itertools::Itertools;
 use sha2::{Digest, Sha256};
 
 use super::parts::{Constraint, Index, Rule};
+use crate::document::is_rails_name;
 use crate::sql::{self, Dialect, Name, Type};
 use crate::text::is_word_char;
 
@@ -26,12 +27,6 @@ fn postgres_name(table: &str, columns: &str, label: &str) -> String {
 /// PostgreSQL cuts a longer name short, and says nothing.
 pub(crate) fn postgres_identifier(name: &str) -> &str {
     &name[..name.floor_char_boundary(POSTGRES_NAME_BYTES)]
-}
-
-/// As in `fk_rails_1a2b3c4d5e`, which `schema.rb` leaves out.
-pub(crate) fn is_rails_name(name: &str) -> bool {
-    let digest = name.split_once("_rails_").map(|(_, digest)| digest);
-    digest.is_some_and(|digest| digest.len() == 10 && digest.bytes().all(|byte| byte.is_ascii_hexdigit()))
 }
 
 /// `prefix_rails_`, and a digest of `table_subject_suffix`.

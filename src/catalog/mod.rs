@@ -28,7 +28,7 @@ mod state;
 
 pub(crate) use budget::{Budget, Cost, Limit};
 pub(crate) use convert::{Converted, Origin, convert, without_tables};
-pub(crate) use default_names::{is_rails_name, postgres_identifier, rails_name};
+pub(crate) use default_names::{postgres_identifier, rails_name};
 pub(crate) use mistake::Mistake;
 pub(crate) use operation::{
     Action, Algorithm, AlterTable, Alteration, Change, CommentTarget, DropOptions, EnumChange, Existing, Including,

@@ -91,3 +91,9 @@ impl Action {
         }
     }
 }
+
+/// As in `fk_rails_1a2b3c4d5e`, which `schema.rb` leaves out.
+pub(crate) fn is_rails_name(name: &str) -> bool {
+    let digest = name.split_once("_rails_").map(|(_, digest)| digest);
+    digest.is_some_and(|digest| digest.len() == 10 && digest.bytes().all(|byte| byte.is_ascii_hexdigit()))
+}

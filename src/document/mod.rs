@@ -66,7 +66,7 @@ pub(crate) use column_type::{ColumnType, Family};
 pub(crate) use compare::Request;
 pub(crate) use comparison::{Change, Comparison, Difference, ObjectType, Scope};
 pub(crate) use connection::Connection;
-pub(crate) use constraints::{Action, Constraint, ConstraintKind, ForeignKey, Initially};
+pub(crate) use constraints::{Action, Constraint, ConstraintKind, ForeignKey, Initially, is_rails_name};
 pub(crate) use coverage::{Coverage, Coverages, Feature, State};
 pub(crate) use diagnostic::{Category, Diagnostic, Severity, Subject, SubjectType};
 pub(crate) use diagnostic_kind::{DiagnosticKind, LintRule};

@@ -6,17 +6,13 @@ use crate::diff::item::{Entity, Item, Value};
 use crate::diff::side::Side;
 use crate::diff::unique_key::UniqueKey;
 use crate::document::rails::Exclusion;
-use crate::document::{Action, Connection, Constraint, ConstraintKind, ForeignKey, Index, IndexPart, Order, Table};
-
-/// As in `fk_rails_1a2b3c4d5e`.
-fn is_made_up_by_rails(name: &str) -> bool {
-    let hash = name.split_once("_rails_").map(|(_, hash)| hash);
-    hash.is_some_and(|hash| hash.len() == 10 && hash.bytes().all(|byte| byte.is_ascii_hexdigit()))
-}
+use crate::document::{
+    Action, Connection, Constraint, ConstraintKind, ForeignKey, Index, IndexPart, Order, Table, is_rails_name,
+};
 
 /// `schema.rb` leaves out a name that Rails made up.
 fn chosen_name(name: Option<&String>) -> Option<String> {
-    name.filter(|name| !is_made_up_by_rails(name)).cloned()
+    name.filter(|name| !is_rails_name(name)).cloned()
 }
 
 /// Something that is matched by its name, or else by what it is on.

@@ -2,7 +2,8 @@
 
 use super::failure::{Failure, Sought};
 use crate::app::Version;
-use crate::catalog::{Catalog, Kind, Relation, Rule, is_rails_name};
+use crate::catalog::{Catalog, Kind, Relation, Rule};
+use crate::document::is_rails_name;
 use crate::dump::statements::Context;
 use crate::sql::{Dialect, Name};
 

@@ -84,7 +84,7 @@ pub(super) fn add_foreign_key(from: &Name, constraint: &Constraint, key: &Foreig
 
 /// Unless Rails made it up.
 pub(super) fn own_name(constraint: &Constraint) -> Option<&str> {
-    constraint.name.as_deref().filter(|name| !crate::catalog::is_rails_name(name))
+    constraint.name.as_deref().filter(|name| !crate::document::is_rails_name(name))
 }
 
 pub(super) fn deferrable(constraint: &Constraint) -> Option<String> {

@@ -4,10 +4,9 @@ use itertools::Itertools;
 
 use super::call::{Call, Made};
 use crate::app::Version;
-use crate::catalog::{
-    Alteration, Change, Constraint, ForeignKey, Kind, Mistake, Reason, Relation, Rule, is_rails_name, rails_name,
-};
+use crate::catalog::{Alteration, Change, Constraint, ForeignKey, Kind, Mistake, Reason, Relation, Rule, rails_name};
 use crate::document::Action;
+use crate::document::is_rails_name;
 use crate::dump::statements::{Context, Options};
 use crate::migrations::failures::{Failure, Sought};
 use crate::ruby::Value;
