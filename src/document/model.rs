@@ -46,4 +46,18 @@ impl Model {
         let parent = |model: &&Self| models.get(model.rails().parent.as_ref()?).copied();
         std::iter::successors(Some(self), parent).take(LONGEST_LINEAGE)
     }
+
+    /// One kind of declaration, inherited and then its own, less those that are taken back.
+    pub(crate) fn in_force<T: rails::Resettable + Clone>(
+        &self,
+        models: &Models,
+        declared_by: impl Fn(&rails::Model) -> &[T],
+    ) -> Vec<T> {
+        let on_table: Vec<&Self> = self.lineage(models).take_while(|own| own.shares_place_with(self)).collect();
+        let mut all = Vec::new();
+        for model in on_table.iter().rev().map(|model| model.rails()) {
+            rails::inherit(&mut all, &model.resets, declared_by(model));
+        }
+        all
+    }
 }

@@ -1,6 +1,8 @@
 //! What one class declares that it does.
 
-use crate::document::rails::{Attribute, Callback, Delegation, Scope, StateMachine, Validation};
+use crate::document::rails::{
+    Attribute, Callback, Delegation, Reset, Scope, StateMachine, Uniqueness, Validation, inherit,
+};
 
 /// Each list is in the order written.
 #[derive(Default, Clone)]
@@ -8,8 +10,10 @@ pub(super) struct Behaviour {
     pub scopes: Vec<Scope>,
     pub default_scopes: Vec<Scope>,
     pub validations: Vec<Validation>,
+    pub uniqueness: Vec<Uniqueness>,
     pub callbacks: Vec<Callback>,
     pub skipped_callbacks: Vec<Callback>,
+    pub resets: Vec<Reset>,
     pub aliases: Vec<Attribute>,
     pub stored: Vec<Attribute>,
     pub encrypted: Vec<Attribute>,
@@ -21,12 +25,22 @@ pub(super) struct Behaviour {
 }
 
 impl Behaviour {
+    pub(super) fn reset(&mut self, reset: Reset) {
+        reset.apply(&mut self.default_scopes);
+        reset.apply(&mut self.validations);
+        reset.apply(&mut self.uniqueness);
+        reset.apply(&mut self.callbacks);
+        self.resets.push(reset);
+    }
+
     /// Adds what a subclass declares.
     pub(super) fn extend(&mut self, later: &Self) {
         self.scopes.extend_from_slice(&later.scopes);
-        self.default_scopes.extend_from_slice(&later.default_scopes);
-        self.validations.extend_from_slice(&later.validations);
-        self.callbacks.extend_from_slice(&later.callbacks);
+        inherit(&mut self.default_scopes, &later.resets, &later.default_scopes);
+        inherit(&mut self.validations, &later.resets, &later.validations);
+        inherit(&mut self.uniqueness, &later.resets, &later.uniqueness);
+        inherit(&mut self.callbacks, &later.resets, &later.callbacks);
+        self.resets.extend_from_slice(&later.resets);
         self.skipped_callbacks.extend_from_slice(&later.skipped_callbacks);
         self.aliases.extend_from_slice(&later.aliases);
         self.stored.extend_from_slice(&later.stored);

@@ -9,7 +9,7 @@ use super::association::{ClassId, Declared, Macro};
 use super::behaviour::Behaviour;
 use super::gap::Gap;
 use crate::document::Source;
-use crate::document::rails::{IgnoredColumn, Stored, Uniqueness};
+use crate::document::rails::{IgnoredColumn, Stored};
 use crate::ruby::{FullName, Methods, Value};
 
 /// Always the first class.
@@ -70,7 +70,6 @@ pub(super) struct Class {
     pub associations: ByName<Declared>,
     /// By the plural of their names, under which the class gives their values.
     pub enums: ByName<Enum>,
-    pub uniqueness: Vec<Uniqueness>,
     /// Those that it adds to its parent's.
     pub ignored_columns: ByName<IgnoredColumn>,
     /// Those of its parent's that it leaves out of its own list.

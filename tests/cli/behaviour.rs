@@ -36,6 +36,47 @@ fn a_callback_is_listed_once_and_stays_under_a_skip_with_a_condition() {
     assert_eq!(rows(&user["callbacks"], "method conditional"), ["b true", "a"]);
 }
 
+const DECLARED: &str = "validates :name, presence: true\nbefore_save :a\nafter_create_commit :b\nafter_create :c
+    default_scope { where(state: 1) }";
+const RESETS: &str = "clear_validators!\nreset_callbacks :commit\nreset_callbacks :save\nself.default_scopes = []";
+
+#[test]
+fn what_is_taken_back_is_not_listed() {
+    let taken_back = format!("{RESETS}\nvalidates :state, presence: true\nafter_save :d");
+    for models in [
+        format!("class Admin < ApplicationRecord\nself.table_name = 'users'\n{DECLARED}\n{taken_back}\nend"),
+        format!("class User < ApplicationRecord\n{DECLARED}\nend\nclass Admin < User\n{taken_back}\nend"),
+        format!(
+            "class Base < ApplicationRecord\nself.abstract_class = true\n{DECLARED}\nend
+             class Admin < Base\nself.table_name = 'users'\n{taken_back}\nend"
+        ),
+    ] {
+        let admin = model(&users(&models), "Admin");
+        assert_eq!(rows(&admin["validations"], "attributes"), ["state"], "{models}");
+        assert_eq!(rows(&admin["callbacks"], "method"), ["c", "d"], "{models}");
+        assert_eq!(admin.get("default_scopes"), None, "{models}");
+    }
+}
+
+#[test]
+fn what_may_be_taken_back_is_conditional() {
+    let user =
+        user(&format!("{DECLARED}\nclear_validators! if rand > 0.5\nself.default_scopes = default_scopes.drop(1)"));
+    assert_eq!(rows(&user["validations"], "kind conditional"), ["presence true"]);
+    assert_eq!(rows(&user["default_scopes"], "conditional"), ["true"]);
+}
+
+#[test]
+fn a_path_has_no_default_scope_that_is_taken_back() {
+    let app = users(&format!(
+        "class User < ApplicationRecord\nbelongs_to :role\n{DECLARED}\nend\nclass Admin < User\n{RESETS}\nend
+         class Role < ApplicationRecord; end"
+    ));
+    let path = |from: &str| app.call("rails_join_path", &json!({ "from": from, "to": "Role" })).to_string();
+    assert!(path("User").contains("state"), "{}", path("User"));
+    assert!(!path("Admin").contains("state") && !path("Admin").contains("default_scope"), "{}", path("Admin"));
+}
+
 #[test]
 fn a_default_scope_may_be_a_method() {
     let user = user("def self.default_scope = where(state: 1)");

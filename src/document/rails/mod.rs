@@ -28,6 +28,7 @@ mod databases;
 mod labels;
 mod models;
 mod place;
+mod resets;
 mod table_parts;
 
 pub(crate) use behaviour::{Attribute, Callback, Delegation, Options, Scope, StateMachine, Validation};
@@ -37,6 +38,7 @@ pub(crate) use databases::{
 pub(crate) use labels::{Labels, Stored, by_value, listed_labels};
 pub(crate) use models::{Association, IgnoredColumn, Missing, Model, ModelEnum, Relationship, Uniqueness, Unmapped};
 pub(crate) use place::Place;
+pub(crate) use resets::{Reset, Resettable, inherit};
 pub(crate) use table_parts::{Column, Constraint, Deferral, Exclusion, ForeignKey, Index, Spelling};
 
 use super::Source;

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::behaviour::{Attribute, Callback, Delegation, Scope, StateMachine, Validation};
 use super::labels::{Labels, by_value};
+use super::resets::{Reset, Resettable};
 use crate::document::{Certainty, ModelId, Source, TableId};
 use crate::text::words;
 
@@ -57,6 +58,8 @@ sparse! {
         /// The nearest superclass that is a model.
         parent: Option<ModelId>,
         read_only: bool,
+        /// They apply to what it inherits from a parent on its table. Its own lists hold only what they leave.
+        resets: Vec<Reset>,
         scopes: Vec<Scope>,
         skipped_callbacks: Vec<Callback>,
         state_machines: Vec<StateMachine>,
@@ -160,10 +163,21 @@ impl Model {
         self.needed_columns.clear();
         self.default_scopes.clear();
         self.delegations.clear();
+        self.resets.clear();
         self.scopes.clear();
         self.skipped_callbacks.clear();
         self.state_machines.clear();
         self.validations.clear();
+    }
+}
+
+impl Resettable for Uniqueness {
+    fn chain(&self) -> &str {
+        Reset::VALIDATIONS
+    }
+
+    fn make_conditional(&mut self) {
+        self.conditional = true;
     }
 }
 

@@ -68,6 +68,7 @@ fn scrub_declarations(rails: &mut rails::Model, reveals: Reveals, secrets: &Secr
         own_destroy: _,
         gem: _,
         read_only: _,
+        resets: _,
         unknown_module: _,
         unknown_names: _,
         unmapped: _,

@@ -29,6 +29,16 @@ fn with_those_of_gems(mut own: Vec<rails::Scope>, mut of_gems: Vec<rails::Scope>
     own
 }
 
+/// `lineage` has the nearest class first.
+fn has_default_scope<'a>(lineage: impl Iterator<Item = &'a Class>) -> bool {
+    let lineage: Vec<&Class> = lineage.collect();
+    let mut scopes = Vec::new();
+    for own in lineage.iter().rev().map(|class| &class.behaviour) {
+        rails::inherit(&mut scopes, &own.resets, &own.default_scopes);
+    }
+    !scopes.is_empty()
+}
+
 fn includes(classes: &[&Class]) -> Vec<String> {
     let mut names = Vec::new();
     for class in classes.iter().rev() {
@@ -43,7 +53,6 @@ impl<'a> Assembly<'a> {
         let Some(id) = self.ids[class].clone() else { return };
         let (classes, place) = (self.resolver.classes, self.resolver.places.all[class]);
         let (own, declaring_classes) = (&classes.all[class], self.declaring_classes(class));
-        let validations = declaring_classes.iter().flat_map(|ancestor| &ancestor.uniqueness);
         let mut behaviour = Behaviour::default();
         declaring_classes.iter().rev().for_each(|ancestor| behaviour.extend(&ancestor.behaviour));
         // An app does without such a column by giving the model a method of its name.
@@ -60,6 +69,7 @@ impl<'a> Assembly<'a> {
             needed_columns: behaviour.needed_columns,
             own_destroy: classes.has_instance_method(class, "destroy"),
             scopes: with_those_of_gems(behaviour.scopes, discard::scopes(classes, class, &declaring_classes)),
+            resets: behaviour.resets,
             skipped_callbacks: behaviour.skipped_callbacks,
             state_machines: behaviour.state_machines,
             stored: behaviour.stored,
@@ -69,7 +79,7 @@ impl<'a> Assembly<'a> {
             extends: declaring_classes.iter().flat_map(|class| &class.own_extends).map(ToString::to_string).collect(),
             foreign_macros: classes.lineage(class).any(|class| class.has_foreign_macros),
             unknown_names: classes.lineage(class).any(|class| class.has_unknown_names),
-            default_scope: classes.lineage(class).any(|class| !class.behaviour.default_scopes.is_empty()),
+            default_scope: has_default_scope(classes.lineage(class)),
             enums: self.enums(class, &declaring_classes),
             gem: own.gem.map(Into::into),
             heeded_columns: self.heeded_columns(class),
@@ -78,7 +88,11 @@ impl<'a> Assembly<'a> {
             parent: self.parent(class).and_then(|parent| self.ids[parent].clone()),
             read_only: classes.has_instance_method(class, "readonly?"),
             sti_name: own.names.sti.clone().filter(|name| **name != *own.name),
-            uniqueness: validations.filter_map(|validation| self.in_columns(class, validation)).collect(),
+            uniqueness: behaviour
+                .uniqueness
+                .iter()
+                .filter_map(|validation| self.in_columns(class, validation))
+                .collect(),
             unknown_module: classes.lineage(class).any(|class| class.has_unknown_module),
             ..rails::Model::default()
         };

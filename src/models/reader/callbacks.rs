@@ -6,7 +6,7 @@ use crate::document::rails::Callback;
 use crate::ruby::Value;
 
 /// What follows `before_`, `around_` or `after_` in the names of Active Record's callbacks.
-const EVENTS: [&str; 14] = [
+pub(super) const EVENTS: [&str; 14] = [
     "validation",
     "save",
     "create",

@@ -11,6 +11,7 @@ mod macros;
 mod mixins;
 mod names;
 mod readers;
+mod resets;
 mod scopes;
 mod settings;
 mod state;

@@ -124,7 +124,7 @@ impl Reader<'_> {
         let is_set = |key| options.option(key).truth() != Some(false);
         let (Some(scope), source) = (options.option("scope").texts(), self.source_of(declaration)) else { return };
         for attribute in attributes {
-            self.classes.all[declaration.class].uniqueness.push(Uniqueness {
+            self.classes.all[declaration.class].behaviour.uniqueness.push(Uniqueness {
                 allow_blank: is_set("allow_blank"),
                 case_insensitive: *options.option("case_sensitive") == Value::Bool(false),
                 columns: std::iter::once(attribute).chain(&scope).cloned().collect(),

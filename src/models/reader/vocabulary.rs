@@ -101,6 +101,7 @@ impl Evaluator<'_, Reader<'_>> {
         let declared = reader
             .declare_validations(declaration)
             .or_else(|| reader.declare_callbacks(declaration))
+            .or_else(|| reader.reset(declaration))
             .or_else(|| reader.configure(declaration));
         if declared.or_else(|| self.declare_scope(declaration)).is_some() {
             return Some(Value::Unknown);

@@ -68,14 +68,14 @@ impl<'a> Scoped<'a> {
 
     /// Those of all its default scopes, own and inherited.
     pub(super) fn by_default(self) -> Option<Vec<Restriction>> {
-        let scopes: Vec<&Scope> = self.lineage().flat_map(|model| &model.rails().default_scopes).collect();
+        let scopes = self.model.in_force(&self.associations.models, |own| &own.default_scopes);
         // A stored document may say that there is one and not which, and a method of that name replaces the others.
         let is_replaced =
             scopes.len() > 1 && scopes.iter().filter_map(|own| own.body.as_ref()).any(|body| body.starts_with("def "));
         if is_replaced || (scopes.is_empty() && self.model.rails().default_scope) {
             return None;
         }
-        let each = scopes.into_iter().map(|scope| self.read_declared(scope, DEEPEST));
+        let each = scopes.iter().map(|scope| self.read_declared(scope, DEEPEST));
         let all = each.collect::<Option<Vec<_>>>()?.concat();
         all.iter().all(Restriction::narrows).then_some(all)
     }

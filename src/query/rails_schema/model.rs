@@ -131,6 +131,9 @@ pub(crate) fn behaviour(document: &Document, name: &str) -> Result<Behaviour, Fa
         source: model.source.as_ref().map(ToString::to_string),
         parent: model.rails().parent.as_ref().map(ToString::to_string),
         subclasses: document.models.iter().filter(is_child).map(|child| child.class_name.clone()).collect(),
+        default_scopes: model.in_force(&models, |own| &own.default_scopes).iter().map(scope).collect(),
+        validations: model.in_force(&models, |own| &own.validations).iter().map(validation).collect(),
+        callbacks: callbacks(&lineage).iter().map(callback).collect(),
         warnings: warnings(document, &lineage),
         ..Behaviour::default()
     };
@@ -201,22 +204,9 @@ impl Behaviour {
                 source.as_ref(),
             ));
         }
-        self.default_scopes.extend(model.default_scopes.iter().map(scope));
         let mut by_name: BTreeMap<String, _> = self.scopes.drain(..).map(|own| (own.item.name.clone(), own)).collect();
         by_name.extend(model.scopes.iter().map(|own| (own.name.clone(), scope(own))));
         self.scopes = by_name.into_values().collect();
-        self.validations.extend(model.validations.iter().map(validation));
-        for added in &model.callbacks {
-            // Rails keeps only the last that calls a method at one time.
-            self.callbacks
-                .retain(|own| added.method.is_none() || own.item.on != added.on || own.item.method != added.method);
-            self.callbacks.push(callback(added));
-        }
-        for skipped in &model.skipped_callbacks {
-            let is_it = |own: &Callback| own.on == skipped.on && own.method.is_some() && own.method == skipped.method;
-            self.callbacks.retain(|own| skipped.conditional || !is_it(&own.item));
-            self.callbacks.iter_mut().filter(|own| is_it(&own.item)).for_each(|own| own.item.conditional = true);
-        }
         self.aliases.extend(model.aliases.iter().map(attribute));
         self.stored.extend(model.stored.iter().map(attribute));
         self.encrypted.extend(model.encrypted.iter().map(attribute));
@@ -226,6 +216,29 @@ impl Behaviour {
         self.ignored_columns.retain(|name| !model.heeded_columns.contains(name));
         self.ignored_columns.extend(model.ignored_columns.iter().map(|ignored| ignored.name.clone()));
     }
+}
+
+/// `lineage` has the topmost model first.
+fn callbacks(lineage: &[&document::Model]) -> Vec<rails::Callback> {
+    let is_same = |one: &rails::Callback, other: &rails::Callback| {
+        one.method.is_some() && one.on == other.on && one.method == other.method
+    };
+    let mut all: Vec<rails::Callback> = Vec::new();
+    for model in lineage.iter().map(|model| model.rails()) {
+        for reset in &model.resets {
+            reset.apply(&mut all);
+        }
+        for added in &model.callbacks {
+            // Rails keeps only the last that calls a method at one time.
+            all.retain(|own| !is_same(own, added));
+            all.push(added.clone());
+        }
+        for skipped in &model.skipped_callbacks {
+            all.retain(|own| skipped.conditional || !is_same(own, skipped));
+            all.iter_mut().filter(|own| is_same(own, skipped)).for_each(|own| own.conditional = true);
+        }
+    }
+    all
 }
 
 fn scope(own: &rails::Scope) -> Placed<Scope> {
