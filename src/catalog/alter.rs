@@ -238,7 +238,7 @@ impl Catalog {
                 let found = self.relation_mut(id).indexes.get_mut(&index);
                 found.ok_or_else(|| Cause::missing(Kind::Index, &index))?.item.invisible = !visible;
             }
-            Change::DropIndex(name) if self.drop_index(id, &name) => {}
+            Change::DropIndex(name) if self.drop_index_with_parts(id, &name)? => {}
             Change::DropIndex(name) => return Err(Cause::missing(Kind::Index, &name)),
             Change::RenameIndex { from, to } => self.rename_index(id, &from, &to)?,
             Change::AddConstraint(constraint) => self.add_constraint(id, *constraint, at)?,

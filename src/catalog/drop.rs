@@ -20,7 +20,7 @@ impl Catalog {
         let was_there = match object.kind {
             Kind::Table | Kind::View => self.drop_named_relation(object, cascade, at)?,
             Kind::Index => match self.index_owner(&object.name, object.table.as_ref())? {
-                Some(id) => self.drop_index(id, &object.name.name),
+                Some(id) => self.drop_index_with_parts(id, &object.name.name)?,
                 None => false,
             },
             // `schema.rb` leaves most of the other kinds out, so it says nothing that one is not there.
@@ -136,6 +136,19 @@ impl Catalog {
         })
     }
 
+    /// The index of a partitioned table takes its parts on the partitions along. Tells whether it was there.
+    pub(super) fn drop_index_with_parts(&mut self, id: RelationId, name: &str) -> Result<bool, Limit> {
+        let table = self.relation(id);
+        if let Some(whole) = table.indexes.get(name).filter(|_| table.options.partition_by.is_some()).cloned() {
+            for partition in self.descendants_of(id)? {
+                self.budget.visit(self.relation(partition).indexes.extent())?;
+                let indexes = &mut self.relation_mut(partition).indexes;
+                indexes.find_by(|own| own.is_part_of(&whole)).and_then(|slot| indexes.remove(slot));
+            }
+        }
+        Ok(self.drop_index(id, name))
+    }
+
     /// Tells whether it was there.
     pub(super) fn drop_index(&mut self, id: RelationId, name: &str) -> bool {
         let Relation { indexes, implicit_indexes, .. } = self.relation_mut(id);
@@ -228,16 +241,11 @@ impl Catalog {
     }
 
     fn drop_triggers_calling(&mut self, function: &str) -> Result<(), Limit> {
-        let dialect = self.dialect();
         let triggers = self.definitions.values().flatten().filter(|known| known.item.kind == Kind::Trigger);
         self.budget.work(triggers.map(|trigger| trigger.item.sql.len()).sum())?;
         self.budget.visit(self.definitions.len())?;
-        self.definitions.retain(|key, same_name| {
-            let calls_it = |sql: &str| {
-                crate::sql::name_after(sql, &["FUNCTION", "PROCEDURE"], dialect)
-                    .is_some_and(|name| name.name == function)
-            };
-            same_name.retain(|known| key.kind != Kind::Trigger || !calls_it(&known.item.sql));
+        self.definitions.retain(|_, same_name| {
+            same_name.retain(|known| known.item.function_called().is_none_or(|name| name.name != function));
             !same_name.is_empty()
         });
         Ok(())

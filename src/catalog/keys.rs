@@ -44,9 +44,7 @@ impl Catalog {
         if !is_large || self.basis.is_none() || self.engine != Some(Engine::MariaDb) {
             return None;
         }
-        let of_column = column.collation.as_deref().and_then(Charset::of_collation);
-        let named = column.charset.as_deref().or(table.options.charset.as_deref()).map(Charset::named);
-        let charset = of_column.or(named).unwrap_or(Charset::UTF8MB4);
+        let charset = table.charset_of(column).unwrap_or(Charset::UTF8MB4);
         let bytes = if column.r#type.has_charset() { charset.most_bytes_for(charset) } else { 1 };
         (INDEX_BYTES / bytes).try_into().ok()
     }

@@ -86,6 +86,11 @@ impl Catalog {
         alike.flat_map(|(_, definitions)| definitions).map(|definition| &definition.item).collect()
     }
 
+    pub(crate) fn triggers_calling(&self, is_it: impl Fn(&Name) -> bool) -> impl Iterator<Item = &Definition> {
+        let definitions = self.definitions.values().flatten().map(|definition| &definition.item);
+        definitions.filter(move |own| own.function_called().is_some_and(|function| is_it(&function)))
+    }
+
     pub(crate) fn partitions(&self, table: &Relation) -> impl Iterator<Item = &Relation> {
         let children = self.id(&table.name).and_then(|id| self.children.get(&id)).into_iter().flatten();
         children.filter(|id| self.exists(**id)).map(|id| self.relation(*id))

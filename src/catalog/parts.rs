@@ -3,7 +3,7 @@
 use super::budget::Cost;
 use crate::document::Action;
 use crate::document::rails::{Deferral, Spelling};
-use crate::sql::{Name, Type};
+use crate::sql::{self, Dialect, Name, Type};
 use crate::text::words;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
@@ -191,6 +191,12 @@ impl Definition {
     pub(crate) fn new(kind: Kind, name: Name, sql: String) -> Self {
         Self { kind, name, table: None, arguments: None, base: None, sql }
     }
+
+    /// Of one of PostgreSQL's triggers.
+    pub(super) fn function_called(&self) -> Option<Name> {
+        (self.kind == Kind::Trigger)
+            .then(|| sql::name_after(&self.sql, &["FUNCTION", "PROCEDURE"], Dialect::Postgres))?
+    }
 }
 
 impl Column {
@@ -224,6 +230,14 @@ impl Index {
 
     pub(crate) fn has_expression(&self) -> bool {
         self.parts.iter().any(|part| part.is_expression)
+    }
+
+    /// Whether PostgreSQL takes it, on a partition, for a part of its table's index.
+    pub(crate) fn is_part_of(&self, whole: &Self) -> bool {
+        let method = |index: &'_ Self| index.method.clone().filter(|method| method != "btree");
+        self.columns() == whole.columns()
+            && (self.unique, &self.predicate, &self.included) == (whole.unique, &whole.predicate, &whole.included)
+            && method(self) == method(whole)
     }
 
     /// Whether MySQL can check a foreign key on these columns with it.

@@ -8,7 +8,7 @@ use super::parts::{Column, ColumnUses, Constraint, ForeignKey, Index, Kind, Rule
 use super::position::{Located, Position};
 use super::problem::Cause;
 use crate::limits::COLUMNS;
-use crate::sql::{self, Dialect, Name};
+use crate::sql::{self, Charset, Dialect, Name};
 
 /// Tables and views share their names, and both can have indexes and triggers.
 #[derive(Clone)]
@@ -52,6 +52,12 @@ impl Relation {
             _ => None,
         });
         key.unwrap_or_default()
+    }
+
+    /// On MySQL. Nothing if it is the database's.
+    pub(crate) fn charset_of<'a>(&'a self, column: &'a Column) -> Option<Charset<'a>> {
+        let named = || column.charset.as_deref().or(self.options.charset.as_deref()).map(Charset::named);
+        column.collation.as_deref().and_then(Charset::of_collation).or_else(named)
     }
 
     pub(super) fn foreign_keys_mut(&mut self) -> impl Iterator<Item = &mut ForeignKey> {

@@ -42,6 +42,8 @@ pub(crate) struct Migrator {
     /// A migration has asked for `Rails.env`.
     pub(super) depends_on_environment: bool,
     pub(super) is_in_transaction: bool,
+    /// The statement is one of several in a string, which PostgreSQL runs as a transaction.
+    pub(super) is_among_statements: bool,
     pub(super) earlier: Earlier,
     /// All tables are new, so only failures are looked for.
     is_from_nothing: bool,
@@ -186,15 +188,26 @@ impl Migrator {
     }
 
     fn raises(&self, action: &Action, failure: Option<Failure>, context: &Context) -> Option<Finding> {
-        let kind = RiskKind::FailingMigration;
         if let Some(failure) = failure {
+            let kind = RiskKind::FailingMigration;
             return Some(Finding { kind, message: failure.to_string(), fix: failure.fix(context.config) });
         }
-        (self.is_in_transaction && context.dialect() == Dialect::Postgres && is_concurrent(action)).then(|| Finding {
-            kind,
-            message: "PostgreSQL cannot build or drop an index concurrently inside a transaction.".into(),
-            fix: Some("Put `disable_ddl_transaction!` at the top of the class, and use no `transaction` block.".into()),
-        })
+        self.refusal_in_transaction("build or drop an index concurrently", context).filter(|_| is_concurrent(action))
+    }
+
+    /// For work that PostgreSQL does only outside a transaction.
+    pub(super) fn refusal_in_transaction(&self, work: &str, context: &Context) -> Option<Finding> {
+        if !self.is_in_transaction || context.dialect() != Dialect::Postgres {
+            return None;
+        }
+        let fix = if self.is_among_statements {
+            "Several statements in one string are a transaction, so give this one an `execute` of its own, in a migration \
+             with `disable_ddl_transaction!`."
+        } else {
+            "Put `disable_ddl_transaction!` at the top of the class, and use no `transaction` block."
+        };
+        let message = format!("PostgreSQL cannot {work} inside a transaction.");
+        Some(Finding { kind: RiskKind::FailingMigration, message, fix: Some(fix.into()) })
     }
 
     fn judge(&mut self, step: &Step, following: &[Action], subject: &Subject, context: &Context, manner: Manner) {

@@ -42,7 +42,7 @@ pub(crate) use lexical::as_executed;
 pub(crate) use literal::{Literal, plain_number, unwrap_parentheses};
 pub(crate) use name::Name;
 pub(crate) use outputs::Outputs;
-pub(crate) use rename::{functions_called, name_after, names_column, rename_column, with_name_after};
+pub(crate) use rename::{functions_called, has_keyword, name_after, names_column, rename_column, with_name_after};
 pub(crate) use split::{Piece, split};
 pub(crate) use tokens::{OPENING_BYTES, Tokens};
 pub(crate) use types::Type;

@@ -32,6 +32,12 @@ pub(crate) fn functions_called(expression: &str, dialect: Dialect) -> Vec<Name> 
     (0..lexemes.len()).filter(|at| lexemes[*at].token == Token::LParen).filter_map(called_before).collect()
 }
 
+/// Whether a word stands in an expression, outside quotes.
+pub(crate) fn has_keyword(expression: &str, keyword: &str, dialect: Dialect) -> bool {
+    let is_it = |token: &Token| matches!(token, Token::Word(word) if word.quote_style.is_none() && word.value.eq_ignore_ascii_case(keyword));
+    Tokens::of(expression, dialect).whole().unwrap_or_default().iter().any(|lexeme| is_it(&lexeme.token))
+}
+
 /// An expression over one table, after one of its columns is renamed.
 pub(crate) fn rename_column(expression: &str, from: &str, to: &str, dialect: Dialect) -> String {
     let new = identifier(to, dialect);

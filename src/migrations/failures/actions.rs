@@ -71,13 +71,14 @@ impl Scene<'_> {
             return Ok(());
         }
         let Some(table) = self.table(&alter.table)? else { return Ok(()) };
-        for Alteration { change, if_needed, .. } in &alter.alterations {
+        for Alteration { change, if_needed, algorithm, .. } in &alter.alterations {
             mistake(table, change)?;
             let lacks_constraint =
                 matches!(change, Change::DropConstraint { name, .. } if table.constraint(name).is_none());
             let is_excused = *if_needed && (lacks_constraint || self.catalog.has_done(table, change));
             if !is_excused {
                 self.change(table, change)?;
+                self.check_algorithm(table, *algorithm)?;
             }
         }
         Ok(())

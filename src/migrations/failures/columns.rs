@@ -5,6 +5,8 @@ use super::scene::{Scene, Verdict};
 use crate::catalog::{self, Column, ForeignKey, Kind, Relation, Rule};
 use crate::sql::{self, Dialect, Engine, Literal, Type};
 
+const MYSQL_ROW_BYTES: u64 = 65_535;
+
 impl Scene<'_> {
     pub(super) fn add_column(self, table: &Relation, column: &Column, place: Option<&catalog::Place>) -> Verdict {
         self.check_new_name(table, &column.name)?;
@@ -22,7 +24,26 @@ impl Scene<'_> {
         }
         let is_enum = column.spelling.as_ref().is_some_and(|spelling| spelling.enum_type.is_some());
         self.check_type(Place::of(table, &column.name), &column.r#type, is_enum)?;
+        column
+            .generated
+            .iter()
+            .filter(|how| how.stored)
+            .try_for_each(|how| self.check_is_immutable(&how.expression))?;
+        self.check_string_length(table, column)?;
         self.check_default(table, column, column.default.as_deref())
+    }
+
+    /// The limit of MySQL's `varchar`, in characters.
+    fn string_length(self, column: &Column) -> Option<u64> {
+        let is_string = self.is_on(Dialect::MySql) && column.r#type.base == "varchar";
+        column.r#type.arguments.as_ref().filter(|_| is_string)?.parse().ok()
+    }
+
+    fn check_string_length(self, table: &Relation, column: &Column) -> Verdict {
+        let bytes = table.charset_of(column).map_or(1, |charset| charset.most_bytes_for(charset));
+        let most = MYSQL_ROW_BYTES / bytes;
+        let is_too_long = self.string_length(column).is_some_and(|length| length > most);
+        self.fails_if(is_too_long.then(|| Failure::StringTooLong { column: Place::of(table, &column.name), most }))
     }
 
     fn check_default(self, table: &Relation, column: &Column, sql: Option<&str>) -> Verdict {
@@ -30,6 +51,12 @@ impl Scene<'_> {
         let Some(sql) = sql.filter(|_| r#type.dimensions == 0) else { return Ok(()) };
         if (r#type.is_large() || r#type.base == "json") && sql.starts_with('\'') && self.is_mysql_itself() {
             return self.fails(Failure::LiteralDefault(Place::of(table, &column.name)));
+        }
+        if let Some(length) = self.string_length(column)
+            && let Some(Literal::Text(value)) = Literal::parse(sql, Dialect::MySql)
+            && value.trim_end_matches(' ').chars().count() as u64 > length
+        {
+            return self.fails(Failure::DefaultTooLong(Place::of(table, &column.name)));
         }
         let name = self.context.name(&r#type.base);
         let Some(values) = self.catalog.enum_values(&name) else { return Ok(()) };
@@ -87,6 +114,7 @@ impl Scene<'_> {
             .map(|(referrer, key)| Dependent::key(referrer, key))
             .or_else(|| self.view_needing(table, Some(name)))
             .or_else(|| self.generated_from(table, name))
+            .or_else(|| self.partitioning_by(table, name))
             .or_else(|| self.wider_unique_index(table, name))
             .or_else(|| self.check_on(table, name));
         self.fails_if(by.map(|by| Failure::Needed { what: Needed::Column(Place::of(table, name)), by }))
@@ -136,7 +164,10 @@ impl Scene<'_> {
                 is_default: has_using,
             })?;
         }
-        let by = self.view_needing(table, Some(name)).or_else(|| self.generated_from(table, name));
+        let by = self
+            .view_needing(table, Some(name))
+            .or_else(|| self.generated_from(table, name))
+            .or_else(|| self.partitioning_by(table, name));
         self.fails_if(by.map(|by| Failure::Needed { what: Needed::TypeOf(column), by }))?;
         self.check_keys_take(table, old, new)
     }

@@ -93,6 +93,26 @@ pub(in crate::migrations) enum Failure {
     IndexWithoutLength(Place),
     /// MySQL's `text`, `blob` and `json` take only an expression.
     LiteralDefault(Place),
+    /// MySQL's `varchar` holds at most this many characters of its set.
+    StringTooLong {
+        column: Place,
+        most: u64,
+    },
+    DefaultTooLong(Place),
+    /// A function in an index or a generated column.
+    NotImmutable(String),
+    /// The name of an index is that of another table's.
+    NameTaken {
+        name: String,
+        holder: Name,
+    },
+
+    ConcurrentlyOnPartitioned(Name),
+    KeyLacksPartitionColumn {
+        table: Name,
+        column: String,
+    },
+    UnvalidatedKeyOnPartitioned(Name),
 
     KeyTypes {
         column: Place,
@@ -142,6 +162,7 @@ pub(in crate::migrations) enum Needed {
     },
     Enum(Name),
     Extension(String),
+    Function(Name),
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -154,6 +175,15 @@ pub(in crate::migrations) enum Dependent {
     Column(Place),
     Constraint(String),
     UniqueIndex(String),
+    Index {
+        table: Name,
+        name: String,
+    },
+    Trigger {
+        table: Name,
+        name: String,
+    },
+    PartitionKey,
     /// Its expression.
     Check(String),
 }
@@ -230,9 +260,14 @@ impl Failure {
         match self {
             Self::Needed {
                 by:
-                    Dependent::ForeignKey { table, .. } | Dependent::View(table) | Dependent::Column(Place { table, .. }),
+                    Dependent::ForeignKey { table, .. }
+                    | Dependent::View(table)
+                    | Dependent::Index { table, .. }
+                    | Dependent::Trigger { table, .. }
+                    | Dependent::Column(Place { table, .. }),
                 ..
             }
+            | Self::NameTaken { holder: table, .. }
             | Self::KeyTypes { column: Place { table, .. }, .. } => Some(table),
             Self::Missing { owner, .. } | Self::Duplicate { owner, .. } => owner.as_ref(),
             _ => None,

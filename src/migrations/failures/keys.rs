@@ -71,9 +71,11 @@ impl Scene<'_> {
 
     fn check_index_name(self, table: &Relation, name: &str) -> Verdict {
         self.check_length(Kind::Index, name)?;
-        self.fails_if(
-            self.holder_of_name(table, name).map(|holder| Failure::duplicate(Kind::Index, Some(&holder), name)),
-        )
+        match self.holder_of_name(table, name) {
+            Some(holder) if holder == table.name => self.fails(Failure::duplicate(Kind::Index, Some(&holder), name)),
+            Some(holder) => self.fails(Failure::NameTaken { name: name.into(), holder }),
+            None => Ok(()),
+        }
     }
 
     pub(super) fn add_index(self, table: &Relation, index: &Index) -> Verdict {
@@ -93,6 +95,10 @@ impl Scene<'_> {
             }
         }
         index.included.iter().try_for_each(|name| self.column(table, name).map(drop))?;
+        self.check_index_is_immutable(index)?;
+        if index.unique {
+            self.check_has_partition_key(table, &index.columns())?;
+        }
         index.predicate.iter().try_for_each(|sql| self.check_expression(table, sql))
     }
 
@@ -196,6 +202,7 @@ impl Scene<'_> {
     pub(super) fn drop_index_by_name(self, index: &Object, options: DropOptions) -> Verdict {
         let Some(table) = self.owner_of_index(index, options.if_exists)? else { return Ok(()) };
         self.drop_index(table, &index.name.name, options.cascade)?;
+        self.check_algorithm(table, options.algorithm)?;
         self.fails_if(of_dropping_mysql_index(self.context, self.catalog, table, &index.name.name))
     }
 
@@ -208,14 +215,19 @@ impl Scene<'_> {
 
     pub(super) fn add_constraint(self, table: &Relation, constraint: &Constraint) -> Verdict {
         self.check_constraint_name(table, constraint)?;
+        self.check_is_validated(table, constraint)?;
         match &constraint.rule {
             Rule::PrimaryKey(columns) => {
                 self.fails_if(
                     (!table.primary_key().is_empty()).then(|| Failure::SecondPrimaryKey(table.name.clone())),
                 )?;
-                columns.iter().try_for_each(|name| self.column(table, name).map(drop))
+                columns.iter().try_for_each(|name| self.column(table, name).map(drop))?;
+                self.check_has_partition_key(table, columns)
             }
-            Rule::Unique(index) => self.add_index(table, index),
+            Rule::Unique(index) => {
+                self.add_index(table, index)?;
+                self.check_has_partition_key(table, &index.columns())
+            }
             Rule::ForeignKey(key) => self.add_foreign_key(table, key),
             Rule::Check { expression, .. } => self.check_expression(table, expression),
             Rule::Exclusion(_) => Ok(()),

@@ -6,8 +6,11 @@ use itertools::Itertools;
 use super::failure::{Dependent, Failure, Needed, Place};
 use super::scene::{Scene, Verdict};
 use super::types::extension_of;
-use crate::catalog::{self, DropOptions, EnumChange, Kind, NewName, Object};
+use crate::catalog::{self, DropOptions, EnumChange, KeyPart, Kind, NewName, Object};
 use crate::sql::{Name, Type};
+
+/// Those of uuid-ossp that serve as a default.
+const UUID_FUNCTIONS: [&str; 3] = ["uuid_generate_v1", "uuid_generate_v1mc", "uuid_generate_v4"];
 
 impl Scene<'_> {
     fn has_type(self, name: &Name) -> bool {
@@ -56,11 +59,21 @@ impl Scene<'_> {
                 self.fails_if(by.map(|by| Failure::Needed { what: Needed::Enum(name.clone()), by }))
             }
             Kind::Extension if !options.cascade && self.catalog.extensions().contains(&&*name.name) => {
-                let by = self.column_of_type(|base| extension_of(base) == Some(&name.name));
+                let by = self.user_of_extension(&name.name);
                 self.fails_if(by.map(|by| Failure::Needed { what: Needed::Extension(name.name.clone()), by }))
             }
+            Kind::Function if !options.cascade && !options.among_others => self.drop_function(object),
             Kind::Schema if !options.if_exists => self.has_schema(&name.name),
             _ => Ok(()),
+        }
+    }
+
+    fn user_of_extension(self, extension: &str) -> Option<Dependent> {
+        let has_trigrams = |part: &KeyPart| part.opclass.as_ref().is_some_and(|own| own.ends_with("_trgm_ops"));
+        match extension {
+            "pg_trgm" => self.index_with(|index| index.parts.iter().any(has_trigrams)),
+            "uuid-ossp" => self.caller(|function| UUID_FUNCTIONS.contains(&&*function.name)),
+            _ => self.column_of_type(|base| extension_of(base) == Some(extension)),
         }
     }
 

@@ -85,6 +85,24 @@ impl fmt::Display for Failure {
             Self::LiteralDefault(column) => {
                 write!(f, "MySQL takes no plain value as the default of {column}, a text, blob or json column.")
             }
+            Self::StringTooLong { column, most } => {
+                write!(f, "The limit of {column} is over the {most} characters that MySQL allows it.")
+            }
+            Self::DefaultTooLong(column) => write!(f, "The default of {column} is longer than its limit."),
+            Self::NotImmutable(function) => {
+                write!(f, "PostgreSQL allows only immutable functions there, and {function} is not one.")
+            }
+            Self::NameTaken { name, holder } => write!(f, "The index {name} on {holder} already has that name."),
+            Self::ConcurrentlyOnPartitioned(table) => {
+                write!(f, "PostgreSQL cannot build or drop an index concurrently on {table}, which is partitioned.")
+            }
+            Self::KeyLacksPartitionColumn { table, column } => {
+                write!(f, "A unique key of {table} must have {column}, by which the table is partitioned.")
+            }
+            Self::UnvalidatedKeyOnPartitioned(table) => write!(
+                f,
+                "Before version 18, PostgreSQL cannot add a foreign key without validation to {table}, which is partitioned."
+            ),
             Self::IndexOnJson(column) => write!(f, "PostgreSQL cannot index {column}, whose type is json."),
             Self::NoOperatorClass { column, .. } => {
                 write!(f, "The index's method has no default operator class for the type of {column}.")
@@ -136,6 +154,7 @@ impl fmt::Display for Needed {
             Self::Index { table, name } => write!(f, "The index {name} on {table} cannot be dropped"),
             Self::Enum(name) => write!(f, "The type {name} cannot be dropped"),
             Self::Extension(name) => write!(f, "The extension {name} cannot be dropped"),
+            Self::Function(name) => write!(f, "The function {name} cannot be dropped"),
         }
     }
 }
@@ -149,6 +168,9 @@ impl fmt::Display for Dependent {
             Self::Constraint(name) => write!(f, "the constraint {name}"),
             Self::Check(sql) => write!(f, "the check `{}`", clip(sql, 80)),
             Self::UniqueIndex(name) => write!(f, "the unique index {name}"),
+            Self::Index { table, name } => write!(f, "the index {name} on {table}"),
+            Self::Trigger { table, name } => write!(f, "the trigger {name} on {table}"),
+            Self::PartitionKey => f.write_str("the table's partitioning"),
         }
     }
 }
@@ -196,6 +218,17 @@ impl Failure {
                 format!("Give `opclass:`, or first call `enable_extension \"{extension}\"`.")
             }
             Self::ViewLosesColumn(_) => "Drop the view and create it again, as scenic's `update_view` does.".into(),
+            Self::StringTooLong { .. } => "Make it a `text`.".into(),
+            Self::NotImmutable(_) => "Use a fixed value in place of the current time, and `||` to join strings.".into(),
+            Self::NameTaken { .. } => "Give the new index another `name:`.".into(),
+            Self::ConcurrentlyOnPartitioned(_) => {
+                "Leave `algorithm:` out. To block no writes, first build a new index concurrently on each partition."
+                    .into()
+            }
+            Self::KeyLacksPartitionColumn { column, .. } => format!("Add {column} to the key."),
+            Self::UnvalidatedKeyOnPartitioned(_) => {
+                "Add and validate the key on each partition first. Then add it to the table, with validation.".into()
+            }
             Self::IndexOnJson(_) => "Make it `jsonb`, or index an expression.".into(),
             Self::KeyTypes { column, target_type, .. } => fix_of_key_type(&column.column, target_type),
             Self::KeyTargetNotUnique { target, columns, .. } if !columns.is_empty() => {
@@ -219,6 +252,9 @@ fn fix_of_mistake(mistake: &Mistake) -> Option<String> {
         }
         Mistake::UnknownOption { key, .. } if key == "foreign_key" => {
             "Use `add_reference` or `t.references`, or add it with `add_foreign_key`.".into()
+        }
+        Mistake::UnknownOption { key, known } if key.starts_with("concurrent") && known.contains(&"algorithm") => {
+            did_you_mean("`algorithm: :concurrently`")
         }
         Mistake::UnknownOption { key, known } => match meant(key, known.iter().copied()) {
             Some(meant) => did_you_mean(&format!("`{meant}:`")),
@@ -262,6 +298,10 @@ fn fix_of_needed(what: &Needed, by: &Dependent, config: &Config) -> String {
         Dependent::Column(column) => format!("First remove or change {column}{again}."),
         Dependent::Constraint(_) => "Remove the constraint instead, as with `remove_unique_constraint`.".into(),
         Dependent::Check(_) => "First call `remove_check_constraint`.".into(),
-        Dependent::UniqueIndex(name) => format!("First remove the index {name}."),
+        Dependent::UniqueIndex(name) | Dependent::Index { name, .. } => format!("First remove the index {name}."),
+        Dependent::Trigger { name, .. } => {
+            format!("First drop the trigger {name}, or use `CREATE OR REPLACE FUNCTION`.")
+        }
+        Dependent::PartitionKey => "Make a new table, and move the rows to it.".into(),
     }
 }

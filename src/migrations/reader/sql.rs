@@ -5,6 +5,7 @@ use crate::app::paths;
 use crate::catalog::Reason;
 use crate::dump::ddl;
 use crate::migrations::gap::{Reach, Unfollowed};
+use crate::migrations::subject::Subject;
 use crate::ruby::{Message, Value};
 use crate::sql::{self, Cursor, Dialect, Name, Piece, Tokens};
 use crate::text::{one_line, words};
@@ -43,6 +44,8 @@ enum Purpose {
     Write(Option<Name>),
     /// `DO`, `CALL`, or a `SELECT` from no table.
     Program,
+    /// Upkeep that PostgreSQL refuses in a transaction, in words.
+    OutsideTransaction(&'static str),
     Nothing,
     Schema,
 }
@@ -64,6 +67,10 @@ fn purpose(piece: &Piece, dialect: Dialect) -> Purpose {
         }
         None if cursor.at_any(&["BEGIN", "START TRANSACTION"]) => Purpose::Begin,
         None if cursor.at_any(&["COMMIT", "END"]) => Purpose::Commit,
+        None if cursor.at_any(&["VACUUM"]) => Purpose::OutsideTransaction("vacuum"),
+        None if cursor.at_any(&["REINDEX"]) && has_word("CONCURRENTLY") => {
+            Purpose::OutsideTransaction("reindex concurrently")
+        }
         None if cursor.at_any(&["DO", "CALL"]) => Purpose::Program,
         None if cursor.at_any(&["SELECT"]) && !has_word("FROM") => Purpose::Program,
         None if cursor.at_any(&["SELECT", "SHOW", "EXPLAIN", "REINDEX", "CLUSTER", "OPTIMIZE", "SET LOCAL", "("]) => {
@@ -118,20 +125,44 @@ impl Reader<'_> {
     pub(super) fn run_sql(&mut self, text: &str, order: &Order) {
         let (context, at) = (self.context(order.receiver), &order.command.at);
         let script = format!("{text}\n;");
-        for piece in sql::split(&script, at.line, context.dialect()) {
-            match purpose(&piece, context.dialect()) {
-                _ if !piece.terminated => self.lose_sql(&piece, Reason::OpenQuote, order),
-                Purpose::Begin => self.migrator.begin(),
-                Purpose::Commit => self.migrator.commit(),
-                Purpose::Write(table) => self.migrator.write(table.as_ref(), at.clone(), &context, order.manner),
-                Purpose::Program => self.lose_program(&piece, order),
-                Purpose::Nothing => {}
-                Purpose::Schema if piece.text.contains(HOLE) => self.lose_sql(&piece, Reason::RunTimeSql, order),
-                Purpose::Schema => match ddl::actions(&Piece { line: at.line, ..piece }, context.dialect()) {
-                    Ok(actions) => self.migrator.change(actions, at, &context, order.manner),
-                    Err(error) => self.lose_sql(&piece, error.into(), order),
-                },
+        let pieces: Vec<Piece> = sql::split(&script, at.line, context.dialect()).collect();
+        let are_one_transaction = context.dialect() == Dialect::Postgres && pieces.len() > 1;
+        self.migrator.is_among_statements = are_one_transaction;
+        let mut ends_with_text = false;
+        for piece in pieces {
+            if are_one_transaction && !self.migrator.is_in_transaction {
+                self.migrator.begin();
+                ends_with_text = true;
             }
+            let purpose = purpose(&piece, context.dialect());
+            ends_with_text &= !matches!(purpose, Purpose::Begin);
+            self.run_statement(&piece, purpose, order);
+        }
+        self.migrator.is_among_statements = false;
+        if ends_with_text {
+            self.migrator.commit();
+        }
+    }
+
+    fn run_statement(&mut self, piece: &Piece, purpose: Purpose, order: &Order) {
+        let (context, at) = (self.context(order.receiver), &order.command.at);
+        match purpose {
+            _ if !piece.terminated => self.lose_sql(piece, Reason::OpenQuote, order),
+            Purpose::Begin => self.migrator.begin(),
+            Purpose::Commit => self.migrator.commit(),
+            Purpose::Write(table) => self.migrator.write(table.as_ref(), at.clone(), &context, order.manner),
+            Purpose::Program => self.lose_program(piece, order),
+            Purpose::OutsideTransaction(work) => {
+                if let Some(finding) = self.migrator.refusal_in_transaction(work, &context) {
+                    self.migrator.raise(finding, at, Subject::default(), &[], order.manner);
+                }
+            }
+            Purpose::Nothing => {}
+            Purpose::Schema if piece.text.contains(HOLE) => self.lose_sql(piece, Reason::RunTimeSql, order),
+            Purpose::Schema => match ddl::actions(&Piece { line: at.line, ..*piece }, context.dialect()) {
+                Ok(actions) => self.migrator.change(actions, at, &context, order.manner),
+                Err(error) => self.lose_sql(piece, error.into(), order),
+            },
         }
     }
 

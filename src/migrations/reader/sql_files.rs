@@ -63,7 +63,9 @@ impl Reader<'_> {
         if verb == Verb::Drop || (verb == Verb::Update && kind != Kind::View) {
             let table = command.option("on").text().map(|table| context.name(table));
             let object = Object { table, ..Object::new(kind, name.clone()) };
-            actions.push(Action::Drop { object: object.into(), options: DropOptions::default() });
+            // What depends on a function that is updated is not judged.
+            let options = DropOptions { among_others: verb == Verb::Update, ..DropOptions::default() };
+            actions.push(Action::Drop { object: object.into(), options });
         }
         if let Some(query) = sql.as_ref().filter(|_| kind == Kind::View) {
             actions.extend(self.define_view(name, query, verb, command));

@@ -3,28 +3,68 @@
 use super::contents::Values;
 use super::ruby;
 use super::situation::Altered;
-use crate::catalog::{Change, Constraint, ForeignKey, Rule};
+use crate::catalog::{Change, Constraint, ForeignKey, Relation, Rule};
 use crate::document::RiskKind;
 use crate::migrations::risk::Finding;
+use crate::sql::Name;
 
 pub(super) fn check(altered: &Altered) -> Option<Finding> {
     let Change::AddConstraint(constraint) = altered.change else { return None };
     let Rule::ForeignKey(key) = &constraint.rule else { return None };
-    if constraint.not_valid || constraint.not_enforced || is_part_of_empty_column(altered, constraint, key) {
+    let reads_no_rows =
+        is_part_of_empty_column(altered, constraint, key) || is_on_every_partition(altered, constraint, key);
+    if constraint.not_valid || constraint.not_enforced || reads_no_rows {
         return None;
     }
-    let (table, context) = (altered.name(), altered.situation.context);
-    let first = match &key.columns[..] {
-        [column] if altered.has_just_added(column) => "Give the reference no foreign key, and write",
-        _ => "Write",
+    let fix = if altered.table.options.partition_by.is_some() {
+        fix_for_partitions(altered, constraint, key)
+    } else if matches!(&key.columns[..], [column] if altered.has_just_added(column)) {
+        format!(
+            "Give the reference no foreign key, and write {}",
+            in_two_steps(altered, altered.name(), constraint, key)
+        )
+    } else {
+        format!("Write {}", in_two_steps(altered, altered.name(), constraint, key))
     };
-    let fix = format!(
-        "{first} `{}, validate: false`. Then, in a later migration, `validate_foreign_key {}`.",
+    let work = format!("PostgreSQL reads all of {} to validate the foreign key to {}.", altered.name(), key.table);
+    Some(altered.blocking(RiskKind::BlockingValidation, &work, fix))
+}
+
+fn in_two_steps(altered: &Altered, table: &Name, constraint: &Constraint, key: &ForeignKey) -> String {
+    let context = altered.situation.context;
+    format!(
+        "`{}, validate: false`. Then, in a later migration, `validate_foreign_key {}`.",
         ruby::add_foreign_key(table, constraint, key, context),
         ruby::key_arguments(table, key, context)
-    );
-    let work = format!("PostgreSQL reads all of {table} to validate the foreign key to {}.", key.table);
-    Some(altered.blocking(RiskKind::BlockingValidation, &work, fix))
+    )
+}
+
+/// A partitioned table allows no `NOT VALID` before PostgreSQL 18, but takes over the keys that its partitions have.
+fn fix_for_partitions(altered: &Altered, constraint: &Constraint, key: &ForeignKey) -> String {
+    let first = "Add it to each partition first, so that this statement only attaches those.";
+    // schema.rb may not show them.
+    let Some(lacking) = partition_without(altered, constraint, key) else { return first.into() };
+    let unnamed = Constraint { name: None, ..constraint.clone() };
+    format!("{first} For each, write the like of {}", in_two_steps(altered, &lacking.name, &unnamed, key))
+}
+
+/// And validated there.
+pub(super) fn is_on_every_partition(altered: &Altered, constraint: &Constraint, key: &ForeignKey) -> bool {
+    altered.table.options.partition_by.is_some()
+        && altered.situation.catalog.partitions(altered.table).next().is_some()
+        && partition_without(altered, constraint, key).is_none()
+}
+
+fn partition_without<'a>(altered: &Altered<'a>, constraint: &Constraint, key: &ForeignKey) -> Option<&'a Relation> {
+    let situation = altered.situation;
+    let is_same = |(own, its_key): (&Constraint, &ForeignKey)| {
+        !own.not_valid
+            && own.deferrable == constraint.deferrable
+            && its_key.table == situation.catalog.full_name(&key.table)
+            && (&its_key.columns, its_key.on_delete, its_key.on_update) == (&key.columns, key.on_delete, key.on_update)
+    };
+    let mut partitions = situation.catalog.partitions(altered.table);
+    partitions.find(|one| situation.table_in_use(&one.name).is_some() && !one.foreign_keys().any(is_same))
 }
 
 /// PostgreSQL skips the rows for `ADD COLUMN … REFERENCES`. Rails adds a reference's key apart, and names it.

@@ -57,7 +57,7 @@ fn fix_for_partitions(altered: &Altered, index: &Index) -> Option<String> {
 }
 
 fn has_same_index(partition: &Relation, index: &Index) -> bool {
-    partition.indexes.items().any(|own| own.columns() == index.columns() && own.unique == index.unique)
+    partition.indexes.items().any(|own| own.is_part_of(index))
 }
 
 #[cfg(test)]

@@ -6,6 +6,7 @@
 use itertools::Itertools;
 
 use super::contents::Values;
+use super::foreign_key::is_on_every_partition;
 use super::ruby::{self, IN_BATCHES};
 use super::situation::Altered;
 use super::{casts, narrowing, not_null};
@@ -112,6 +113,7 @@ fn new_constraint(altered: &Altered, constraint: &Constraint) -> Option<Finding>
         Rule::Unique(index) => unique(altered, index),
         // Rails turns SQLite's foreign keys off while it changes a table, and a check has no other form there.
         Rule::ForeignKey(_) | Rule::Check { .. } if altered.dialect() == Dialect::Sqlite => None,
+        Rule::ForeignKey(key) if is_on_every_partition(altered, constraint, key) => None,
         Rule::ForeignKey(key) => foreign_key(altered, key),
         Rule::Check { expression, .. } => new_check(altered, expression),
         Rule::Exclusion(_) => doubt(altered, "two rows that the constraint excludes"),
