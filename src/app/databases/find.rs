@@ -62,11 +62,19 @@ fn known_only_by_dump(files: &Files, configured: &[Entry], folders: &Folders) ->
     // data_migrate keeps the version of its data migrations in `data_schema.rb`, and a replica's dump is a copy.
     let is_new =
         |name: &&str| !matches!(*name, "" | "data" | "primary") && !is_replica_name(name) && !configured.contains(name);
-    let files = files.files(&folders.db);
-    let dumps = files.iter().filter(|file| !named_dumps.contains(&join(&folders.db, file)));
-    let names =
-        dumps.filter_map(|file| file.strip_suffix("_schema.rb").or_else(|| file.strip_suffix("_structure.sql")));
-    names.filter(is_new).unique().map(|name| Entry { name: name.into(), ..Entry::default() }).collect()
+    let listed = files.files(&folders.db);
+    let dumps = listed.iter().filter(|file| !named_dumps.contains(&join(&folders.db, file)));
+    let names = dumps.filter_map(|file| match file.strip_suffix("_schema.rb") {
+        Some(name) => Some(name).filter(|name| is_new(name) && !is_other_ruby(files, &join(&folders.db, file))),
+        None => file.strip_suffix("_structure.sql").filter(is_new),
+    });
+    names.unique().map(|name| Entry { name: name.into(), ..Entry::default() }).collect()
+}
+
+/// A gem may keep code of its own under a dump's name, as rails_pulse does. A file with no code is a damaged dump.
+fn is_other_ruby(files: &Files, path: &str) -> bool {
+    let is_code = |line: &str| !line.trim_start().is_empty() && !line.trim_start().starts_with('#');
+    files.read(path).is_ok_and(|text| !text.contains("ActiveRecord::Schema") && text.lines().any(is_code))
 }
 
 /// Whether a word of a name is `replica`, perhaps with a number.
@@ -156,6 +164,7 @@ mod tests {
         let files = Files::in_memory(&[
             ("config/database.yml", b"development: { a: { adapter: mysql2 }, b: { url: x, schema_dump: data/b.rb } }"),
             ("data/queue_schema.rb", b""),
+            ("data/pulse_schema.rb", b"Pulse::Schema = lambda { |connection| connection.create_table :a }"),
             ("steps/1_first.rb", b""),
         ]);
         let folders = Folders { db: "data".into(), migrations: vec!["steps".into()] };
