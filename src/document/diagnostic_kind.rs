@@ -41,6 +41,7 @@ pub(crate) enum LintRule {
     EnumMismatch,
     ForeignKeyTypeMismatch,
     HasOneWithoutUniqueIndex,
+    IgnoredRequiredColumn,
     MissingIndex,
     MissingNotNull,
     MissingPresenceValidation,

@@ -111,6 +111,10 @@ impl<'a> AppTable<'a> {
         self.rails().partition_by.as_deref().is_some_and(|key| mentions(key, column))
     }
 
+    pub(super) fn has_trigger(&self) -> bool {
+        self.connection.rails().triggers.iter().any(|trigger| trigger.table.as_deref() == Some(&self.full_name()))
+    }
+
     pub(super) fn dialect(&self) -> Dialect {
         Dialect::of_driver(self.connection.driver_name())
     }

@@ -7,6 +7,7 @@ fn usual_severity(rule: LintRule) -> Severity {
     match rule {
         LintRule::EnumMismatch
         | LintRule::ForeignKeyTypeMismatch
+        | LintRule::IgnoredRequiredColumn
         | LintRule::MissingIndex
         | LintRule::MissingPrimaryKey
         | LintRule::MissingUniqueIndex

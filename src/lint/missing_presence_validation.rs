@@ -20,7 +20,7 @@ pub(super) fn check(context: &Context) -> Vec<Diagnostic> {
             continue;
         }
         let cared_for: FxHashSet<&str> = models.iter().flat_map(|model| columns_cared_for(context, model)).collect();
-        let is_sure = !models.iter().any(|model| may_fill_in_or_check(model.rails())) && !has_trigger(table);
+        let is_sure = !models.iter().any(|model| may_fill_in_or_check(model.rails())) && !table.has_trigger();
         let open = table.columns.iter().filter(|column| {
             needs_value(table, column) && !cared_for.contains(&*column.name) && !of_gems.match_name(&column.name)
         });
@@ -57,10 +57,6 @@ fn may_fill_in_or_check(model: &rails::Model) -> bool {
         || model.default_scope
         || model.callbacks.iter().any(|callback| runs_before(&callback.on))
         || model.validations.iter().any(|validation| validation.attributes.is_empty())
-}
-
-fn has_trigger(table: &AppTable) -> bool {
-    table.connection.rails().triggers.iter().any(|trigger| trigger.table.as_deref() == Some(&table.full_name()))
 }
 
 fn report(table: &AppTable, model: &Model, column: &Column) -> Diagnostic {

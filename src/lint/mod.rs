@@ -15,6 +15,7 @@ mod finding;
 mod fixes;
 mod foreign_key_type_mismatch;
 mod has_one_without_unique_index;
+mod ignored_required_column;
 mod indexed_keys;
 mod indexes;
 mod missing_index;
@@ -59,6 +60,7 @@ fn check(rule: LintRule, context: &Context) -> Vec<Diagnostic> {
         LintRule::EnumMismatch => enum_mismatch::check(context),
         LintRule::ForeignKeyTypeMismatch => foreign_key_type_mismatch::check(context),
         LintRule::HasOneWithoutUniqueIndex => has_one_without_unique_index::check(context),
+        LintRule::IgnoredRequiredColumn => ignored_required_column::check(context),
         LintRule::MissingIndex => missing_index::check(context),
         LintRule::MissingNotNull => missing_not_null::check(context),
         LintRule::MissingPresenceValidation => missing_presence_validation::check(context),

@@ -51,7 +51,7 @@ fn findings(app: &App, rule: &str) -> usize {
 #[test]
 fn each_example_has_its_problem_until_it_is_fixed() {
     let (shop, examples) = (App::shop(), examples());
-    assert_eq!(examples.len(), 30);
+    assert_eq!(examples.len(), 31);
     for (rule, example) in examples {
         let already = findings(&shop, rule);
         assert!(findings(&shop_with(example, '-'), rule) > already, "the example of {rule} has no problem");

@@ -8,7 +8,8 @@ pub(super) fn check(difference: &Difference, table: &ChangedTable) -> Option<Str
     if table.ignored_columns.contains(&*column.name) {
         return None;
     }
-    Some("Running code still reads and writes it, until an earlier deploy lists it in ignored_columns.".into())
+    let first = if column.is_required() { "lets it be null and " } else { "" };
+    Some(format!("Running code still reads and writes it, until an earlier deploy {first}lists it in ignored_columns."))
 }
 
 #[cfg(test)]
@@ -36,6 +37,13 @@ mod tests {
 
         1 change, 1 breaking.
         ");
+    }
+
+    #[test]
+    fn a_required_column_must_first_allow_null() {
+        assert!(
+            breaking(&App::table("t.text :a, null: false"), &App::table("")).contains("lets it be null and lists it")
+        );
     }
 
     #[test]
