@@ -16,6 +16,7 @@ pub(in crate::diff) struct ChangedTable<'a> {
     pub base: TableRef<'a>,
     pub target: TableRef<'a>,
     pub(super) columns: Columns<'a>,
+    pub(super) has_models: bool,
     /// The columns that the running code no longer reads or writes.
     pub(super) ignored_columns: FxHashSet<&'a str>,
     /// Most changes touch no key, so these two are worked out when they are first needed.
@@ -34,6 +35,7 @@ impl<'a> ChangedTable<'a> {
             base,
             target,
             columns: Columns::new(connections.target, tables),
+            has_models: !base_models.is_empty(),
             ignored_columns: ignored_by_all(base_models),
             uniqueness: OnceCell::new(),
             colliding_columns: OnceCell::new(),

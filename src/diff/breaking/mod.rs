@@ -20,6 +20,7 @@ mod removed_primary_key;
 mod removed_table;
 mod removed_view_column;
 mod required_column;
+mod reserved_name;
 
 pub(super) use changed_database::ChangedDatabase;
 pub(super) use changed_table::ChangedTable;
@@ -35,6 +36,7 @@ const OBJECT_RULES: &[ObjectRule] = &[removed_table::check, removed_view_column:
 const TABLE_RULES: &[TableRule] = &[
     removed_column::check,
     required_column::check,
+    reserved_name::check,
     changed_type::check,
     colliding_values::check,
     generated_column::check,
