@@ -18,7 +18,7 @@ pub(crate) struct Use {
 pub(crate) struct Found {
     /// The files with a certain use first.
     pub uses: Vec<Use>,
-    /// One of them is a query that surely names it.
+    /// One of them surely names it, in a query or where one can take it.
     pub is_in_query: bool,
     /// Lines that hold the name, which there belongs to something else.
     pub ruled_out: usize,

@@ -20,7 +20,7 @@ const FEW_TABLES: usize = 3;
 /// Of several on one line, the first here counts.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Verdict {
-    /// Certain, and the name goes to the database.
+    /// Certain, and the name can go to the database.
     InQuery,
     Certain,
     Likely,
@@ -186,6 +186,9 @@ impl<'a> Judge<'a> {
         match verdict {
             None if !meaning.is_own => Some(Verdict::RuledOut),
             Some(Verdict::Certain) if meaning.is_own && mention.role.is_in_query() => Some(Verdict::InQuery),
+            None | Some(Verdict::Likely) if is_unique && mention.role.is_in_query() => Some(Verdict::InQuery),
+            // Such as a list of columns in a constant.
+            None if is_unique && mention.role == Role::Word => Some(Verdict::InQuery),
             None | Some(Verdict::Likely) if is_unique && !matches!(mention.role, Role::Defines(_)) => {
                 Some(Verdict::Certain)
             }
@@ -206,6 +209,7 @@ impl<'a> Judge<'a> {
         let has = |defined| is_declared || is_delegated || self.own_methods.contains(&(&*mention.name, defined));
         match mention.role {
             Role::Sql => false,
+            Role::ArelColumn => is_aliased,
             Role::Defines(Defined::Reader | Defined::Writer) => true,
             Role::Claims { claim: Claim::Assignment, .. } => has(Defined::Writer),
             Role::Claims { claim, .. } if claim.is_of_column() => is_aliased,

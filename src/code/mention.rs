@@ -42,6 +42,8 @@ pub(super) enum Role {
     Word,
     /// A word of SQL.
     Sql,
+    /// What an Arel table is asked for.
+    ArelColumn,
     /// A word of other text.
     Prose,
     /// A class that is a model.
@@ -126,7 +128,8 @@ impl Claim {
 
 impl Role {
     pub(super) fn is_in_query(self) -> bool {
-        matches!(self, Self::Sql) || matches!(self, Self::Claims { claim, .. } if claim.is_of_column())
+        matches!(self, Self::Sql | Self::ArelColumn)
+            || matches!(self, Self::Claims { claim, .. } if claim.is_of_column())
     }
 
     /// Of a method that is called on a `receiver`.

@@ -81,6 +81,18 @@ fn an_ignored_column_breaks_only_while_a_query_names_it() {
     };
     assert_eq!(dropped_under("{ name: nil }"), 0);
     assert_eq!(dropped_under("User.where(name: 1)"), 1);
+    assert_eq!(dropped_under("User.where(User.arel_table[:name].eq(1))"), 1);
+}
+
+#[test]
+fn a_name_that_only_the_ignored_column_has_may_reach_a_query_from_anywhere() {
+    let dropped_under = |ruby| {
+        let app = blog().with(USER, &user("self.ignored_columns += %w[born_on]")).with(JOB, ruby);
+        migrating(app, "remove_column :users, :born_on").run("diff --fail-on breaking").status
+    };
+    assert_eq!(dropped_under("params.require(:user).permit(:born_on)\nputs 'We dropped born_on.'"), 0);
+    assert_eq!(dropped_under("COLUMNS = %i[id born_on]"), 1);
+    assert_eq!(dropped_under("def run(rows) = rows.where(born_on: 1)"), 1);
 }
 
 fn dropping_scraps(app: App) -> App {

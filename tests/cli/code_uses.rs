@@ -36,6 +36,25 @@ fn what_is_another_tables_a_locals_or_no_models_is_ruled_out_and_counted() {
 }
 
 #[test]
+fn the_params_of_a_mailer_may_hold_a_record() {
+    let mailer =
+        "class UserMailer\ndef welcome\n@user = params[:user]\n@user.name # LIKELY\nparams[:shop].name\nend\nend";
+    let controller = "class HomeController\ndef show\nparams[:user].permit(:name) # LIKELY\nend\nend";
+    assert_uses(
+        "users.name",
+        &[("app/mailers/user_mailer.rb", mailer), ("app/controllers/home_controller.rb", controller)],
+    );
+}
+
+#[test]
+fn a_graphql_description_is_no_use() {
+    let ruby = "class UserType\ndescription 'One who logs in'\nend";
+    let app = blog().with("app/graphql/user_type.rb", ruby);
+    app.edit("db/schema.rb", ":name, :type", ":name, :type, :description");
+    assert_eq!(app.call("rails_impact", &json!({"table": "users.description"})).get("code"), None);
+}
+
+#[test]
 fn what_an_unknown_class_method_gives_may_be_a_record() {
     let ruby = "User.latest.state # LIKELY\nUser.for(1).state? # LIKELY\nUser.all.state";
     assert_uses("users.state", &[(JOB, ruby)]);

@@ -26,6 +26,13 @@ fn key_of(pair: &Pair) -> Option<&str> {
     pair.key.as_ref()?.expr.text()
 }
 
+fn is_arel_table(expr: &Expr) -> bool {
+    match expr {
+        Expr::Name(method) => &**method == "arel_table",
+        other => other.call().is_some_and(|call| &*call.method == "arel_table"),
+    }
+}
+
 impl Method {
     fn claiming(self, claim: Claim) -> Role {
         Role::Claims { claim, by: self.name }
@@ -69,7 +76,9 @@ impl<'a> Walk<'a> {
     fn arguments_of_fields(&mut self, call: &'a Call, owners: &Owners) {
         let takes_several = matches!(&*call.method, "permit" | "slice" | "except" | "merge" | "values_at");
         for (position, argument) in call.arguments.iter().enumerate() {
-            if position == 0 || takes_several {
+            if call.receiver.as_ref().is_some_and(|table| is_arel_table(&table.expr)) && &*call.method == "[]" {
+                self.names_in(argument, &Owner::Models(owners.clone()), Role::ArelColumn);
+            } else if position == 0 || takes_several {
                 self.fields(argument, owners);
             } else {
                 self.expression(argument);

@@ -16,6 +16,10 @@ fn is_named(node: &Node, wanted: &str) -> bool {
     matches!(&node.expr, Expr::Name(name) if &**name == wanted)
 }
 
+fn is_description(call: &Call) -> bool {
+    &*call.method == "description" && !call.arguments.is_empty()
+}
+
 /// `total=`, and not `==`.
 fn is_writer(method: &str) -> bool {
     method.strip_suffix('=').is_some_and(|name| name.ends_with(is_word_char))
@@ -60,13 +64,16 @@ impl<'a> Walk<'a> {
         self.interest.wants(method, Role::Call) && elsewhere.forwards(name.trim_start_matches("::"), method)
     }
 
+    fn is_in_class_named(&self, ending: &str) -> bool {
+        self.nesting.last().is_some_and(|nest| nest.name.ends_with(ending))
+    }
+
     /// A method that is called with no receiver.
     fn mention_own(&mut self, method: &str, at: Span) {
-        let is_decorator = || self.nesting.last().is_some_and(|nest| nest.name.ends_with("Decorator"));
         let receiver = match &self.place.this {
             _ if self.is_first_pass() => return,
             Type::Unknown if self.members.result(method).is_some() => Type::Plain,
-            Type::Unknown if is_decorator() => self.place.wrapped.clone(),
+            Type::Unknown if self.is_in_class_named("Decorator") => self.place.wrapped.clone(),
             this => this.clone(),
         };
         self.mention_call(&receiver, method, at);
@@ -201,7 +208,9 @@ impl<'a> Walk<'a> {
     }
 
     fn call_on_self(&mut self, call: &'a Call, span: Span) -> Type {
-        let result = self.call_without_arguments(&call.method, span);
+        // GraphQL's `description "…"` is no attribute, since that takes no argument.
+        let is_macro = self.place.is_in_body && self.place.this == Type::Unknown && is_description(call);
+        let result = if is_macro { Type::Unknown } else { self.call_without_arguments(&call.method, span) };
         if self.place.is_in_body && self.macro_call(call, span) {
             return Type::Unknown;
         }
@@ -212,7 +221,12 @@ impl<'a> Walk<'a> {
     fn result_by_arguments(&self, call: &Call, receiver: &Type) -> Option<Type> {
         let first = &call.arguments.first()?.expr;
         match &*call.method {
-            "require" | "[]" | "fetch" if is_named(call.receiver.as_ref()?, "params") => self.parameters(first.text()?),
+            "require" | "[]" | "fetch" if is_named(call.receiver.as_ref()?, "params") => {
+                let fields = self.parameters(first.text()?)?;
+                // Those of a mailer or a service may be the records themselves.
+                let is_of_request = &*call.method == "require" || self.is_in_class_named("Controller");
+                Some(if is_of_request { fields } else { fields.as_a(Shape::Record) })
+            }
             "[]" if receiver.is(Shape::Relation) => Some(receiver.as_a(Shape::Record).guessed()),
             "first" | "last" | "take" | "sample" if receiver.is_query() => {
                 Some(Type::Of(Shape::Relation, receiver.owners()?.widened()))
