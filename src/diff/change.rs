@@ -5,7 +5,8 @@ use strum::Display;
 
 use super::field::{Field, FieldChange};
 use crate::code::Use;
-use crate::document::{RiskKind, is_default};
+use crate::document::{Both, Connection, Document, RiskKind, is_default};
+use crate::migrations::Replay;
 
 /// A kind of thing that can change, in the order in which changes are listed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Display)]
@@ -164,6 +165,20 @@ impl Object {
 }
 
 impl Change {
+    /// Its database on each side. The target's is as the added migrations leave it, if its dump does not show the change yet.
+    pub(super) fn connections<'a>(
+        &self,
+        documents: Both<&'a Document>,
+        replays: &'a [Replay],
+    ) -> Option<Both<&'a Connection>> {
+        let is_meant = |connection: &&Connection| connection.name_unless_primary() == self.database.as_deref();
+        let mut connections = documents.map(|document| document.connections.iter().find(is_meant)).present()?;
+        if self.pending {
+            connections.target = &replays.iter().find(|replay| replay.database == connections.target.name)?.foretold;
+        }
+        Some(connections)
+    }
+
     /// Before anything is said of it.
     pub(super) fn new(action: Action, object: Object, table: Option<&str>, label: &str) -> Self {
         let name = match (table, label) {

@@ -13,10 +13,10 @@ use crate::text::{count, mentions};
 /// Each goes through all of the code.
 const MOST_SEARCHES: usize = 100;
 
-const STILL_QUERIED: &str = "The models ignore it, but a query still names it.";
+const STILL_QUERIED: &str = "The models ignore it, but code still names it where a query can take it.";
 
 /// What a change takes away, under the name that it had.
-fn gone(change: &Change) -> Option<Subject<'_>> {
+pub(super) fn gone(change: &Change) -> Option<Subject<'_>> {
     let name = match change.action {
         Action::Removed => &change.name,
         Action::Renamed => change.from.as_ref()?,

@@ -37,13 +37,8 @@ pub(super) fn add_failing_inserts(report: &mut Report, code: &Code, documents: B
     }
 }
 
-/// The target's is as the added migrations leave it, if its dump does not show the change yet.
 fn tables_of<'a>(change: &Change, documents: Both<&'a Document>, replays: &'a [Replay]) -> Option<Both<&'a Table>> {
-    let is_meant = |connection: &&Connection| connection.name_unless_primary() == change.database.as_deref();
-    let mut connections = documents.map(|document| document.connections.iter().find(is_meant)).present()?;
-    if change.pending {
-        connections.target = &replays.iter().find(|replay| replay.database == connections.target.name)?.foretold;
-    }
+    let connections = change.connections(documents, replays)?;
     let table_in = |connection: &'a Connection| {
         connection.tables.iter().map(|table| &**table).find(|table| connection.name_of(table) == change.owner())
     };

@@ -14,6 +14,7 @@ mod drift;
 mod explained;
 mod field;
 mod in_code;
+mod in_functions;
 mod item;
 mod items;
 mod lost_keys;
@@ -59,6 +60,7 @@ pub(crate) fn between<'a>(base: Labelled<'a>, target: Labelled<'a>, replays: &[R
             in_code::add_failing_uses(&mut report, code, base.document);
             lost_keys::add_failing_inserts(&mut report, code, sides.map(|side| side.document), replays);
         }
+        in_functions::add_failing_functions(&mut report, sides.map(|side| side.document), replays);
         if let Some(code) = base.code {
             in_code::spare_unused_tables(&mut report, code, base.document, replays);
         }
