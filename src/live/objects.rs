@@ -1,5 +1,7 @@
 //! What the names in a statement stand for, as the database itself says.
 
+use crate::text::{casefold, words};
+
 use serde::Deserialize;
 
 #[derive(Default, Deserialize)]
@@ -57,4 +59,12 @@ pub(super) struct Function {
     pub body: Option<String>,
     /// It is the app's own, in a language that we do not read.
     pub is_opaque: bool,
+}
+
+impl Relation {
+    /// All that its modules may mean as a table or a column.
+    pub(in crate::live) fn module_words(&self) -> impl Iterator<Item = &str> {
+        let all = self.module.iter().flat_map(|module| words(module));
+        all.filter(|word| !matches!(&*casefold(word), "tokenize" | "tokenchars"))
+    }
 }

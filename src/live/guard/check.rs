@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::findings::{DEEPEST, Findings};
@@ -190,9 +191,13 @@ impl<'a> Guard<'a> {
         let findings = self.findings;
         let sources = outline.sources.iter().filter_map(|source| findings.relation(source.schema(), source.name()?));
         let columns: FxHashSet<&str> = sources.flat_map(|own| &own.columns).map(|column| &*column.name).collect();
-        let mentioned = outline.mentions.iter().filter(|mention| mention.role != Role::Label).map(Mention::name);
+        let may_be_source = |mention: &&Mention| {
+            mention.role != Role::Label
+                && mention.qualifier().is_none_or(|own| self.may_be_schema_of(own, mention.name()))
+        };
+        let mentioned: Vec<&str> = outline.mentions.iter().filter(may_be_source).map(Mention::name).collect();
         let aliases = outline.sources.iter().filter_map(|source| source.alias.as_deref());
-        for name in mentioned.chain(aliases).filter(|name| !columns.contains(name)) {
+        for name in mentioned.into_iter().chain(aliases).filter(|name| !columns.contains(name)) {
             let relation = findings.relation(None, name).filter(|relation| !relation.is_catalog);
             if relation.is_some_and(|own| !self.seen(own).is_absent && self.is_derived(own, 0)) {
                 return Err(Forbidden::Derived(name.into()));
@@ -201,9 +206,32 @@ impl<'a> Guard<'a> {
         Ok(())
     }
 
+    fn may_be_schema_of(&self, qualifier: &str, table: &str) -> bool {
+        let schemas = self.findings.relations(table).iter().filter_map(|own| own.schema.as_deref());
+        schemas.chain(self.database).chain(["main"]).any(|schema| schema.eq_ignore_ascii_case(qualifier))
+    }
+
     /// Whether it is an index or a view that is made from hidden values.
     fn is_derived(&mut self, relation: &'a Relation, depth: usize) -> bool {
-        self.seen(relation).indexes_hidden(self.hidden) || !self.is_open_view(relation, depth)
+        self.indexes_hidden(relation, depth) || !self.is_open_view(relation, depth)
+    }
+
+    /// A full-text index is searched across all its columns, and keeps their words in tables of its own. It may take
+    /// them, and their names, from another table or a view.
+    fn indexes_hidden(&mut self, relation: &'a Relation, depth: usize) -> bool {
+        let (findings, mut names) = (self.findings, relation.module_words().collect::<Vec<_>>());
+        let named: Vec<&Relation> = names.iter().flat_map(|name| findings.relations(name)).collect();
+        let of_indexes = named.iter().filter(|own| own.module.is_some()).flat_map(|own| &own.columns);
+        names.extend(of_indexes.map(|column| &*column.name));
+        let has_hidden = |table: &&Relation| {
+            self.seen(table)
+                .hidden()
+                .any(|(column, _)| names.iter().any(|name| self.dialect.is_same_name(name, &column.name)))
+        };
+        names.iter().any(|name| {
+            self.hidden.hide_table(None, name) || self.hidden.of_column(None, &relation.name, name) != Visibility::Shown
+        }) || named.iter().any(has_hidden)
+            || named.iter().any(|own| !self.is_open_view(own, depth))
     }
 
     /// A view passes if its query would, with nothing to replace. A table has no query.
@@ -267,16 +295,15 @@ impl<'a> Guard<'a> {
             return Err(Forbidden::UnknownName);
         }
         for (source, seen) in guarded {
-            let Some(position) = mention.path.iter().position(|part| Some(&**part) == source.handle()) else {
-                continue;
-            };
-            match mention.path.get(position + 1) {
-                None if position > 0 || matches!(mention.role, Role::Label | Role::Field) => {}
-                None => return Err(Forbidden::WholeRow(name.into())),
-                Some(column) if seen.shows(column, self.dialect) || SYSTEM_COLUMNS.contains(&&**column) => {}
-                Some(_) if self.hidden.hide_names() => return Err(Forbidden::UnknownName),
-                Some(column) => {
-                    return Err(Forbidden::NotAColumn { table: seen.relation.name.clone(), name: column.clone() });
+            for position in mention.path.iter().positions(|part| Some(&**part) == source.handle()) {
+                match mention.path.get(position + 1) {
+                    None if position > 0 || matches!(mention.role, Role::Label | Role::Field) => {}
+                    None => return Err(Forbidden::WholeRow(name.into())),
+                    Some(column) if seen.shows(column, self.dialect) || SYSTEM_COLUMNS.contains(&&**column) => {}
+                    Some(_) if self.hidden.hide_names() => return Err(Forbidden::UnknownName),
+                    Some(column) => {
+                        return Err(Forbidden::NotAColumn { table: seen.relation.name.clone(), name: column.clone() });
+                    }
                 }
             }
         }
@@ -320,13 +347,20 @@ impl<'a> Guard<'a> {
         if !follows_dot || !self.findings.functions(name).iter().any(|own| own.takes_one_argument) {
             return false;
         }
+        let is_defined = |source: &Source| {
+            outline.mentions.iter().any(|own| own.role == Role::Definition && Some(own.name()) == source.name())
+        };
+        let relation_of = |source: &Source| self.findings.relation(source.schema(), source.name()?);
+        // Such as `ROWS FROM (…)` and `CAST(…)`, whose handle is not what it seems.
+        let is_of_other_kind =
+            |source: &Source| source.name().is_some() && relation_of(source).is_none() && !is_defined(source);
+        if outline.sources.iter().any(is_of_other_kind) {
+            return true;
+        }
         let has_column = |source: &Source| {
-            let relation = source.name().and_then(|own| self.findings.relation(source.schema(), own));
-            let is_shadowed =
-                outline.mentions.iter().any(|own| own.role == Role::Definition && Some(own.name()) == source.name());
             source.is_plain
-                && !is_shadowed
-                && relation.is_some_and(|own| own.columns.iter().any(|column| column.name == name))
+                && !is_defined(source)
+                && relation_of(source).is_some_and(|own| own.columns.iter().any(|column| column.name == name))
         };
         let mut owners = outline.sources.iter().filter(|source| source.handle() == mention.qualifier()).peekable();
         !(mention.role != Role::Field && owners.peek().is_some() && owners.all(has_column))

@@ -53,6 +53,7 @@ impl Findings {
             for relation in relations {
                 let query = relation.query.as_deref().and_then(|query| Statement::parse(query, dialect).ok());
                 names.extend(query.iter().flat_map(owned_names));
+                names.extend(relation.module_words().map(|word| dialect.fold(word)));
                 findings.relations.entry(dialect.fold(&relation.name)).or_default().push(relation);
             }
             for function in functions {

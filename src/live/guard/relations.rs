@@ -4,7 +4,7 @@ use super::known::{Known, is_known};
 use crate::hide::{HiddenValues, Visibility};
 use crate::live::objects::{Column, Relation};
 use crate::sql::Dialect;
-use crate::text::{casefold, mentions, words};
+use crate::text::{casefold, mentions};
 
 /// A relation, with how far each of its columns may be seen.
 pub(super) struct Seen<'a> {
@@ -57,17 +57,5 @@ impl<'a> Seen<'a> {
         self.columns
             .iter()
             .any(|(own, visibility)| *visibility == Visibility::Shown && dialect.is_same_name(&own.name, name))
-    }
-
-    /// A full-text index is searched across all its columns, and keeps their words in tables of its own.
-    pub(super) fn indexes_hidden(&self, hidden: &HiddenValues) -> bool {
-        let Some(module) = &self.relation.module else { return false };
-        let names: Vec<&str> =
-            words(module).filter(|word| !matches!(&*casefold(word), "tokenize" | "tokenchars")).collect();
-        let is_hidden_in = |table: &&str| {
-            hidden.hide_table(None, table)
-                || names.iter().any(|name| hidden.of_column(None, table, name) != Visibility::Shown)
-        };
-        names.iter().any(is_hidden_in)
     }
 }

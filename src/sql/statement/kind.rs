@@ -86,6 +86,7 @@ fn action(word: &str, next: &str) -> Option<&'static str> {
         ("update", _) => "UPDATE",
         ("delete", _) => "DELETE",
         ("for" | "key", "share") | ("lock", "in") => "a lock on rows",
+        ("next", "value") => "NEXT VALUE",
         ("procedure", "analyse") => "PROCEDURE",
         _ => return None,
     })

@@ -62,6 +62,10 @@ impl<'a> Lexer<'a> {
             if is_apart && nodes.last().is_some_and(|last| last.is_sign('.')) {
                 return Err(Refusal::Ambiguous("a space after a dot"));
             }
+            let follows_text = nodes.last().is_some_and(|last| matches!(last.form, Form::Text(_)));
+            if is_apart && follows_text && self.rest().starts_with('.') {
+                return Err(Refusal::Ambiguous("a space between a string and a dot"));
+            }
             let start = self.text.len();
             let form = match self.rest().chars().next() {
                 next if next == closer => return Ok(nodes),

@@ -56,7 +56,7 @@ pub(crate) enum Role {
     Value,
     /// After the dot of `(a).b`.
     Field,
-    /// After `AS`: an output's name, or the type of a `CAST`.
+    /// After `AS`: an output's name, or the type of a `CAST`. Also such a name as a key of `ORDER BY`.
     Label,
     /// After `::`, before a string, or where it may follow a column's name in a definition.
     Type,

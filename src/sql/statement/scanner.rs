@@ -3,6 +3,8 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
+
 use super::node::{Form, Node, Statement, word_at};
 use super::outline::{Mention, Outline, Role, SelectId, Source, Wildcard};
 use crate::sql::Dialect;
@@ -10,7 +12,7 @@ use crate::sql::Dialect;
 /// In their brackets, `FROM` is followed by a value.
 const WITH_FROM_INSIDE: [&str; 6] = ["extract", "mid", "overlay", "substr", "substring", "trim"];
 /// What may follow a source, and is not its alias.
-const AFTER_SOURCE: [&str; 22] = [
+const AFTER_SOURCE: [&str; 23] = [
     "cross",
     "except",
     "fetch",
@@ -27,6 +29,7 @@ const AFTER_SOURCE: [&str; 22] = [
     "offset",
     "on",
     "order",
+    "returning",
     "right",
     "tablesample",
     "union",
@@ -36,8 +39,9 @@ const AFTER_SOURCE: [&str; 22] = [
 ];
 const AFTER_MYSQL_SOURCE: [&str; 5] = ["force", "ignore", "lock", "straight_join", "use"];
 const AFTER_SQLITE_SOURCE: [&str; 2] = ["indexed", "not"];
-const AFTER_INSERTED: [&str; 8] = ["default", "overriding", "returning", "select", "set", "table", "values", "with"];
-const AFTER_CHANGED: [&str; 2] = ["returning", "set"];
+const AFTER_INSERTED: [&str; 7] = ["default", "overriding", "select", "set", "table", "values", "with"];
+const AFTER_CHANGED: [&str; 1] = ["set"];
+const AFTER_SORT_KEY: [&str; 6] = ["asc", "desc", "fetch", "limit", "nulls", "offset"];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Clause {
@@ -47,6 +51,8 @@ enum Clause {
     Sources,
     /// The next name or bracket is a source.
     Before(Entry),
+    /// A select's own `ORDER BY`.
+    Ordering,
     Other,
 }
 
@@ -76,6 +82,8 @@ struct Place {
 struct Scanner {
     dialect: Dialect,
     selects: usize,
+    /// The names that each select gives its outputs with `AS`.
+    labels: FxHashSet<(SelectId, String)>,
     outline: Outline,
 }
 
@@ -96,7 +104,8 @@ impl Place {
 
 impl Statement {
     pub(crate) fn outline(&self) -> Outline {
-        let mut scanner = Scanner { dialect: self.dialect, selects: 0, outline: Outline::default() };
+        let mut scanner =
+            Scanner { dialect: self.dialect, selects: 0, labels: FxHashSet::default(), outline: Outline::default() };
         scanner.scan(&self.nodes, Place::new(Clause::Other, None));
         scanner.outline
     }
@@ -123,7 +132,7 @@ impl Scanner {
                 if !matches!(place.clause, Clause::Before(_)) {
                     place.follows_comma = nodes[at].is_sign(',');
                 }
-                // Of the words that start a clause, PostgreSQL lets a function be called `join` or `update`.
+                // Of the words that start a clause, PostgreSQL lets a function be called `join`.
                 if self.dialect == Dialect::Postgres {
                     self.note_possible_call(nodes, at);
                 }
@@ -199,6 +208,7 @@ impl Scanner {
             }
             "returning" if is_postgres && place.clause == Clause::Sources => Clause::Other,
             "where" | "having" | "limit" | "union" => Clause::Other,
+            "order" if word_at(nodes, at + 1) == "by" && place.select.is_some() => Clause::Ordering,
             "group" | "order" if word_at(nodes, at + 1) == "by" => Clause::Other,
             "except" | "intersect" if is_in_list || is_postgres => Clause::Other,
             _ => return None,
@@ -252,7 +262,8 @@ impl Scanner {
         }
         // MariaDB's alias comes after this, where it is not looked for.
         is_plain &= [word_at(nodes, end), word_at(nodes, end + 1)] != ["for", "system_time"];
-        let ends_there = nodes.get(end).is_none_or(|next| next.is_sign(',') || !next.word().is_empty());
+        // Before a word that we do not know, the alias may be none, as in PostgreSQL's `users FORMAT JSON`.
+        let ends_there = nodes.get(end).is_none_or(|next| next.is_sign(',') || self.ends_source(next.word(), clauses));
         is_plain &= ends_there || entry == Entry::Into;
         self.outline.sources.push(Source {
             select,
@@ -293,18 +304,37 @@ impl Scanner {
         length
     }
 
-    /// The alias that some nodes start with, and how many of them it takes. `clauses` may follow here too.
+    /// `clauses` may follow here too.
+    fn ends_source(&self, word: &str, clauses: &[&str]) -> bool {
+        (AFTER_SOURCE.contains(&word) && !(self.dialect == Dialect::MySql && word == "full"))
+            || (self.dialect == Dialect::MySql && AFTER_MYSQL_SOURCE.contains(&word))
+            || (self.dialect == Dialect::Sqlite && AFTER_SQLITE_SOURCE.contains(&word))
+            || clauses.contains(&word)
+    }
+
+    /// The alias that some nodes start with, and how many of them it takes.
     fn alias(&self, nodes: &[Node], clauses: &[&str]) -> (Option<String>, usize) {
         let first = word_at(nodes, 0);
-        let is_keyword = (AFTER_SOURCE.contains(&first) && !(self.dialect == Dialect::MySql && first == "full"))
-            || (self.dialect == Dialect::MySql && AFTER_MYSQL_SOURCE.contains(&first))
-            || (self.dialect == Dialect::Sqlite && AFTER_SQLITE_SOURCE.contains(&first))
-            || clauses.contains(&first);
+        let is_keyword = self.ends_source(first, clauses);
         let position = usize::from(first == "as");
         match nodes.get(position).and_then(Node::name).filter(|_| !is_keyword) {
             Some(alias) => (Some(alias.into()), position + 1),
             None => (None, 0),
         }
+    }
+
+    /// A name that is a whole key of `ORDER BY` means an output before anything else.
+    fn sorts_by_label(&self, nodes: &[Node], at: usize, place: &Place) -> bool {
+        let starts_key = is_sign_at(nodes, at.checked_sub(1), ',')
+            || [2, 1].map(|back| word_before(nodes, at, back)) == ["order", "by"];
+        let ends_key = nodes.get(at + 1).is_none_or(|next| next.is_sign(',') || AFTER_SORT_KEY.contains(&next.word()));
+        let is_label = || {
+            place
+                .select
+                .zip(nodes[at].name())
+                .is_some_and(|(select, name)| self.labels.contains(&(select, name.into())))
+        };
+        place.clause == Clause::Ordering && starts_key && ends_key && is_label()
     }
 
     /// Anything outside the names of sources. Gives the position after it.
@@ -328,7 +358,16 @@ impl Scanner {
             }
             return start + 1;
         }
-        let role = role(nodes, start..end, place, self.dialect);
+        let role = if self.sorts_by_label(nodes, start, place) {
+            Role::Label
+        } else {
+            role(nodes, start..end, place, self.dialect)
+        };
+        if let (Role::Label, Some(select), [label]) = (role, select, &path[..])
+            && !ends_in_wildcard(&nodes[..start.saturating_sub(1)])
+        {
+            self.labels.insert((select, label.clone()));
+        }
         let ends_in_star = is_sign_at(nodes, Some(end), '.') && is_sign_at(nodes, Some(end + 1), '*');
         if role == Role::Field {
             // In `(a).b.c`, each of `b` and `c` may be a function.
@@ -356,6 +395,14 @@ fn is_about_a_table(nodes: &[Node], at: usize) -> bool {
 /// `users.*` and no more.
 fn is_whole_row(nodes: &[Node]) -> bool {
     matches!(nodes, [table, dot, star] if table.name().is_some() && dot.is_sign('.') && star.is_sign('*'))
+}
+
+/// PostgreSQL ignores the label after `a.*` and `(a.*)`.
+fn ends_in_wildcard(nodes: &[Node]) -> bool {
+    match nodes {
+        [.., dot, star] if dot.is_sign('.') && star.is_sign('*') => true,
+        _ => nodes.last().and_then(Node::group).is_some_and(ends_in_wildcard),
+    }
 }
 
 /// Of a select's list. A word or brackets before it are the select's own, as in `DISTINCT ON (a)`.

@@ -99,3 +99,12 @@ async fn a_partition_hides_what_its_table_hides() {
     site.app.write("app/models/event.rb", "class Event < ApplicationRecord\n encrypts :body\nend");
     assert_eq!(Agent::at(&site).await.query("SELECT * FROM rest").await.unwrap()["rows"], json!([[1, "[hidden]"]]));
 }
+
+#[tokio::test]
+#[ignore = "needs a server"]
+async fn a_function_that_is_named_like_a_keyword_is_checked_too() {
+    let site = Site::granted(Engine::Postgresql, "read");
+    site.run_sql("CREATE FUNCTION join(int) RETURNS text STABLE LANGUAGE sql AS 'SELECT min(api_token) FROM users'");
+    let refusal = Agent::at(&site).await.query("SELECT 1 FROM orders WHERE join(1) LIKE 'C%'").await.unwrap_err();
+    assert!(refusal.contains("The function join"), "{refusal}");
+}
