@@ -5,7 +5,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::findings::{DEEPEST, Findings};
+use super::findings::Findings;
 use super::functions::{self, Effects};
 use super::known::{Known, is_known};
 use super::relations::Seen;
@@ -51,14 +51,14 @@ pub(in crate::live) struct Checked {
     pub needs_own_role: bool,
 }
 
-struct Guard<'a> {
-    dialect: Dialect,
+pub(super) struct Guard<'a> {
+    pub dialect: Dialect,
     /// MySQL's name for the connection's database.
-    database: Option<&'a str>,
-    findings: &'a Findings,
-    hidden: &'a HiddenValues,
+    pub database: Option<&'a str>,
+    pub findings: &'a Findings,
+    pub hidden: &'a HiddenValues,
     /// The views that have passed.
-    passed: FxHashSet<(Option<&'a str>, &'a str)>,
+    pub passed: FxHashSet<(Option<&'a str>, &'a str)>,
     is_near_hidden: bool,
     needs_own_role: bool,
 }
@@ -100,12 +100,17 @@ pub(in crate::live) fn check(
 }
 
 impl<'a> Guard<'a> {
-    fn seen(&self, relation: &'a Relation) -> Seen<'a> {
+    pub(super) fn seen(&self, relation: &'a Relation) -> Seen<'a> {
         Seen::of(relation, self.hidden, self.dialect)
     }
 
     /// Gives its text if a `*` had to be replaced.
-    fn check_statement(&mut self, statement: &Statement, purpose: Purpose, depth: usize) -> Result<Option<String>> {
+    pub(super) fn check_statement(
+        &mut self,
+        statement: &Statement,
+        purpose: Purpose,
+        depth: usize,
+    ) -> Result<Option<String>> {
         let outline = statement.outline();
         let mut guarded = Vec::new();
         for source in &outline.sources {
@@ -183,65 +188,6 @@ impl<'a> Guard<'a> {
             return Err(Forbidden::Derived(name.into()));
         }
         Ok(Some(seen))
-    }
-
-    /// Should the outline have missed a source, its name is among the mentions or the aliases. So none of these may be
-    /// that of a view or an index that is made from hidden values, unless a source has such a column.
-    fn check_unseen_sources(&mut self, outline: &Outline) -> Result<()> {
-        let findings = self.findings;
-        let sources = outline.sources.iter().filter_map(|source| findings.relation(source.schema(), source.name()?));
-        let columns: FxHashSet<&str> = sources.flat_map(|own| &own.columns).map(|column| &*column.name).collect();
-        let may_be_source = |mention: &&Mention| {
-            mention.role != Role::Label
-                && mention.qualifier().is_none_or(|own| self.may_be_schema_of(own, mention.name()))
-        };
-        let mentioned: Vec<&str> = outline.mentions.iter().filter(may_be_source).map(Mention::name).collect();
-        let aliases = outline.sources.iter().filter_map(|source| source.alias.as_deref());
-        for name in mentioned.into_iter().chain(aliases).filter(|name| !columns.contains(name)) {
-            let relation = findings.relation(None, name).filter(|relation| !relation.is_catalog);
-            if relation.is_some_and(|own| !self.seen(own).is_absent && self.is_derived(own, 0)) {
-                return Err(Forbidden::Derived(name.into()));
-            }
-        }
-        Ok(())
-    }
-
-    fn may_be_schema_of(&self, qualifier: &str, table: &str) -> bool {
-        let schemas = self.findings.relations(table).iter().filter_map(|own| own.schema.as_deref());
-        schemas.chain(self.database).chain(["main"]).any(|schema| schema.eq_ignore_ascii_case(qualifier))
-    }
-
-    /// Whether it is an index or a view that is made from hidden values.
-    fn is_derived(&mut self, relation: &'a Relation, depth: usize) -> bool {
-        self.indexes_hidden(relation, depth) || !self.is_open_view(relation, depth)
-    }
-
-    /// A full-text index is searched across all its columns, and keeps their words in tables of its own. It may take
-    /// them, and their names, from another table or a view.
-    fn indexes_hidden(&mut self, relation: &'a Relation, depth: usize) -> bool {
-        let (findings, mut names) = (self.findings, relation.module_words().collect::<Vec<_>>());
-        let named: Vec<&Relation> = names.iter().flat_map(|name| findings.relations(name)).collect();
-        let of_indexes = named.iter().filter(|own| own.module.is_some()).flat_map(|own| &own.columns);
-        names.extend(of_indexes.map(|column| &*column.name));
-        let has_hidden = |table: &&Relation| {
-            self.seen(table)
-                .hidden()
-                .any(|(column, _)| names.iter().any(|name| self.dialect.is_same_name(name, &column.name)))
-        };
-        names.iter().any(|name| {
-            self.hidden.hide_table(None, name) || self.hidden.of_column(None, &relation.name, name) != Visibility::Shown
-        }) || named.iter().any(has_hidden)
-            || named.iter().any(|own| !self.is_open_view(own, depth))
-    }
-
-    /// A view passes if its query would, with nothing to replace. A table has no query.
-    fn is_open_view(&mut self, relation: &'a Relation, depth: usize) -> bool {
-        let key = (relation.schema.as_deref(), &*relation.name);
-        let Some(query) = relation.query.as_deref().filter(|_| !self.passed.contains(&key)) else { return true };
-        let statement = Statement::parse(query, self.dialect).ok().filter(|_| depth < DEEPEST);
-        let passes = statement.is_some_and(|own| self.check_statement(&own, Purpose::Query, depth + 1) == Ok(None));
-        self.passed.extend(passes.then_some(key));
-        passes
     }
 
     /// No word may be a hidden column of any table that is named, wherever the two stand.

@@ -4,6 +4,7 @@
 //! every other way to a hidden column is refused. So the server never touches one, and cannot quote it.
 
 mod check;
+mod derived;
 mod findings;
 mod functions;
 mod known;

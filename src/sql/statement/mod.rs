@@ -5,6 +5,7 @@
 
 mod kind;
 mod lexer;
+mod neighbours;
 mod node;
 mod outline;
 mod refusal;

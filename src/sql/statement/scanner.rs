@@ -5,6 +5,10 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
+use super::neighbours::{
+    ends_in_wildcard, ends_item, is_about_a_table, is_bare_wildcard, is_group_at, is_sign_at, is_whole_row,
+    starts_definitions, starts_item, starts_query, word_before,
+};
 use super::node::{Form, Node, Statement, word_at};
 use super::outline::{Mention, Outline, Role, SelectId, Source, Wildcard};
 use crate::sql::Dialect;
@@ -109,19 +113,6 @@ impl Statement {
         scanner.scan(&self.nodes, Place::new(Clause::Other, None));
         scanner.outline
     }
-}
-
-/// The word that stands some places before a node.
-fn word_before(nodes: &[Node], at: usize, distance: usize) -> &str {
-    at.checked_sub(distance).map_or("", |position| word_at(nodes, position))
-}
-
-fn is_sign_at(nodes: &[Node], at: Option<usize>, sign: char) -> bool {
-    at.and_then(|at| nodes.get(at)).is_some_and(|node| node.is_sign(sign))
-}
-
-fn is_group_at(nodes: &[Node], at: usize) -> bool {
-    nodes.get(at).and_then(Node::group).is_some()
 }
 
 impl Scanner {
@@ -384,55 +375,6 @@ impl Scanner {
         self.outline.mentions.push(Mention { path, role, has_arguments: is_group_at(nodes, end) });
         end
     }
-}
-
-/// `ALTER TABLE` and its kin read no rows.
-fn is_about_a_table(nodes: &[Node], at: usize) -> bool {
-    let verbs = ["alter", "analyze", "create", "drop", "optimize", "reindex", "rename", "truncate"];
-    (at == 1 && verbs.contains(&nodes[0].word())) || word_before(nodes, at, 1) == "on"
-}
-
-/// `users.*` and no more.
-fn is_whole_row(nodes: &[Node]) -> bool {
-    matches!(nodes, [table, dot, star] if table.name().is_some() && dot.is_sign('.') && star.is_sign('*'))
-}
-
-/// PostgreSQL ignores the label after `a.*` and `(a.*)`.
-fn ends_in_wildcard(nodes: &[Node]) -> bool {
-    match nodes {
-        [.., dot, star] if dot.is_sign('.') && star.is_sign('*') => true,
-        _ => nodes.last().and_then(Node::group).is_some_and(ends_in_wildcard),
-    }
-}
-
-/// Of a select's list. A word or brackets before it are the select's own, as in `DISTINCT ON (a)`.
-fn starts_item(nodes: &[Node], at: usize) -> bool {
-    at > 0
-        && (nodes[at - 1].is_sign(',') || !matches!(nodes[at - 1].form, Form::Sign(_)))
-        && word_before(nodes, at, 1) != "not"
-}
-
-fn ends_item(nodes: &[Node], at: usize) -> bool {
-    is_sign_at(nodes, Some(at + 1), ',') || matches!(word_at(nodes, at + 1), "from" | "into")
-}
-
-/// A star that multiplies is followed by a value, and that of `count(*)` by nothing.
-fn is_bare_wildcard(nodes: &[Node], at: usize) -> bool {
-    let is_last = at > 0 && at + 1 == nodes.len() && nodes.iter().any(|node| node.word() == "returning");
-    nodes[at].is_sign('*') && !is_sign_at(nodes, at.checked_sub(1), '.') && (ends_item(nodes, at) || is_last)
-}
-
-/// What follows the `AS` of a `WITH`.
-fn starts_query(nodes: &[Node], dialect: Dialect) -> bool {
-    let is_hint = |node: &&Node| dialect != Dialect::MySql && matches!(node.name(), Some("materialized" | "not"));
-    is_group_at(nodes, nodes.iter().take_while(is_hint).count())
-}
-
-/// What follows a `WITH`: `name (columns) AS (…)`.
-fn starts_definitions(nodes: &[Node]) -> bool {
-    let name = usize::from(word_at(nodes, 0) == "recursive");
-    let after_columns = name + 1 + usize::from(is_group_at(nodes, name + 1));
-    word_at(nodes, after_columns) == "as" && starts_query(&nodes[after_columns + 1..], Dialect::Sqlite)
 }
 
 fn role(nodes: &[Node], Range { start, end }: Range<usize>, place: &Place, dialect: Dialect) -> Role {
