@@ -80,6 +80,10 @@ impl Scene<'_> {
                 self.change(table, change)?;
                 self.check_algorithm(table, *algorithm)?;
             }
+            // Rails' own removal copies the table, and so is always `if_needed`. SQLite's SQL never is.
+            if let (Change::DropColumn { name, .. }, false, true) = (change, *if_needed, self.is_on(Dialect::Sqlite)) {
+                self.check_is_not_indexed(table, name)?;
+            }
         }
         Ok(())
     }

@@ -120,6 +120,13 @@ impl Scene<'_> {
         self.fails_if(by.map(|by| Failure::Needed { what: Needed::Column(Place::of(table, name)), by }))
     }
 
+    /// SQLite's `DROP COLUMN` takes no index along.
+    pub(super) fn check_is_not_indexed(self, table: &Relation, name: &String) -> Verdict {
+        let index = table.indexes.items().find(|index| index.columns().contains(name));
+        let by = index.and_then(|own| Some(Dependent::Index { table: table.name.clone(), name: own.name.clone()? }));
+        self.fails_if(by.map(|by| Failure::Needed { what: Needed::Column(Place::of(table, name)), by }))
+    }
+
     fn generated_from(self, table: &Relation, name: &str) -> Option<Dependent> {
         let uses_it = |column: &&Column| {
             column
