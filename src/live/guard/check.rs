@@ -5,7 +5,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::findings::Findings;
+use super::findings::{Findings, element_type};
 use super::functions::{self, Effects};
 use super::known::{Known, is_known};
 use super::relations::Seen;
@@ -234,8 +234,8 @@ impl<'a> Guard<'a> {
             return Ok(());
         }
         let is_type_of_hidden = |name: &str| {
-            !self.hidden.may_show(name)
-                || self.findings.relations(name).iter().any(|own| self.seen(own).has_absent_names())
+            let mut relations = [name, element_type(name)].into_iter().flat_map(|own| self.findings.relations(own));
+            !self.hidden.may_show(name) || relations.any(|own| self.seen(own).has_absent_names())
         };
         if matches!(mention.role, Role::Type | Role::Label) && self.hidden.hide_names() && is_type_of_hidden(name) {
             return Err(Forbidden::UnknownName);
@@ -298,8 +298,9 @@ impl<'a> Guard<'a> {
         };
         let relation_of = |source: &Source| self.findings.relation(source.schema(), source.name()?);
         // Such as `ROWS FROM (…)` and `CAST(…)`, whose handle is not what it seems.
-        let is_of_other_kind =
-            |source: &Source| source.name().is_some() && relation_of(source).is_none() && !is_defined(source);
+        let is_of_other_kind = |source: &Source| {
+            source.name().is_some() && (!source.is_plain || (relation_of(source).is_none() && !is_defined(source)))
+        };
         if outline.sources.iter().any(is_of_other_kind) {
             return true;
         }

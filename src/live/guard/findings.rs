@@ -29,10 +29,16 @@ pub(super) fn names_in_body(body: &str) -> impl Iterator<Item = String> {
         .unique()
 }
 
+/// PostgreSQL's `_users` is an array of the rows of `users`.
+pub(super) fn element_type(name: &str) -> &str {
+    name.trim_start_matches('_')
+}
+
 fn owned_names(statement: &Statement) -> Vec<String> {
     let outline = statement.outline();
     let of_sources = outline.sources.iter().flat_map(|source| &source.path).map(String::as_str);
-    statement.names().into_iter().chain(of_sources).map(|name| statement.dialect.fold(name)).collect()
+    let of_arrays = outline.mentions.iter().map(|mention| element_type(mention.name()));
+    statement.names().into_iter().chain(of_sources).chain(of_arrays).map(|name| statement.dialect.fold(name)).collect()
 }
 
 impl Findings {

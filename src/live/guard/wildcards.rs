@@ -47,7 +47,9 @@ fn replacement(
     let seen_of = |source: &Source| guarded.iter().find(|(own, _)| std::ptr::eq(*own, source)).map(|(_, seen)| seen);
     // Which of two sources a name means is for the server to say, so `name.*` stays only if neither is guarded.
     let may_be_guarded = |name: &str| {
-        let mut handles = guarded.iter().flat_map(|(own, _)| own.handle().into_iter().chain(own.next_word.as_deref()));
+        let mut handles = guarded
+            .iter()
+            .flat_map(|(own, _)| own.handle().into_iter().chain(own.next_words.iter().map(String::as_str)));
         handles.any(|own| dialect.is_same_name(own, name))
     };
     let stays_doubtful = qualifier.is_some_and(|name| may_be_guarded(name));
@@ -59,11 +61,7 @@ fn replacement(
         return if guarded.is_empty() || is_of_open_source { Ok(None) } else { Err(Forbidden::Wildcard) };
     }
     if covered.iter().all(|source| seen_of(source).is_none()) {
-        return if stays_doubtful && !is_subquery_for_table(&covered, guarded) {
-            Err(Forbidden::Wildcard)
-        } else {
-            Ok(None)
-        };
+        return if stays_doubtful { Err(Forbidden::Wildcard) } else { Ok(None) };
     }
     // `USING` makes one column of two.
     if covered.len() > 1 && statement.joins_with_using() {
@@ -79,14 +77,6 @@ fn replacement(
         }
     };
     Ok(Some(covered.iter().map(columns_of).flatten_ok().collect::<Result<Vec<_>, _>>()?.join(", ")))
-}
-
-/// As Active Record's `from(subquery, :users)` writes it. A table's name is no keyword, so it is surely the alias.
-fn is_subquery_for_table(covered: &[&Source], guarded: &Guarded) -> bool {
-    let [subquery] = covered else { return false };
-    subquery.path.is_empty()
-        && guarded.iter().any(|(own, _)| own.name() == subquery.alias.as_deref())
-        && guarded.iter().all(|(own, _)| own.select != subquery.select)
 }
 
 fn columns(handle: &str, seen: &Seen, dialect: Dialect) -> Vec<String> {

@@ -20,8 +20,8 @@ pub(crate) struct Source {
     /// With its schema, if that is written. Empty for a subquery.
     pub path: Vec<String>,
     pub alias: Option<String>,
-    /// Without an alias, the keyword that follows it. Some server may take that for one.
-    pub next_word: Option<String>,
+    /// The keywords that follow it, or its brackets, in place of an alias. Some server may take them for one.
+    pub next_words: Vec<String>,
     /// Where its alias, or else its own name, stands in the text.
     pub written_handle: Range<usize>,
     /// Then a clause that was not seen to end may have made a source of a value.
@@ -58,7 +58,7 @@ pub(crate) enum Role {
     Field,
     /// After `AS`: an output's name, or the type of a `CAST`. Also such a name as a key of `ORDER BY`.
     Label,
-    /// After `::`, before a string, or where it may follow a column's name in a definition.
+    /// After `::` or the `RETURNING` of SQL/JSON, before a string, or where it may follow a column's name in a definition.
     Type,
     /// The name of a `WITH`.
     Definition,

@@ -73,6 +73,8 @@ enum Entry {
 struct Place {
     clause: Clause,
     select: Option<SelectId>,
+    /// The select's own list is within these brackets, and not only a source of it.
+    has_list: bool,
     /// It is in an `UPDATE` or an `INSERT`.
     has_target: bool,
     /// These are the arguments of a function such as `EXTRACT`.
@@ -93,7 +95,15 @@ struct Scanner {
 
 impl Place {
     fn new(clause: Clause, select: Option<SelectId>) -> Self {
-        Self { clause, select, has_target: false, takes_from: false, may_define_columns: false, follows_comma: false }
+        Self {
+            clause,
+            select,
+            has_list: false,
+            has_target: false,
+            takes_from: false,
+            may_define_columns: false,
+            follows_comma: false,
+        }
     }
 
     /// For the brackets at a position, which hold no source.
@@ -162,7 +172,7 @@ impl Scanner {
             "lateral" if is_before_source => place.clause,
             "only" if is_before_source && is_postgres => place.clause,
             "select" if !is_in_list => {
-                (place.select, place.has_target) = (Some(self.new_select()), false);
+                (place.select, place.has_list, place.has_target) = (Some(self.new_select()), true, false);
                 Clause::List
             }
             "from" if before == "distinct" && matches!(word_before(nodes, at, 2), "is" | "not") => return None,
@@ -199,7 +209,7 @@ impl Scanner {
             }
             "returning" if is_postgres && place.clause == Clause::Sources => Clause::Other,
             "where" | "having" | "limit" | "union" => Clause::Other,
-            "order" if word_at(nodes, at + 1) == "by" && place.select.is_some() => Clause::Ordering,
+            "order" if word_at(nodes, at + 1) == "by" && place.has_list => Clause::Ordering,
             "group" | "order" if word_at(nodes, at + 1) == "by" => Clause::Other,
             "except" | "intersect" if is_in_list || is_postgres => Clause::Other,
             _ => return None,
@@ -253,13 +263,11 @@ impl Scanner {
         }
         // MariaDB's alias comes after this, where it is not looked for.
         is_plain &= [word_at(nodes, end), word_at(nodes, end + 1)] != ["for", "system_time"];
-        // Before a word that we do not know, the alias may be none, as in PostgreSQL's `users FORMAT JSON`.
-        let ends_there = nodes.get(end).is_none_or(|next| next.is_sign(',') || self.ends_source(next.word(), clauses));
-        is_plain &= ends_there || entry == Entry::Into;
+        is_plain &= self.ends_before(nodes.get(end), clauses) || entry == Entry::Into;
         self.outline.sources.push(Source {
             select,
             path,
-            next_word: Some(word_at(nodes, end).into()).filter(|_| alias.is_none()),
+            next_words: alias.is_none().then(|| word_at(nodes, end).into()).into_iter().collect(),
             alias,
             written_handle,
             is_plain,
@@ -274,9 +282,11 @@ impl Scanner {
         let (known, follows_comma) = (self.outline.sources.len(), within.follows_comma);
         self.scan(inside, within);
         let (alias, length) = self.alias(after, &[]);
+        let ends_there = self.ends_before(after.first(), &[]);
         let written_handle = after[..length].last().map_or(0..0, |own| own.span.clone());
         let mut joined = self.outline.sources[known..].iter_mut().filter(|source| source.select == select).peekable();
-        if alias.is_none() && joined.peek().is_some() {
+        if alias.is_none() && joined.peek().is_some() && ends_there {
+            joined.for_each(|source| source.next_words.push(word_at(after, 0).into()));
             return length;
         }
         for source in joined {
@@ -285,7 +295,7 @@ impl Scanner {
         self.outline.sources.push(Source {
             select,
             path: Vec::new(),
-            next_word: None,
+            next_words: Vec::new(),
             alias,
             written_handle,
             is_plain: false,
@@ -293,6 +303,11 @@ impl Scanner {
             follows_comma,
         });
         length
+    }
+
+    /// Before a word that we do not know, the alias may be none, as in PostgreSQL's `users FORMAT JSON`.
+    fn ends_before(&self, next: Option<&Node>, clauses: &[&str]) -> bool {
+        next.is_none_or(|next| next.is_sign(',') || self.ends_source(next.word(), clauses))
     }
 
     /// `clauses` may follow here too.
@@ -389,7 +404,8 @@ fn role(nodes: &[Node], Range { start, end }: Range<usize>, place: &Place, diale
         Role::Label
     } else if word_at(nodes, after_columns) == "as" && starts_query(&nodes[after_columns + 1..], dialect) {
         Role::Definition
-    } else if (follows(':') && is_sign_at(nodes, start.checked_sub(2), ':'))
+    } else if (dialect == Dialect::Postgres && word_before(nodes, start, 1) == "returning" && !place.has_target)
+        || (follows(':') && is_sign_at(nodes, start.checked_sub(2), ':'))
         || nodes.get(end).is_some_and(|next| matches!(next.form, Form::Text(_)))
         || (follows_name && place.may_define_columns && place.select.is_none())
     {

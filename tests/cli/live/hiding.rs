@@ -61,6 +61,8 @@ async fn what_hide_names_answers_as_if_it_did_not_exist(engine: Engine) {
             "SELECT (NULL::orders).*",
             "SELECT (ARRAY[16384]::_regclass)::text",
             "SELECT (16384::oid).regtype",
+            "SELECT to_json('{}'::_orders)",
+            "SELECT to_json(JSON_QUERY('{}', '$' RETURNING audit))",
             "SELECT to_json(x) FROM json_to_record('{\"a\":{}}') x (a audit)",
             "SELECT * FROM ROWS FROM (json_to_record('{\"a\":{}}') AS (a orders))",
             "SELECT * FROM json_populate_record(CAST(NULL AS public.audit), '{}')",
