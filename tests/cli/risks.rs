@@ -71,6 +71,8 @@ impl Case {
     fn kinds(&self) -> BTreeSet<&str> {
         let kinds = self.work.iter().flat_map(|work| match &**work {
             "index" => &["blocking_index"][..],
+            // A model that writes its rows one by one reads them all in one statement.
+            "scan" if self.migrations.contains("Order.") => &["blocking_validation", "blocking_backfill"],
             "scan" => &["blocking_validation"],
             "write" => &["blocking_backfill"],
             "inplace" => &["blocking_index", "table_rewrite"],

@@ -43,17 +43,32 @@ const NARROWING: [&str; 24] = [
 const ITERATING: [&str; 7] =
     ["each", "each_record", "each_with_index", "find_each", "find_in_batches", "in_batches", "map"];
 /// These write any number of rows.
-const WRITING_ALL: [&str; 8] =
-    ["delete_all", "delete_by", "destroy_all", "destroy_by", "insert_all", "touch_all", "update_all", "upsert_all"];
+const WRITING_ALL: [&str; 9] = [
+    "counter_culture_fix_counts",
+    "delete_all",
+    "delete_by",
+    "destroy_all",
+    "destroy_by",
+    "insert_all",
+    "touch_all",
+    "update_all",
+    "upsert_all",
+];
 /// These write one, which counts in a loop. No other object has such a method.
-const WRITING_ONE: [&str; 14] = [
+const WRITING_ONE: [&str; 22] = [
     "create!",
+    "decrement!",
+    "decrement_counter",
     "destroy",
     "destroy!",
     "find_or_create_by",
     "find_or_create_by!",
+    "increment!",
+    "increment_counter",
+    "reset_counters",
     "save",
     "save!",
+    "toggle!",
     "touch",
     "update!",
     "update_attribute",
@@ -61,6 +76,8 @@ const WRITING_ONE: [&str; 14] = [
     "update_attributes!",
     "update_column",
     "update_columns",
+    "update_counters",
+    "upsert",
 ];
 /// The same, but hashes and files have these too.
 const WRITING_ONE_OF_ROWS: [&str; 3] = ["create", "delete", "update"];
@@ -100,7 +117,13 @@ impl Evaluator<'_, Reader<'_>> {
         let writes_one = WRITING_ONE.contains(&method) || (is_rows && WRITING_ONE_OF_ROWS.contains(&method));
         // A few listed rows take no time.
         let lists_rows = matches!((method, message.argument(0)), ("insert_all" | "upsert_all", Value::Array(_)));
-        let writes_all = WRITING_ALL.contains(&method) && !lists_rows;
+        // Without an id, a class updates each of its records.
+        let updates_each = is_rows
+            && matches!(
+                (receiver, method, message.argument(0)),
+                (Value::Module(_), "update" | "update!", Value::Hash(_))
+            );
+        let writes_all = (WRITING_ALL.contains(&method) && !lists_rows) || updates_each;
         if writes_all || ((writes_one || lists_rows) && self.vocabulary.row_loops > 0) {
             let (manner, reader) = (self.manner(), &mut self.vocabulary);
             let context = reader.context(Receiver::Direct);

@@ -83,6 +83,13 @@ fn purpose(piece: &Piece, dialect: Dialect) -> Purpose {
     }
 }
 
+/// Of a program that defines nothing, since `ON UPDATE` and a function's body write no row.
+fn writes_rows(program: &str) -> bool {
+    let has_word = |wanted: &str| words(program).any(|word| word.eq_ignore_ascii_case(wanted));
+    let writes = (has_word("UPDATE") && has_word("SET")) || (has_word("DELETE") && has_word("FROM"));
+    has_word("DO") && writes && !CHANGES_SCHEMA.into_iter().any(has_word)
+}
+
 impl Reader<'_> {
     /// The calls that make or keep a string of SQL. Nothing for any other.
     pub(super) fn text_word(&self, receiver: &Value, message: &Message) -> Option<Value> {
@@ -151,7 +158,12 @@ impl Reader<'_> {
             Purpose::Begin => self.migrator.begin(),
             Purpose::Commit => self.migrator.commit(),
             Purpose::Write(table) => self.migrator.write(table.as_ref(), at.clone(), &context, order.manner),
-            Purpose::Program => self.lose_program(piece, order),
+            Purpose::Program => {
+                if writes_rows(piece.text) {
+                    self.migrator.write(None, at.clone(), &context, order.manner);
+                }
+                self.lose_program(piece, order);
+            }
             Purpose::OutsideTransaction(work) => {
                 if let Some(finding) = self.migrator.refusal_in_transaction(work, &context) {
                     self.migrator.raise(finding, at, Subject::default(), &[], order.manner);

@@ -13,11 +13,11 @@ use super::{casts, narrowing, not_null};
 use crate::catalog::{Action, Algorithm, Change, Column, Constraint, ForeignKey, Index, Rule};
 use crate::document::RiskKind;
 use crate::migrations::risk::Finding;
-use crate::sql::{Condition, Dialect, Engine, Expression, Type};
+use crate::sql::{self, Condition, Dialect, Engine, Expression, Type};
 
 pub(super) fn check(altered: &Altered) -> Option<Finding> {
     match altered.change {
-        Change::AddColumn { column, .. } => new_column(altered, column),
+        Change::AddColumn { column, .. } => new_column(altered, column).or_else(|| computed_default(altered, column)),
         Change::SetNotNull { column, not_null: true } => not_null(altered, column),
         Change::SetType { column, r#type, using, .. } => {
             // Other SQL is there to deal with the values.
@@ -63,6 +63,24 @@ fn new_column(altered: &Altered, column: &Column) -> Option<Finding> {
         finding(
             format!("The new column {name} is NOT NULL and has no default, so this fails if {table} has any row."),
             format!("Give it a default. Or write `{add}`, fill it {IN_BATCHES}, and then make it NOT NULL."),
+        )
+    })
+}
+
+/// SQLite adds a column without going through the rows, so it cannot compute a value for them.
+fn computed_default(altered: &Altered, column: &Column) -> Option<Finding> {
+    let default = column.default.as_deref().filter(|_| altered.dialect() == Dialect::Sqlite)?;
+    let is_now = |word: &&str| sql::has_keyword(default, word, Dialect::Sqlite);
+    let is_computed = ["current_timestamp", "current_date", "current_time"].iter().any(is_now)
+        || !sql::functions_called(default, Dialect::Sqlite).is_empty();
+    is_computed.then(|| {
+        finding(
+            format!(
+                "The default of the new column {} is computed, so this fails if {} has any row.",
+                column.name,
+                altered.name()
+            ),
+            "Add it with no default, and then call `change_column_default`.".into(),
         )
     })
 }
