@@ -54,6 +54,11 @@ impl Relation {
         key.unwrap_or_default()
     }
 
+    /// Each with the path of the file that defines it.
+    pub(crate) fn columns_with_files(&self) -> impl Iterator<Item = (&Column, &str)> {
+        self.columns.iter().map(|column| (&column.item, &*column.at.file))
+    }
+
     /// On MySQL. Nothing if it is the database's.
     pub(crate) fn charset_of<'a>(&'a self, column: &'a Column) -> Option<Charset<'a>> {
         let named = || column.charset.as_deref().or(self.options.charset.as_deref()).map(Charset::named);

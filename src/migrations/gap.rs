@@ -23,6 +23,8 @@ pub(crate) enum Unfollowed {
     UnknownSuperclass,
     PassesLimit,
     Conditional,
+    /// Why MySQL refuses what MariaDB takes.
+    DependsOnServer(String),
     Statement(Reason),
     /// SQL that the server runs as a program.
     Procedure,
@@ -104,6 +106,13 @@ impl fmt::Display for Unfollowed {
                 )
             }
             Self::Conditional => f.write_str("whether it runs is only known at run time"),
+            Self::DependsOnServer(why) => {
+                write!(
+                    f,
+                    "it raises unless the server is MariaDB, which the dump does not tell. {}",
+                    why.trim_end_matches('.')
+                )
+            }
             Self::Statement(reason) => reason.fmt(f),
             Self::Procedure => f.write_str("its SQL runs a program on the server"),
             Self::MissingFile(path) => write!(f, "{path} cannot be read"),

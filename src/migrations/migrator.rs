@@ -154,6 +154,12 @@ impl Migrator {
         if let Some(finding) = &raised {
             self.raise(finding.clone(), at, subject.clone(), &names, manner);
         }
+        if raised.is_none()
+            && !self.is_from_nothing
+            && let Some(failure) = failures::of_action_on_mysql(context, &self.catalog, &action)
+        {
+            self.lose(at.clone(), Unfollowed::DependsOnServer(failure.to_string()), Reach::default());
+        }
         // What a gap has created may be just what the action needs.
         let may_work = names.iter().any(|name| self.undecided.includes(name));
         if raised.is_some() && !may_work && !is_concurrent(&action) {

@@ -7,7 +7,8 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use crate::app::{App, list, sparse_list, text};
+use crate::app::{App, list, schema_rb, sparse_list, text};
+use crate::migration_app::committed;
 
 const FOLDER: &str = "fixtures/servers/statements";
 
@@ -267,6 +268,17 @@ fn nothing_is_said_to_raise_for_want_of_what_a_dump_leaves_out() {
     ] {
         assert_eq!(failures(schema, setup, body), [""; 0], "{body}");
     }
+}
+
+#[test]
+fn what_only_mysql_refuses_is_a_note_unless_the_dump_tells_the_server() {
+    let diff = |columns: &str| {
+        let app =
+            App::on("mysql2").with("db/schema.rb", &schema_rb(&format!("create_table(:notes) {{ |t| {columns} }}")));
+        committed(app).change("add_column :notes, :extra, :json\nadd_index :notes, :body").run("diff --fail-on risky")
+    };
+    diff("t.text :body").exits(0).prints(&["it raises unless the server is MariaDB", "MySQL cannot index the whole"]);
+    diff("t.text :body; t.json :settings").exits(1).prints(&["failing_migration"]);
 }
 
 macro_rules! on_each_server {

@@ -10,7 +10,17 @@ use crate::sql::Dialect;
 
 /// Asked before an action is applied. Nothing if it works, or if that is not known.
 pub(in crate::migrations) fn of_action(context: &Context, catalog: &Catalog, action: &Action) -> Option<Failure> {
-    Scene { context, catalog }.action(action).err().map(|failure| *failure)
+    Scene::new(context, catalog).action(action).err().map(|failure| *failure)
+}
+
+/// The same, if a database that may be MariaDB is MySQL.
+pub(in crate::migrations) fn of_action_on_mysql(
+    context: &Context,
+    catalog: &Catalog,
+    action: &Action,
+) -> Option<Failure> {
+    let scene = Scene { assumes_mysql: true, ..Scene::new(context, catalog) };
+    scene.is_mysql_itself().then(|| scene.action(action).err().map(|failure| *failure))?
 }
 
 impl Scene<'_> {

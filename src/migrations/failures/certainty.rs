@@ -58,7 +58,7 @@ pub(in crate::migrations) fn is_sure(context: &Context, catalog: &Catalog, failu
         }
         Failure::Missing { kind: Kind::Schema, .. } => catalog.is_from_empty_database() && catalog.is_read_in_full(),
         // A dump of only some schemas lists no extension, and a new database may have some from its template.
-        Failure::NoExtension { .. } => {
+        Failure::NoExtension { .. } | Failure::NotEnabled { .. } => {
             catalog.extensions().next().is_some() && !catalog.is_from_empty_database() && catalog.is_read_in_full()
         }
         Failure::Missing { kind: Kind::Extension, .. } => {

@@ -34,7 +34,7 @@ impl Scene<'_> {
     }
 
     /// The limit of MySQL's `varchar`, in characters.
-    fn string_length(self, column: &Column) -> Option<u64> {
+    pub(super) fn string_length(self, column: &Column) -> Option<u64> {
         let is_string = self.is_on(Dialect::MySql) && column.r#type.base == "varchar";
         column.r#type.arguments.as_ref().filter(|_| is_string)?.parse().ok()
     }
@@ -49,6 +49,7 @@ impl Scene<'_> {
     fn check_default(self, table: &Relation, column: &Column, sql: Option<&str>) -> Verdict {
         let r#type = &column.r#type;
         let Some(sql) = sql.filter(|_| r#type.dimensions == 0) else { return Ok(()) };
+        self.check_functions_exist(sql)?;
         if (r#type.is_large() || r#type.base == "json") && sql.starts_with('\'') && self.is_mysql_itself() {
             return self.fails(Failure::LiteralDefault(Place::of(table, &column.name)));
         }

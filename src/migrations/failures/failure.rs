@@ -62,6 +62,11 @@ pub(in crate::migrations) enum Failure {
         name: String,
         extension: &'static str,
     },
+    /// The same, for a function or an operator class.
+    NotEnabled {
+        name: String,
+        extension: &'static str,
+    },
     /// PostgreSQL does not convert the values, or else the default, unless it is told how.
     NoCast {
         column: Place,
@@ -99,6 +104,10 @@ pub(in crate::migrations) enum Failure {
         most: u64,
     },
     DefaultTooLong(Place),
+    IndexTooLong {
+        table: Name,
+        columns: Vec<String>,
+    },
     /// A function in an index or a generated column.
     NotImmutable(String),
     /// The name of an index is that of another table's.

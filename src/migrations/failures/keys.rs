@@ -6,7 +6,7 @@ use super::failure::{Dependent, Failure, Needed, Place, Sought};
 use super::scene::{Scene, Verdict};
 use crate::app::Version;
 use crate::catalog::{
-    Catalog, Column, Constraint, DropOptions, ForeignKey, Index, Kind, NewName, Object, Relation, Rule,
+    Catalog, Column, Constraint, DropOptions, ForeignKey, Index, KeyPart, Kind, NewName, Object, Relation, Rule,
 };
 use crate::dump::statements::Context;
 use crate::sql::{Dialect, Expression, Name, Type};
@@ -15,6 +15,7 @@ use crate::text::is_word_char;
 /// The start of the words that stand in an expression as a column does, and are none.
 const NOT_COLUMNS: [&str; 7] = ["current_", "localtime", "session_user", "system_user", "user", "tableoid", "rowid"];
 const PLAIN_TYPES: [&str; 6] = ["character varying", "text", "integer", "bigint", "date", "uuid"];
+const MYSQL_INDEX_BYTES: u64 = 3072;
 
 /// MySQL refuses to drop the last index that a foreign key can use. This holds only for a statement that does no more.
 pub(in crate::migrations) fn of_dropping_mysql_index(
@@ -23,7 +24,7 @@ pub(in crate::migrations) fn of_dropping_mysql_index(
     table: &Relation,
     name: &str,
 ) -> Option<Failure> {
-    let scene = Scene { context, catalog };
+    let scene = Scene::new(context, catalog);
     let index = table.indexes.get(name).filter(|_| scene.is_on(Dialect::MySql) && scene.guards_foreign_keys())?;
     let own = table.foreign_keys().map(|(_, key)| (table, key, &key.columns[..]));
     let to_it = catalog.keys_to(&table.name).map(|(referrer, key)| (referrer, key, key.targets(table)));
@@ -96,6 +97,8 @@ impl Scene<'_> {
         }
         index.included.iter().try_for_each(|name| self.column(table, name).map(drop))?;
         self.check_index_is_immutable(index)?;
+        self.check_operator_classes(index)?;
+        self.check_index_bytes(table, index)?;
         if index.unique {
             self.check_has_partition_key(table, &index.columns())?;
         }
@@ -126,6 +129,21 @@ impl Scene<'_> {
         let is_refused =
             self.is_mysql_itself() || (index.parts.len() > 1 && !index.unique && !r#type.base.starts_with("tiny"));
         self.fails_if((is_whole && is_refused).then(|| Failure::IndexWithoutLength(Place::of(table, column))))
+    }
+
+    /// MariaDB gets round the limit as it does for a `text`.
+    fn check_index_bytes(self, table: &Relation, index: &Index) -> Verdict {
+        let bytes_of = |part: &KeyPart| {
+            let column = table.columns.get(&part.text)?;
+            let characters = part.length.map(u64::from).or_else(|| self.string_length(column))?;
+            let charset = table.charset_of(column).filter(|_| column.r#type.has_charset())?;
+            Some(characters * charset.most_bytes_for(charset))
+        };
+        let is_too_long = self.is_on(Dialect::MySql)
+            && matches!(index.method.as_deref(), None | Some("btree"))
+            && index.parts.iter().filter_map(bytes_of).sum::<u64>() > MYSQL_INDEX_BYTES;
+        let is_refused = is_too_long && ((index.parts.len() > 1 && !index.unique) || self.is_mysql_itself());
+        self.fails_if(is_refused.then(|| Failure::IndexTooLong { table: table.name.clone(), columns: index.columns() }))
     }
 
     /// Elsewhere than on PostgreSQL, too many words look like columns for any but a misspelt one to be sure.

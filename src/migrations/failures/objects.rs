@@ -6,11 +6,16 @@ use itertools::Itertools;
 use super::failure::{Dependent, Failure, Needed, Place};
 use super::scene::{Scene, Verdict};
 use super::types::extension_of;
-use crate::catalog::{self, DropOptions, EnumChange, KeyPart, Kind, NewName, Object};
-use crate::sql::{Name, Type};
+use crate::catalog::{self, DropOptions, EnumChange, Index, Kind, NewName, Object};
+use crate::sql::{self, Dialect, Name, Type};
 
 /// Those of uuid-ossp that serve as a default.
 const UUID_FUNCTIONS: [&str; 3] = ["uuid_generate_v1", "uuid_generate_v1mc", "uuid_generate_v4"];
+
+/// An operator class of pg_trgm.
+fn trigram_class(index: &Index) -> Option<&String> {
+    index.parts.iter().filter_map(|part| part.opclass.as_ref()).find(|class| class.ends_with("_trgm_ops"))
+}
 
 impl Scene<'_> {
     fn has_type(self, name: &Name) -> bool {
@@ -68,10 +73,29 @@ impl Scene<'_> {
         }
     }
 
+    pub(super) fn check_operator_classes(self, index: &Index) -> Verdict {
+        trigram_class(index).map_or(Ok(()), |class| self.check_is_enabled("pg_trgm", class))
+    }
+
+    /// Of a default.
+    pub(super) fn check_functions_exist(self, sql: &str) -> Verdict {
+        let mut called = sql::functions_called(sql, Dialect::Postgres).into_iter();
+        let is_not_own = |function: &Name| self.catalog.definitions_named(Kind::Function, function).is_empty();
+        let needed = called.find(|function| UUID_FUNCTIONS.contains(&&*function.name) && is_not_own(function));
+        needed.map_or(Ok(()), |function| self.check_is_enabled("uuid-ossp", &function.name))
+    }
+
+    /// What is in use is there, whatever the dump lists.
+    fn check_is_enabled(self, extension: &'static str, name: &str) -> Verdict {
+        let is_missing = self.is_on(Dialect::Postgres)
+            && self.catalog.extensions().all(|known| known != extension)
+            && self.user_of_extension(extension).is_none();
+        self.fails_if(is_missing.then(|| Failure::NotEnabled { name: name.into(), extension }))
+    }
+
     fn user_of_extension(self, extension: &str) -> Option<Dependent> {
-        let has_trigrams = |part: &KeyPart| part.opclass.as_ref().is_some_and(|own| own.ends_with("_trgm_ops"));
         match extension {
-            "pg_trgm" => self.index_with(|index| index.parts.iter().any(has_trigrams)),
+            "pg_trgm" => self.index_with(|index| trigram_class(index).is_some()),
             "uuid-ossp" => self.caller(|function| UUID_FUNCTIONS.contains(&&*function.name)),
             _ => self.column_of_type(|base| extension_of(base) == Some(extension)),
         }

@@ -3,6 +3,7 @@
 use super::certainty::is_sure;
 use super::failure::Failure;
 use crate::catalog::{Catalog, Column, Kind, Relation};
+use crate::document::rails::migration_version;
 use crate::dump::statements::Context;
 use crate::sql::{Dialect, Engine, Name};
 
@@ -13,21 +14,37 @@ pub(super) type Verdict = Result<(), Box<Failure>>;
 pub(super) struct Scene<'a> {
     pub context: &'a Context<'a>,
     pub catalog: &'a Catalog,
+    /// It is taken for MySQL, though it may be MariaDB.
+    pub assumes_mysql: bool,
 }
 
 /// MySQL refuses a longer name of any kind.
 const MYSQL_NAME_LENGTH: usize = 64;
 
+/// A migration's name starts with its version.
+fn is_dump(path: &str) -> bool {
+    !migration_version(path).starts_with(|first: char| first.is_ascii_digit())
+}
+
 impl<'a> Scene<'a> {
+    pub(super) fn new(context: &'a Context<'a>, catalog: &'a Catalog) -> Self {
+        Self { context, catalog, assumes_mysql: false }
+    }
+
     pub(super) fn is_on(self, dialect: Dialect) -> bool {
         self.context.dialect() == dialect
     }
 
-    /// Its adapters serve MariaDB too, so only a collation that MariaDB does not dump tells that it is MySQL.
+    /// Its adapters serve MariaDB too, so only what MariaDB does not dump tells that it is MySQL: a collation, or `json`.
     pub(super) fn is_mysql_itself(self) -> bool {
         let has_own_collation =
             |table: &Relation| table.options.collation.as_ref().is_some_and(|name| name.contains("_0900_"));
-        self.context.engine == Some(Engine::MySql) && self.catalog.relations().any(has_own_collation)
+        let has_dumped_json = |table: &Relation| {
+            table.columns_with_files().any(|(column, file)| column.r#type.base == "json" && is_dump(file))
+        };
+        self.context.engine == Some(Engine::MySql)
+            && (self.assumes_mysql
+                || self.catalog.relations().any(|own| has_own_collation(own) || has_dumped_json(own)))
     }
 
     /// Whether it is the draft of a table that the action creates.

@@ -64,6 +64,12 @@ impl fmt::Display for Failure {
             Self::NoExtension { column, name, extension } => {
                 write!(f, "The type {name} of {column} needs the extension {extension}, which is not enabled.")
             }
+            Self::NotEnabled { name, extension } => {
+                write!(f, "There is no {name} without the extension {extension}, which is not enabled.")
+            }
+            Self::IndexTooLong { table, columns } => {
+                write!(f, "An index on {} passes MySQL's limit of 3072 bytes.", columns_of(table, columns))
+            }
             Self::NoCast { column, from, to, is_default } => {
                 let what = if *is_default { "the default of " } else { "" };
                 write!(f, "PostgreSQL does not convert {what}{column} from {from} to {to} by itself.")
@@ -205,7 +211,9 @@ impl Failure {
             Self::NoConstraint { others, .. } if !others.is_empty() => {
                 format!("Its foreign keys are on {}.", others.join("; "))
             }
-            Self::NoExtension { extension, .. } => format!("First call `enable_extension {}`.", ruby_string(extension)),
+            Self::NoExtension { extension, .. } | Self::NotEnabled { extension, .. } => {
+                format!("First call `enable_extension {}`.", ruby_string(extension))
+            }
             Self::NoCast { is_default: true, .. } => "Drop the default first, and set the new one afterwards.".into(),
             Self::NoCast { column, to, .. } => {
                 format!("Say how, as with `using: {}`.", ruby_string(&format!("{}::{to}", column.column)))
@@ -218,6 +226,7 @@ impl Failure {
                 format!("Give `opclass:`, or first call `enable_extension \"{extension}\"`.")
             }
             Self::ViewLosesColumn(_) => "Drop the view and create it again, as scenic's `update_view` does.".into(),
+            Self::IndexTooLong { .. } => "Give the index a `length:`.".into(),
             Self::StringTooLong { .. } => "Make it a `text`.".into(),
             Self::NotImmutable(_) => "Use a fixed value in place of the current time, and `||` to join strings.".into(),
             Self::NameTaken { .. } => "Give the new index another `name:`.".into(),
