@@ -202,7 +202,9 @@ impl<'a> Judge<'a> {
         let on_table = || self.names.on_table.iter().copied();
         let aliases = |model| self.models.model(model).rails().aliases.iter();
         let is_aliased = on_table().flat_map(aliases).any(|alias| alias.name == column);
-        let is_declared = self.is_own(&mention.name) && on_table().any(|model| self.models.declares(model, column));
+        let is_declared = self.is_own(&mention.name)
+            && (is_aliased || !self.names.had_attribute)
+            && on_table().any(|model| self.models.declares(model, column));
         let mut delegations = on_table().flat_map(|model| &self.models.model(model).rails().delegations);
         let is_delegated = delegations
             .any(|own| own.methods.iter().any(|method| without_sign(&own.own_name(method)) == &*mention.name));

@@ -32,6 +32,8 @@ pub(super) struct Names<'a> {
     pub subject: Subject<'a>,
     /// The models on the table.
     pub on_table: FxHashSet<ModelIndex>,
+    /// The column is gone, and a model's `attribute` of its name was there to give it a type. So that is no stand-in.
+    pub had_attribute: bool,
     meanings: FxHashMap<String, Meaning>,
     /// Its own name as SQL may have it, unless it is in capitals already.
     in_capitals: Option<String>,
@@ -83,7 +85,7 @@ impl<'a> Names<'a> {
         let namesakes = models.on_table_named(subject.table_name()).iter().copied();
         let on_table = namesakes.filter(|model| subject.has(*model, models)).collect();
         let in_capitals = Some(subject.own_name().to_ascii_uppercase()).filter(|name| name != subject.own_name());
-        let mut names = Self { subject, on_table, meanings: FxHashMap::default(), in_capitals };
+        let mut names = Self { subject, on_table, had_attribute: false, meanings: FxHashMap::default(), in_capitals };
         match subject.column {
             Some(column) => names.add_column(column, models, inflector),
             None => names.add_table(models, inflector),
@@ -170,6 +172,10 @@ impl<'a> Names<'a> {
 
     /// Adds the names that an older document had for a column that is gone, unless a model now has another use for one.
     pub(super) fn add_former(&mut self, former: &Names, then: &Models, now: &Models) {
+        let models = || former.on_table.iter().map(|model| then.model(*model).rails());
+        let is_it = |name: &str| Some(name) == self.subject.column;
+        self.had_attribute = models().flat_map(|own| &own.virtual_attributes).any(|name| is_it(name))
+            && !models().flat_map(|own| &own.ignored_columns).any(|ignored| is_it(&ignored.name));
         let same_model = |model: &Model| now.with_class(&model.class_name);
         #[expect(clippy::iter_over_hash_type, reason = "they go into another map")]
         for (name, meaning) in &former.meanings {

@@ -122,6 +122,9 @@ pub(crate) struct Change {
     /// The lines of the target's code that do.
     #[serde(skip_serializing_if = "is_default")]
     pub code: Vec<Use>,
+    /// How many more hold its name, with nothing to tell whose that is.
+    #[serde(skip_serializing_if = "is_default")]
+    pub undecided_lines: usize,
     /// The path of the migration that makes it.
     #[serde(skip_serializing_if = "is_default")]
     pub migration: Option<String>,
@@ -199,6 +202,7 @@ impl Change {
             breaking: None,
             accepted: false,
             used_by: Vec::new(),
+            undecided_lines: 0,
             code: Vec::new(),
             migration: None,
             pending: false,

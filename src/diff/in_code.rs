@@ -51,7 +51,7 @@ pub(super) fn add_failing_uses(report: &mut Report, code: &Code, base: &Document
         if found.is_in_query {
             change.breaking.get_or_insert_with(|| STILL_QUERIED.into());
         }
-        change.code = found.uses;
+        (change.code, change.undecided_lines) = (found.uses, found.undecided);
         for path in found.unread {
             report.note(format!("{path} could not be read, and is not searched for what is gone."));
         }

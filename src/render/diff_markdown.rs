@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::diff_text::{APPLIED_AND_MISSING, NOT_APPLIED, UNEXPLAINED, places_in_code};
+use super::diff_text::{APPLIED_AND_MISSING, NOT_APPLIED, UNEXPLAINED, places_in_code, undecided_lines};
 use super::markdown::{code, prose, sentence};
 use crate::diff::{Change, Diff, Risk};
 use crate::text::{clip, count};
@@ -112,5 +112,6 @@ fn details(change: &Change) -> Vec<String> {
     if let others @ 1.. = places.count() {
         details.push(format!("…and in {}", count(others, "other file")));
     }
+    details.extend(undecided_lines(change));
     details
 }

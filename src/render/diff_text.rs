@@ -5,6 +5,7 @@ use itertools::Itertools;
 use super::Width;
 use super::terminal::{BOLD, DIM, GREEN, PLAIN, RED, Screen, YELLOW};
 use crate::diff::{Action, Change, Diff, Risk};
+use crate::text::count;
 
 pub(super) const APPLIED_AND_MISSING: &str = "Migrations that are applied, and whose file is missing";
 pub(super) const NOT_APPLIED: &str = "Migrations that are not applied";
@@ -74,12 +75,20 @@ fn describe(screen: &mut Screen, change: &Change, diff: &Diff) {
     for place in places_in_code(change) {
         detail(PLAIN, &format!("{} {}", place.lead, place.lines));
     }
+    if let Some(note) = undecided_lines(change) {
+        detail(PLAIN, &note);
+    }
     match &change.migration {
         Some(migration) if change.pending => detail(YELLOW, &format!("Pending in {migration}")),
         Some(migration) => detail(DIM, &format!("By {migration}")),
         None if change.unexplained && diff.expects_migrations => detail(YELLOW, UNEXPLAINED),
         None => {}
     }
+}
+
+pub(super) fn undecided_lines(change: &Change) -> Option<String> {
+    let lines = count(change.undecided_lines, "undecided line");
+    (change.undecided_lines > 0).then(|| format!("Its name is also in {lines} of code. Search for it yourself."))
 }
 
 /// Some lines of one file that still use what is gone.

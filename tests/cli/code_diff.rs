@@ -66,6 +66,22 @@ fn an_alias_or_a_method_stands_in_for_some_uses() {
 }
 
 #[test]
+fn an_attribute_stands_in_only_if_it_is_new() {
+    let (typed, drop) = (user("attribute :name, :string"), "remove_column :users, :name");
+    let app = || blog().with(JOB, "User.first.name");
+    let is_listed = |app: App| listed(&only_change(&app)["code"]).contains(&format!("{JOB}:1 certain"));
+    assert!(is_listed(migrating(app().with(USER, &typed), drop)));
+    assert!(!is_listed(migrating(app(), drop).with(USER, &typed)));
+}
+
+#[test]
+fn the_lines_that_nothing_decides_are_counted() {
+    let app = migrating(blog().with(JOB, "thing.name"), "remove_column :users, :name");
+    assert_eq!(only_change(&app)["undecided_lines"], 1);
+    app.run("diff").prints(&["Its name is also in 1 undecided line of code."]);
+}
+
+#[test]
 fn the_methods_of_an_enum_that_went_with_its_column() {
     let app = blog().with(USER, &user("enum :state, %i[fresh banned]")).with(JOB, "User.first.banned?");
     let app = migrating(app, "remove_column :users, :state").with(USER, &user(""));

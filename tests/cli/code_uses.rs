@@ -36,6 +36,14 @@ fn what_is_another_tables_a_locals_or_no_models_is_ruled_out_and_counted() {
 }
 
 #[test]
+fn an_async_query_and_a_sum_of_two_lists_are_not_ruled_out() {
+    assert_uses("users.name", &[(JOB, "User.async_pluck(Arel.sql('lower(name)')) # CERTAIN")]);
+    let impact =
+        blog().with(JOB, "(Post.all + User.all).map(&:name)").call("rails_impact", &json!({"table": "users.name"}));
+    assert_eq!(impact["undecided"], 1, "{impact}");
+}
+
+#[test]
 fn the_params_of_a_mailer_may_hold_a_record() {
     let mailer =
         "class UserMailer\ndef welcome\n@user = params[:user]\n@user.name # LIKELY\nparams[:shop].name\nend\nend";

@@ -228,6 +228,8 @@ impl<'a> Walk<'a> {
                 Some(if is_of_request { fields } else { fields.as_a(Shape::Record) })
             }
             "[]" if receiver.is(Shape::Relation) => Some(receiver.as_a(Shape::Record).guessed()),
+            // The others may be another model's.
+            "+" | "|" | "concat" if receiver.is_query() => Some(receiver.as_a(Shape::Relation).doubted()),
             "first" | "last" | "take" | "sample" if receiver.is_query() => {
                 Some(Type::Of(Shape::Relation, receiver.owners()?.widened()))
             }
