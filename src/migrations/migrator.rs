@@ -1,6 +1,6 @@
 //! A database while migrations run on it: takes each step, judges it, and applies it.
 
-use super::failures::{self, Failure};
+use super::failures::{self, Failure, NewEnumValues};
 use super::gap::{Gap, Reach, Unfollowed};
 use super::lineage::{Lineage, new_name};
 use super::risk::{Finding, Risk};
@@ -13,7 +13,7 @@ use crate::catalog::{
 };
 use crate::document::RiskKind;
 use crate::dump::statements::Context;
-use crate::sql::{Dialect, Name};
+use crate::sql::{Dialect, Name, Pairing};
 
 /// How a command comes to be run.
 #[derive(Clone, Copy, Default)]
@@ -45,6 +45,8 @@ pub(crate) struct Migrator {
     /// The statement is one of several in a string, which PostgreSQL runs as a transaction.
     pub(super) is_among_statements: bool,
     pub(super) earlier: Earlier,
+    /// Of the open transaction.
+    new_enum_values: NewEnumValues,
     /// All tables are new, so only failures are looked for.
     is_from_nothing: bool,
     /// A limit that was passed, after which nothing more is applied.
@@ -74,6 +76,7 @@ impl Migrator {
 
     pub(super) fn commit(&mut self) {
         self.is_in_transaction = false;
+        self.new_enum_values = NewEnumValues::default();
         self.earlier.release_locks();
     }
 
@@ -120,6 +123,25 @@ impl Migrator {
         self.steps.push(step);
     }
 
+    /// Says that a write raises, if one of the strings that it gives a table's columns cannot be used yet.
+    pub(super) fn check_written(
+        &mut self,
+        table: &Name,
+        pairings: impl FnOnce() -> Vec<Pairing>,
+        at: &Position,
+        context: &Context,
+        manner: Manner,
+    ) {
+        let Some(table) = self.catalog.table(table).filter(|_| !self.new_enum_values.is_empty()) else { return };
+        let failure_of = |Pairing { column, string }| {
+            self.new_enum_values.use_in(table.columns.get(&column)?, string, context, &self.catalog)
+        };
+        if let Some(failure) = pairings().into_iter().find_map(failure_of) {
+            let (names, owner) = ([table.name.name.clone()], Some(table.name.clone()));
+            self.raise(finding_of(&failure, context), at, Subject { owner, parts: Vec::new() }, &names, manner);
+        }
+    }
+
     /// Takes the actions of one statement. Those after one that raises are not taken.
     pub(super) fn change(&mut self, mut actions: Vec<Action>, at: &Position, context: &Context, manner: Manner) {
         for action in &mut actions {
@@ -150,6 +172,8 @@ impl Migrator {
         let (subject, mut names) = (Subject::in_catalog(&action, &self.catalog), names_in(&action));
         let failure = failures::of_action(context, &self.catalog, &action);
         names.extend(failure.as_ref().and_then(Failure::other_table).map(|table| table.name.clone()));
+        // What fails only in a transaction is applied all the same, so that what builds on it is no second fault.
+        let stops = failure.is_some() && !is_concurrent(&action);
         let raised = self.raises(&action, failure, context);
         if let Some(finding) = &raised {
             self.raise(finding.clone(), at, subject.clone(), &names, manner);
@@ -162,7 +186,7 @@ impl Migrator {
         }
         // What a gap has created may be just what the action needs.
         let may_work = names.iter().any(|name| self.undecided.includes(name));
-        if raised.is_some() && !may_work && !is_concurrent(&action) {
+        if stops && !may_work {
             // The table's absence is no second fault.
             if matches!(&action, Action::CreateTable(table) if self.catalog.table(&table.name).is_none()) {
                 self.undecided.widen(&Reach::of(&names[..1]));
@@ -194,9 +218,8 @@ impl Migrator {
     }
 
     fn raises(&self, action: &Action, failure: Option<Failure>, context: &Context) -> Option<Finding> {
-        if let Some(failure) = failure {
-            let kind = RiskKind::FailingMigration;
-            return Some(Finding { kind, message: failure.to_string(), fix: failure.fix(context.config) });
+        if let Some(failure) = failure.or_else(|| self.new_enum_values.use_by(action, context, &self.catalog)) {
+            return Some(finding_of(&failure, context));
         }
         self.refusal_in_transaction("build or drop an index concurrently", context).filter(|_| is_concurrent(action))
     }
@@ -251,6 +274,9 @@ impl Migrator {
     fn apply(&mut self, step: Step, names: &[String]) {
         let Effect::Schema(action) = &step.effect else { return };
         self.lineage.follow(action, &step.at, &self.catalog);
+        if self.is_in_transaction {
+            self.new_enum_values.follow(action, &self.catalog);
+        }
         let was_undecided = names.iter().any(|name| self.undecided.includes(name));
         match self.catalog.attempt(Operation { at: step.at.clone(), action: action.clone() }) {
             Ok(problems) => {
@@ -273,6 +299,10 @@ impl Migrator {
         }
         self.steps.push(step);
     }
+}
+
+fn finding_of(failure: &Failure, context: &Context) -> Finding {
+    Finding { kind: RiskKind::FailingMigration, message: failure.to_string(), fix: failure.fix(context.config) }
 }
 
 fn one_alteration_each(action: Action) -> Vec<Action> {

@@ -116,6 +116,12 @@ pub(in crate::migrations) enum Failure {
         holder: Name,
     },
 
+    /// The open transaction has added it.
+    UncommittedValue {
+        r#enum: Name,
+        value: String,
+    },
+
     ConcurrentlyOnPartitioned(Name),
     KeyLacksPartitionColumn {
         table: Name,

@@ -99,6 +99,10 @@ impl fmt::Display for Failure {
                 write!(f, "PostgreSQL allows only immutable functions there, and {function} is not one.")
             }
             Self::NameTaken { name, holder } => write!(f, "The index {name} on {holder} already has that name."),
+            Self::UncommittedValue { r#enum, value } => {
+                let value = thing(Kind::EnumValue, Some(r#enum), value);
+                write!(f, "PostgreSQL refuses the {value} until the transaction that adds it is committed.")
+            }
             Self::ConcurrentlyOnPartitioned(table) => {
                 write!(f, "PostgreSQL cannot build or drop an index concurrently on {table}, which is partitioned.")
             }
@@ -230,6 +234,7 @@ impl Failure {
             Self::StringTooLong { .. } => "Make it a `text`.".into(),
             Self::NotImmutable(_) => "Use a fixed value in place of the current time, and `||` to join strings.".into(),
             Self::NameTaken { .. } => "Give the new index another `name:`.".into(),
+            Self::UncommittedValue { .. } => "Add the value in one migration, and use it in a later one.".into(),
             Self::ConcurrentlyOnPartitioned(_) => {
                 "Leave `algorithm:` out. To block no writes, first build a new index concurrently on each partition."
                     .into()

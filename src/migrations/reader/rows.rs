@@ -5,7 +5,7 @@ use crate::migrations::command::Command;
 use crate::migrations::gap::{Reach, Unfollowed};
 use crate::ruby::tree::Expr;
 use crate::ruby::{Evaluator, Frame, FullName, Message, Value, demodulize};
-use crate::sql::Name;
+use crate::sql::{self, Dialect, Name, Pairing};
 use crate::text::words;
 
 /// A model's relation, or one of its records.
@@ -127,6 +127,10 @@ impl Evaluator<'_, Reader<'_>> {
         if writes_all || ((writes_one || lists_rows) && self.vocabulary.row_loops > 0) {
             let (manner, reader) = (self.manner(), &mut self.vocabulary);
             let context = reader.context(Receiver::Direct);
+            if let Some(table) = table.as_ref().filter(|_| method == "update_all") {
+                let pairings = || assigned(message.argument(0), table, context.dialect());
+                reader.migrator.check_written(table, pairings, &reader.at, &context, manner);
+            }
             reader.migrator.write(table.as_ref(), reader.at.clone(), &context, manner);
         } else if let Some(block) = message.block.as_ref().filter(|_| ITERATING.contains(&method)) {
             self.vocabulary.row_loops += 1;
@@ -214,6 +218,18 @@ impl Evaluator<'_, Reader<'_>> {
             None => context.table_name(&inflector.pluralize(&inflector.underscore(demodulize(class)))),
         };
         reader.migrator.catalog.table(&name).map(|table| table.name.clone())
+    }
+}
+
+/// The strings that `update_all` gives columns, in a hash or in SQL.
+fn assigned(updates: &Value, table: &Name, dialect: Dialect) -> Vec<Pairing> {
+    let pairing = |(column, string): (&Value, &Value)| {
+        Some(Pairing { column: column.text()?.into(), string: string.text()?.into() })
+    };
+    match updates {
+        Value::Hash(pairs) => pairs.iter().filter_map(pairing).collect(),
+        Value::Str(assignments) => sql::pairings(assignments, &table.name, dialect),
+        _ => Vec::new(),
     }
 }
 

@@ -157,7 +157,13 @@ impl Reader<'_> {
             _ if !piece.terminated => self.lose_sql(piece, Reason::OpenQuote, order),
             Purpose::Begin => self.migrator.begin(),
             Purpose::Commit => self.migrator.commit(),
-            Purpose::Write(table) => self.migrator.write(table.as_ref(), at.clone(), &context, order.manner),
+            Purpose::Write(table) => {
+                if let Some(table) = &table {
+                    let pairings = || sql::pairings(piece.text, &table.name, context.dialect());
+                    self.migrator.check_written(table, pairings, at, &context, order.manner);
+                }
+                self.migrator.write(table.as_ref(), at.clone(), &context, order.manner);
+            }
             Purpose::Program => {
                 if writes_rows(piece.text) {
                     self.migrator.write(None, at.clone(), &context, order.manner);

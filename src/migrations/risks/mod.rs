@@ -22,7 +22,7 @@ mod rejected_rows;
 mod ruby;
 mod situation;
 #[cfg(test)]
-mod testing;
+pub(super) mod testing;
 mod type_change;
 mod validation;
 mod volatility;

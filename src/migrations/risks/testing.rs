@@ -24,11 +24,11 @@ const TABLES: &str = "
     end";
 const NO_TRANSACTION: &str = "disable_ddl_transaction!";
 
-pub(super) struct Adapter(&'static str);
+pub(in crate::migrations) struct Adapter(&'static str);
 
-pub(super) const POSTGRESQL: Adapter = Adapter("postgresql");
-pub(super) const MYSQL: Adapter = Adapter("mysql2");
-pub(super) const SQLITE: Adapter = Adapter("sqlite3");
+pub(in crate::migrations) const POSTGRESQL: Adapter = Adapter("postgresql");
+pub(in crate::migrations) const MYSQL: Adapter = Adapter("mysql2");
+pub(in crate::migrations) const SQLITE: Adapter = Adapter("sqlite3");
 
 fn migration_file(number: usize, body: &str) -> (String, String) {
     let (head, body) = body.strip_prefix(NO_TRANSACTION).map_or(("", body), |rest| (NO_TRANSACTION, rest));
@@ -60,18 +60,18 @@ impl Adapter {
 
     /// Asserts that all was followed, so that no test passes because of a typo.
     #[track_caller]
-    pub(super) fn risks(&self, migrations: &str) -> String {
+    pub(in crate::migrations) fn risks(&self, migrations: &str) -> String {
         let migrator = self.run(migrations);
         assert_eq!(migrator.gaps, []);
         as_text(migrator)
     }
 
-    pub(super) fn risks_despite_gaps(&self, migrations: &str) -> String {
+    pub(in crate::migrations) fn risks_despite_gaps(&self, migrations: &str) -> String {
         as_text(self.run(migrations))
     }
 
     #[track_caller]
-    pub(super) fn is_safe(&self, migrations: &str) {
+    pub(in crate::migrations) fn is_safe(&self, migrations: &str) {
         assert_eq!(self.risks(migrations), "");
     }
 }

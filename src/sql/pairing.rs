@@ -1,0 +1,80 @@
+//! The strings that a piece of SQL assigns to a table's columns, or compares them with.
+
+use sqlparser::tokenizer::Token;
+
+use super::cursor::Cursor;
+use super::dialect::Dialect;
+use super::tokens::Tokens;
+
+/// The server reads such a string as a value of the column's type.
+#[derive(Debug, PartialEq)]
+pub(crate) struct Pairing {
+    pub column: String,
+    pub string: String,
+}
+
+/// Of a condition, a list of assignments, an `UPDATE` or a `DELETE`. Subqueries and the arguments of functions are left out.
+pub(crate) fn pairings(sql: &str, table: &str, dialect: Dialect) -> Vec<Pairing> {
+    let tokens = Tokens::of(sql, dialect);
+    let (mut found, mut pending) = (Vec::new(), vec![Cursor::new(&tokens, 1)]);
+    while let Some(mut cursor) = pending.pop() {
+        while !cursor.is_empty() && !cursor.at_any(&["SELECT", "WITH"]) {
+            // The cursor is where an operand starts.
+            while cursor.eat("NOT") {}
+            match cursor.group() {
+                Ok(inside) => pending.push(inside),
+                Err(_) => found.extend(pairings_at(cursor, table)),
+            }
+            cursor.until(|ahead| ahead.at(&Token::Comma) || ahead.at_any(&["SET", "WHERE", "AND", "OR"]));
+            cursor.step();
+        }
+    }
+    found
+}
+
+/// `column = 'a'`, `column <> 'a'` or `column IN ('a', 'b')`.
+fn pairings_at(mut cursor: Cursor, table: &str) -> Vec<Pairing> {
+    let path = cursor.path().unwrap_or_default();
+    let column = match &path[..] {
+        [column] => column,
+        [.., owner, column] if owner == table => column,
+        _ => return Vec::new(),
+    };
+    let operands: Vec<Cursor> = if cursor.eat_token(&Token::Eq) || cursor.eat_token(&Token::Neq) {
+        vec![cursor]
+    } else if cursor.eat_any(&["IN", "NOT IN"]).is_some() {
+        cursor.group().into_iter().flat_map(Cursor::items).collect()
+    } else {
+        Vec::new()
+    };
+    let strings = operands.into_iter().filter_map(|mut operand| operand.string().ok());
+    strings.map(|string| Pairing { column: column.clone(), string }).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn found(sql: &str) -> Vec<String> {
+        let found = pairings(sql, "orders", Dialect::Postgres);
+        found.iter().map(|Pairing { column, string }| format!("{column}={string}")).collect()
+    }
+
+    #[test]
+    fn assignments_and_conditions() {
+        let sql = r#"UPDATE orders SET a = 'x', "B" = 'y' WHERE orders.c != 'z' AND NOT (d IN ('v', 'w') OR e = 1)"#;
+        assert_eq!(found(sql), ["a=x", "B=y", "c=z", "d=v", "d=w"]);
+    }
+
+    #[test]
+    fn what_is_not_the_column_itself() {
+        for sql in ["a::text = 'x'", "lower(a) = 'x'", "'y' || a = 'x'", "other.a = 'x'", r#"a = "x""#] {
+            assert_eq!(found(sql), [""; 0], "{sql}");
+        }
+    }
+
+    #[test]
+    fn a_subquery_has_columns_of_its_own() {
+        assert_eq!(found("(SELECT true FROM other WHERE a = 'x') AND b = 'y'"), ["b=y"]);
+    }
+}
