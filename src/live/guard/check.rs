@@ -112,21 +112,33 @@ impl<'a> Guard<'a> {
         depth: usize,
     ) -> Result<Option<String>> {
         let outline = statement.outline();
+        let implied = match purpose {
+            Purpose::Change(change) if !statement.copies_nothing() => self.implied_sources(statement, &outline, change),
+            _ => Vec::new(),
+        };
         let mut guarded = Vec::new();
         for source in &outline.sources {
             let seen = self.check_source(source, depth)?;
             guarded.extend(seen.filter(Seen::has_hidden).map(|seen| (source, seen)));
         }
+        let in_outline = guarded.len();
+        guarded.extend(implied.iter().map(|(source, seen)| (source, seen.clone())));
         self.is_near_hidden |= !guarded.is_empty();
         self.check_names(statement, &guarded, purpose)?;
-        if depth == 0 && !purpose.is_change() {
+        if depth == 0 && !statement.copies_nothing() {
             self.check_unseen_sources(&outline)?;
         }
-        if let Some((source, _)) = guarded.iter().find(|(source, _)| !source.is_plain) {
+        if purpose == Purpose::Query {
+            self.check_unseen_types(&outline)?;
+        }
+        let renames_rows = statement.renames_returned_rows();
+        if let Some((source, _)) = guarded.iter().find(|(source, _)| !source.is_plain || renames_rows) {
             return Err(Forbidden::WholeRow(source.name().unwrap_or_default().into()));
         }
         for mention in &outline.mentions {
-            self.check_mention(mention, guarded.iter())?;
+            // This is how an implied source is named.
+            let may_be_meant = if mention.role == Role::Table { &guarded[..in_outline] } else { &guarded };
+            self.check_mention(mention, may_be_meant.iter())?;
             self.check_call(mention, &outline, purpose)?;
         }
         for source in outline.sources.iter().filter(|_| self.dialect == Dialect::Postgres) {
@@ -233,11 +245,8 @@ impl<'a> Guard<'a> {
         if self.dialect != Dialect::Postgres {
             return Ok(());
         }
-        let is_type_of_hidden = |name: &str| {
-            let mut relations = [name, element_type(name)].into_iter().flat_map(|own| self.findings.relations(own));
-            !self.hidden.may_show(name) || relations.any(|own| self.seen(own).has_absent_names())
-        };
-        if matches!(mention.role, Role::Type | Role::Label) && self.hidden.hide_names() && is_type_of_hidden(name) {
+        let may_be_type = matches!(mention.role, Role::Type | Role::Label) && self.hidden.hide_names();
+        if may_be_type && (!self.hidden.may_show(name) || self.is_type_with_absent_names(name)) {
             return Err(Forbidden::UnknownName);
         }
         for (source, seen) in guarded {
@@ -254,6 +263,30 @@ impl<'a> Guard<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Each table is a type too, whose values have its columns' names.
+    fn is_type_with_absent_names(&self, name: &str) -> bool {
+        let mut relations = [name, element_type(name)].into_iter().flat_map(|own| self.findings.relations(own));
+        relations.any(|own| self.seen(own).has_absent_names())
+    }
+
+    /// PostgreSQL has many places for a type, also as a function and as a field. So such a type's name may only be a
+    /// source's column.
+    fn check_unseen_types(&self, outline: &Outline) -> Result<()> {
+        if self.dialect != Dialect::Postgres || !self.hidden.hide_names() {
+            return Ok(());
+        }
+        let columns = self.columns_of_sources(outline);
+        let is_column = |own: &&Mention| !own.has_arguments && own.role != Role::Field && columns.contains(own.name());
+        let mut others = outline.mentions.iter().filter(|mention| !is_column(mention));
+        if others.any(|own| self.is_type_with_absent_names(own.name())) { Err(Forbidden::UnknownName) } else { Ok(()) }
+    }
+
+    pub(super) fn columns_of_sources(&self, outline: &Outline) -> FxHashSet<&'a str> {
+        let findings = self.findings;
+        let sources = outline.sources.iter().filter_map(|source| findings.relation(source.schema(), source.name()?));
+        sources.flat_map(|own| &own.columns).map(|column| &*column.name).collect()
     }
 
     fn check_call(&self, mention: &Mention, outline: &Outline, purpose: Purpose) -> Result<()> {
@@ -273,7 +306,10 @@ impl<'a> Guard<'a> {
                 functions::is_harmless(name, effects, self.findings, self.hidden)
             }
             // Brackets then follow the names of tables and indexes too.
-            Dialect::MySql if purpose == Purpose::Change(Change::Schema) => true,
+            Dialect::MySql if purpose == Purpose::Change(Change::Schema) => {
+                let is_in_this_database = mention.qualifier().is_none_or(|own| Some(own) == self.database);
+                is_in_this_database && self.findings.functions(&casefold(name)).is_empty()
+            }
             Dialect::MySql => {
                 let lists_columns = matches!(mention.role, Role::Definition);
                 // What is built into one server is a stored function's name on another.

@@ -1,7 +1,5 @@
 //! The views and full-text indexes that are made from hidden values.
 
-use rustc_hash::FxHashSet;
-
 use super::check::{Guard, Purpose};
 use super::findings::DEEPEST;
 use crate::hide::Visibility;
@@ -13,9 +11,7 @@ impl<'a> Guard<'a> {
     /// Should the outline have missed a source, its name is among the mentions or the aliases. So none of these may be
     /// that of a view or an index that is made from hidden values, unless a source has such a column.
     pub(super) fn check_unseen_sources(&mut self, outline: &Outline) -> Result<(), Forbidden> {
-        let findings = self.findings;
-        let sources = outline.sources.iter().filter_map(|source| findings.relation(source.schema(), source.name()?));
-        let columns: FxHashSet<&str> = sources.flat_map(|own| &own.columns).map(|column| &*column.name).collect();
+        let (findings, columns) = (self.findings, self.columns_of_sources(outline));
         let may_be_source = |mention: &&Mention| {
             mention.role != Role::Label
                 && mention.qualifier().is_none_or(|own| self.may_be_schema_of(own, mention.name()))

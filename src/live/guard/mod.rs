@@ -3,6 +3,7 @@
 //! No value is masked after it is read. A `*` is replaced by its columns, with a mark in place of each hidden one, and
 //! every other way to a hidden column is refused. So the server never touches one, and cannot quote it.
 
+mod changes;
 mod check;
 mod derived;
 mod findings;

@@ -7,6 +7,7 @@ use crate::sql::Dialect;
 use crate::text::{casefold, mentions};
 
 /// A relation, with how far each of its columns may be seen.
+#[derive(Clone)]
 pub(super) struct Seen<'a> {
     pub relation: &'a Relation,
     pub columns: Vec<(&'a Column, Visibility)>,

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::node::{Form, Node, Statement};
+use super::node::{Form, Node, Statement, word_at};
 use super::refusal::Refusal;
 use crate::limits::PROPOSAL_CHARS;
 use crate::sql::Dialect;
@@ -61,6 +61,19 @@ impl Statement {
             Some(words) => Err(Refusal::Acts(words)),
             None => Ok(Reading::Query),
         }
+    }
+
+    /// It drops, empties, describes or tidies what it names, and so can put no row's values anywhere.
+    pub(crate) fn copies_nothing(&self) -> bool {
+        let verbs = ["analyze", "comment", "drop", "optimize", "refresh", "reindex", "truncate", "vacuum"];
+        // MariaDB's `ANALYZE` runs a statement.
+        let runs_another = ["select", "update", "delete", "insert", "replace"].iter().any(|word| self.has_word(word));
+        verbs.contains(&self.first_word()) && !runs_another
+    }
+
+    /// A query, or the definition of a view.
+    pub(super) fn only_selects(&self) -> bool {
+        self.as_reading().is_ok() || [word_at(&self.nodes, 0), word_at(&self.nodes, 1)] == ["create", "view"]
     }
 
     pub(crate) fn as_change(&self) -> Result<Change, Refusal> {

@@ -22,6 +22,27 @@ pub(super) fn is_about_a_table(nodes: &[Node], at: usize) -> bool {
     (at == 1 && verbs.contains(&nodes[0].word())) || word_before(nodes, at, 1) == "on"
 }
 
+/// Whether the name between two positions stands where a change of the schema names a table.
+pub(super) fn stands_as_table(nodes: &[Node], start: usize, end: usize) -> bool {
+    let before = ["exists", "like", "of", "on", "only", "partition", "references", "table", "to"];
+    let is_operand = nodes.get(end).is_some_and(|next| matches!(next.form, Form::Sign(sign) if sign != ','));
+    before.contains(&word_before(nodes, start, 1)) && !is_operand
+}
+
+/// Also one with a prefix, as in `E'a'`.
+pub(super) fn is_string_at(nodes: &[Node], at: usize) -> bool {
+    let at = at + usize::from(matches!(word_at(nodes, at), "e" | "n"));
+    nodes.get(at).is_some_and(|node| matches!(node.form, Form::Text(_)))
+}
+
+/// The `FROM` of MySQL's `NTH_VALUE(a, 1) FROM FIRST OVER ()`.
+pub(super) fn counts_from_an_end(nodes: &[Node], at: usize) -> bool {
+    word_before(nodes, at, 2) == "nth_value"
+        && is_group_at(nodes, at - 1)
+        && matches!(word_at(nodes, at + 1), "first" | "last")
+        && matches!(word_at(nodes, at + 2), "over" | "respect" | "ignore")
+}
+
 /// `users.*` and no more.
 pub(super) fn is_whole_row(nodes: &[Node]) -> bool {
     matches!(nodes, [table, dot, star] if table.name().is_some() && dot.is_sign('.') && star.is_sign('*'))

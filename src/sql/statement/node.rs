@@ -88,6 +88,11 @@ impl Statement {
         self.all_nodes().iter().any(|node| node.word() == word)
     }
 
+    /// PostgreSQL's `RETURNING WITH (OLD AS before)`.
+    pub(crate) fn renames_returned_rows(&self) -> bool {
+        self.all_nodes().windows(2).any(|pair| [pair[0].word(), pair[1].word()] == ["returning", "with"])
+    }
+
     /// `USING (id)`, and not the `USING` of MySQL's `CONVERT`.
     pub(crate) fn joins_with_using(&self) -> bool {
         self.all_nodes().windows(2).any(|pair| pair[0].word() == "using" && pair[1].group().is_some())
@@ -103,14 +108,16 @@ impl Statement {
         Some(&self.text[only.first()?.span.start..only.last()?.span.end])
     }
 
-    /// All that may be the name of something. SQLite takes a string for one where nothing else would do; its
-    /// authorizer sees those, except in the columns that a join compares.
+    /// All that may be the name of something. SQLite takes a string for one where nothing else would do: in a query
+    /// that is beside a dot, as a source, or among the columns that a join compares.
     pub(crate) fn names(&self) -> Vec<&str> {
-        let takes_strings = self.dialect == Dialect::Sqlite && (self.has_word("using") || self.has_word("natural"));
-        let mut names = Vec::new();
-        for node in self.all_nodes() {
+        let is_sqlite = self.dialect == Dialect::Sqlite;
+        let takes_strings = is_sqlite && (self.has_word("using") || self.has_word("natural") || !self.only_selects());
+        let (nodes, mut names) = (self.all_nodes(), Vec::new());
+        let is_beside_dot = |at: usize| nodes[at.saturating_sub(1)..].iter().take(3).any(|node| node.is_sign('.'));
+        for (at, node) in nodes.iter().enumerate() {
             match &node.form {
-                Form::Text(text) if takes_strings => names.push(&**text),
+                Form::Text(text) if takes_strings || (is_sqlite && is_beside_dot(at)) => names.push(&**text),
                 _ => names.extend(node.name()),
             }
         }

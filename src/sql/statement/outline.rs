@@ -62,11 +62,27 @@ pub(crate) enum Role {
     Type,
     /// The name of a `WITH`.
     Definition,
+    /// After a word such as `TABLE` or `REFERENCES`, with which a change of the schema names a table. It may be a value too.
+    Table,
     /// After MySQL's `@@`.
     Setting,
 }
 
 impl Source {
+    /// One that no clause brings in, and that belongs to no select.
+    pub(crate) fn implied(table: &str, handle: &str) -> Self {
+        Self {
+            select: 0,
+            path: vec![table.into()],
+            alias: Some(handle.into()),
+            next_words: Vec::new(),
+            written_handle: 0..0,
+            follows_comma: false,
+            is_plain: true,
+            is_enclosed: false,
+        }
+    }
+
     pub(crate) fn name(&self) -> Option<&str> {
         self.path.last().map(String::as_str)
     }

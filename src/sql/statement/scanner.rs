@@ -6,8 +6,8 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 
 use super::neighbours::{
-    ends_in_wildcard, ends_item, is_about_a_table, is_bare_wildcard, is_group_at, is_sign_at, is_whole_row,
-    starts_definitions, starts_item, starts_query, word_before,
+    counts_from_an_end, ends_in_wildcard, ends_item, is_about_a_table, is_bare_wildcard, is_group_at, is_sign_at,
+    is_string_at, is_whole_row, stands_as_table, starts_definitions, starts_item, starts_query, word_before,
 };
 use super::node::{Form, Node, Statement, word_at};
 use super::outline::{Mention, Outline, Role, SelectId, Source, Wildcard};
@@ -121,8 +121,29 @@ impl Statement {
         let mut scanner =
             Scanner { dialect: self.dialect, selects: 0, labels: FxHashSet::default(), outline: Outline::default() };
         scanner.scan(&self.nodes, Place::new(Clause::Other, None));
-        scanner.outline
+        let mut outline = scanner.outline;
+        let placed: FxHashSet<usize> = outline.wildcards.iter().map(|wildcard| wildcard.span.end).collect();
+        let unplaced = qualified_wildcards(&self.nodes).into_iter().filter(|own| !placed.contains(&own.span.end));
+        outline.wildcards.extend(unplaced);
+        outline
     }
+}
+
+/// Each `name.*` outside `count`, wherever it stands, so that none is missed for a clause that was misread.
+fn qualified_wildcards(nodes: &[Node]) -> Vec<Wildcard> {
+    let mut found = Vec::new();
+    for (at, node) in nodes.iter().enumerate() {
+        match node.group() {
+            Some(inside) if word_before(nodes, at, 1) == "count" && is_whole_row(inside) => {}
+            Some(inside) => found.extend(qualified_wildcards(inside)),
+            None if is_sign_at(nodes, Some(at + 1), '.') && is_sign_at(nodes, Some(at + 2), '*') => {
+                let qualifier = node.name().map(String::from).into_iter().collect();
+                found.push(Wildcard { select: None, qualifier, span: node.span.start..nodes[at + 2].span.end });
+            }
+            None => {}
+        }
+    }
+    found
 }
 
 impl Scanner {
@@ -177,6 +198,7 @@ impl Scanner {
             }
             "from" if before == "distinct" && matches!(word_before(nodes, at, 2), "is" | "not") => return None,
             "from" if place.takes_from && place.select.is_none() => return None,
+            "from" if self.dialect == Dialect::MySql && counts_from_an_end(nodes, at) => return None,
             "from" => Clause::Before(Entry::From),
             // `USE INDEX FOR JOIN` and `FOR ORDER BY` are followed by more sources.
             _ if before == "for" && self.dialect == Dialect::MySql => return None,
@@ -208,6 +230,7 @@ impl Scanner {
                 Clause::Other
             }
             "returning" if is_postgres && place.clause == Clause::Sources => Clause::Other,
+            "on" | "returning" if place.clause == Clause::Ordering => Clause::Other,
             "where" | "having" | "limit" | "union" => Clause::Other,
             "order" if word_at(nodes, at + 1) == "by" && place.has_list => Clause::Ordering,
             "group" | "order" if word_at(nodes, at + 1) == "by" => Clause::Other,
@@ -263,6 +286,8 @@ impl Scanner {
         }
         // MariaDB's alias comes after this, where it is not looked for.
         is_plain &= [word_at(nodes, end), word_at(nodes, end + 1)] != ["for", "system_time"];
+        // PostgreSQL's `COLLATION FOR (…)` is a function.
+        is_plain &= !(word_at(nodes, end) == "for" && is_group_at(nodes, end + 1));
         is_plain &= self.ends_before(nodes.get(end), clauses) || entry == Entry::Into;
         self.outline.sources.push(Source {
             select,
@@ -406,10 +431,13 @@ fn role(nodes: &[Node], Range { start, end }: Range<usize>, place: &Place, diale
         Role::Definition
     } else if (dialect == Dialect::Postgres && word_before(nodes, start, 1) == "returning" && !place.has_target)
         || (follows(':') && is_sign_at(nodes, start.checked_sub(2), ':'))
-        || nodes.get(end).is_some_and(|next| matches!(next.form, Form::Text(_)))
+        || word_before(nodes, start, 1) == "setof"
+        || is_string_at(nodes, end)
         || (follows_name && place.may_define_columns && place.select.is_none())
     {
         Role::Type
+    } else if stands_as_table(nodes, start, end) {
+        Role::Table
     } else {
         Role::Value
     }
@@ -460,6 +488,18 @@ mod tests {
         ] {
             assert_eq!(sources(sql, Dialect::Sqlite), expected, "{sql}");
         }
+    }
+
+    #[test]
+    fn a_window_function_may_count_from_the_first_row() {
+        let sql = "SELECT NTH_VALUE(id, 1) FROM FIRST OVER (), u.* FROM users u";
+        assert_eq!(sources(sql, Dialect::MySql), "1:users=u");
+    }
+
+    #[test]
+    fn a_wildcard_that_was_taken_for_a_source_belongs_to_no_select() {
+        let found = Statement::parse("SELECT 1 FROM a, u.* FROM u", Dialect::MySql).unwrap().outline().wildcards;
+        assert_eq!(found.iter().map(|own| (&*own.qualifier[0], own.select)).collect_vec(), [("u", None)]);
     }
 
     #[test]

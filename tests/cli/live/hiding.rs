@@ -44,6 +44,7 @@ async fn what_hide_names_answers_as_if_it_did_not_exist(engine: Engine) {
     let agent = Agent::at(&site).await;
     let columns = agent.query("SELECT * FROM orders").await.unwrap()["columns"].clone();
     assert_eq!(columns, json!(["id", "user_id", "status", "total", "placed_at"]));
+    agent.query("SELECT orders.id FROM users, orders JOIN users u ON orders.user_id = u.id").await.unwrap();
     let of_nothing = agent.query("SELECT * FROM absent").await.unwrap_err();
     for sql in [
         "SELECT count(*) FROM audit",
@@ -62,6 +63,11 @@ async fn what_hide_names_answers_as_if_it_did_not_exist(engine: Engine) {
             "SELECT (ARRAY[16384]::_regclass)::text",
             "SELECT (16384::oid).regtype",
             "SELECT to_json('{}'::_orders)",
+            "SELECT to_json(orders E'(,,,,,)')",
+            "SELECT to_json(_orders('{\"(,,,,,)\"}'))",
+            "SELECT to_json(('{\"(,,,,,)\"}')._orders)",
+            "SELECT to_json('(,,,,,)'::SETOF orders)",
+            "SELECT to_json(record_in('(,,,,,)', (tableoid::int + 2)::oid, -1)) FROM orders",
             "SELECT to_json(JSON_QUERY('{}', '$' RETURNING audit))",
             "SELECT to_json(x) FROM json_to_record('{\"a\":{}}') x (a audit)",
             "SELECT * FROM ROWS FROM (json_to_record('{\"a\":{}}') AS (a orders))",

@@ -13,6 +13,7 @@ on_every_engine!(
     an_approved_statement_runs_once,
     a_change_of_the_schema_is_said_to_belong_in_a_migration,
     the_person_is_not_asked_about_what_would_be_refused,
+    everyday_changes_of_a_table_with_hidden_columns_run,
     a_failure_quotes_no_value,
 );
 
@@ -66,16 +67,64 @@ async fn a_change_of_the_schema_is_said_to_belong_in_a_migration(engine: Engine)
     assert_eq!(propose(&agent, "UPDATE users SET age = 1, name = 'a' WHERE id > 1").await.unwrap()["rows_affected"], 2);
 }
 
+fn ways_to_a_hidden_value(engine: Engine) -> &'static [&'static str] {
+    match engine {
+        Engine::Postgresql => &[
+            "UPDATE users SET name = users::text",
+            "UPDATE orders SET note = u::text FROM users u",
+            "WITH gone AS (DELETE FROM users RETURNING *) INSERT INTO audit (what) SELECT gone::text FROM gone",
+            "INSERT INTO audit (what) SELECT digest_of(1)",
+            "CREATE TABLE copy AS TABLE users",
+            "WITH c AS (UPDATE users SET name = name RETURNING old::text AS x) INSERT INTO audit (what) SELECT x FROM c",
+            "WITH c AS (UPDATE users SET name = name RETURNING new.*) INSERT INTO audit (what) SELECT c::text FROM c",
+            "WITH c AS (DELETE FROM users RETURNING WITH (OLD AS o) o::text AS x) INSERT INTO audit (what) SELECT x FROM c",
+            "MERGE INTO audit USING (users u CROSS JOIN orders) ON false WHEN NOT MATCHED THEN INSERT (what) VALUES (u::text)",
+            "MERGE INTO audit USING (logins CROSS JOIN orders) ON false WHEN NOT MATCHED THEN INSERT (what) VALUES (pw)",
+            "WITH c AS (INSERT INTO users AS u (email, created_at) SELECT 'ann@example.com' AS u, now() ORDER BY 1 \
+             ON CONFLICT (email) DO UPDATE SET name = 'Ann' RETURNING 1, u) INSERT INTO audit (what) SELECT c::text FROM c",
+            "ALTER TABLE users ALTER name TYPE text USING users::text",
+            "ALTER TABLE users ALTER name TYPE text USING users.to_json",
+            "CREATE RULE copy AS ON UPDATE TO users DO INSERT INTO audit (what) VALUES (old::text)",
+        ],
+        Engine::Mysql => &[
+            "UPDATE IGNORE logins SET email = pw",
+            "CREATE TABLE copy AS SELECT digest_of(1) AS x",
+            "DELETE FROM audit USING (logins, audit) WHERE pw LIKE 'C%'",
+        ],
+        Engine::Sqlite => &[
+            "UPDATE OR IGNORE 'users' SET name = api_token",
+            "UPDATE users SET name = users.'api_token'",
+            "ALTER TABLE settings RENAME COLUMN 'api_key' TO plain",
+        ],
+    }
+}
+
+async fn everyday_changes_of_a_table_with_hidden_columns_run(engine: Engine) {
+    let site = Site::granted(engine, "propose");
+    let agent = Agent::start(site.command("mcp"), who_answers(yes()), Protocol::WithHandshake).await;
+    let of_postgresql = [
+        "ALTER TABLE ONLY public.users ADD CHECK (users.name <> '')",
+        "UPDATE users SET name = 'A' WHERE users.id = 1 RETURNING id",
+        "COMMENT ON TABLE users IS 'People'",
+        "ANALYZE users",
+    ];
+    for sql in [
+        "CREATE TABLE notes (id int, user_id bigint, FOREIGN KEY (user_id) REFERENCES users (id))",
+        "INSERT INTO notes (user_id) SELECT users.id FROM users",
+        "DELETE FROM notes WHERE user_id IN (SELECT id FROM users)",
+        "ALTER TABLE users RENAME COLUMN settings TO options",
+        "DROP VIEW logins",
+    ]
+    .iter()
+    .chain(of_postgresql.iter().filter(|_| engine == Engine::Postgresql))
+    {
+        assert_eq!(propose(&agent, sql).await.map(|answer| answer["ran"].clone()), Ok(json!(true)), "{sql}");
+    }
+}
+
 async fn the_person_is_not_asked_about_what_would_be_refused(engine: Engine) {
     let (site, person) = (Site::granted(engine, "propose"), who_answers(yes()));
     let agent = Agent::start(site.command("mcp"), person.clone(), Protocol::WithHandshake).await;
-    let whole_rows = [
-        "UPDATE users SET name = users::text",
-        "UPDATE orders SET note = u::text FROM users u",
-        "WITH gone AS (DELETE FROM users RETURNING *) INSERT INTO audit (what) SELECT gone::text FROM gone",
-        "INSERT INTO audit (what) SELECT digest_of(1)",
-        "CREATE TABLE copy AS TABLE users",
-    ];
     site.load("more");
     for sql in [
         "DELETE FROM audit WHERE what = 'a\u{202e}b'",
@@ -90,7 +139,7 @@ async fn the_person_is_not_asked_about_what_would_be_refused(engine: Engine) {
         "INSERT INTO audit (what) SELECT pw FROM logins",
     ]
     .iter()
-    .chain(whole_rows.iter().filter(|_| engine == Engine::Postgresql))
+    .chain(ways_to_a_hidden_value(engine))
     {
         assert!(propose(&agent, sql).await.is_err(), "{sql}");
     }
