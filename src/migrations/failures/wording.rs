@@ -32,15 +32,21 @@ fn thing(kind: Kind, owner: Option<&Name>, name: &str) -> String {
     }
 }
 
+fn call(table: Option<&Name>, column: Option<&str>) -> String {
+    match (table, column) {
+        (Some(table), Some(column)) => format!("The call for {table}.{column}"),
+        (Some(table), None) => format!("The call on {table}"),
+        (None, _) => "The call".into(),
+    }
+}
+
 /// A whole sentence.
 impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Mistake { table: Some(table), column: Some(column), mistake } => {
-                write!(f, "The call for {table}.{column} raises: {mistake}.")
+            Self::Mistake { table, column, mistake } => {
+                write!(f, "{} raises: {mistake}.", call(table.as_ref(), column.as_deref()))
             }
-            Self::Mistake { table: Some(table), mistake, .. } => write!(f, "The call on {table} raises: {mistake}."),
-            Self::Mistake { mistake, .. } => write!(f, "The call raises: {mistake}."),
             Self::Missing { kind, owner, name, .. } => {
                 write!(f, "The {} does not exist.", thing(*kind, owner.as_ref(), name))
             }
@@ -195,10 +201,13 @@ impl Failure {
         Some(match self {
             Self::Mistake { mistake, .. } => fix_of_mistake(mistake)?,
             Self::Missing { meant, .. } | Self::UnknownType { meant, .. } => did_you_mean(meant.as_ref()?),
-            Self::Duplicate {
-                kind: Kind::Table | Kind::Column | Kind::Index | Kind::EnumValue | Kind::Schema, ..
+            Self::Duplicate { kind: Kind::Table, .. } => fix_of_twin("use `change_table`"),
+            Self::Duplicate { kind: Kind::Column, .. } => fix_of_twin("use `change_column`"),
+            Self::Duplicate { kind: Kind::Index, .. } => {
+                fix_of_twin("give it another `name:`, or first remove that one")
             }
-            | Self::SecondForeignKey { .. } => {
+            Self::SecondForeignKey { .. } => fix_of_twin("first call `remove_foreign_key`"),
+            Self::Duplicate { kind: Kind::EnumValue | Kind::Schema, .. } => {
                 "Leave it out, or pass `if_not_exists: true` if some databases lack it.".into()
             }
             Self::Duplicate { .. } => "Leave it out, or give it another name.".into(),
@@ -257,6 +266,14 @@ impl Failure {
             _ => return None,
         })
     }
+}
+
+/// `if_not_exists:` keeps the one that is there, however the new one differs.
+fn fix_of_twin(to_change: &str) -> String {
+    format!(
+        "If it differs from the one that is there, {to_change}. If not, leave it out, or pass `if_not_exists: true` if some \
+         databases lack it."
+    )
 }
 
 fn fix_of_mistake(mistake: &Mistake) -> Option<String> {
