@@ -154,6 +154,13 @@ pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// "a, b and c", or "a, b and others" past the limit. Nothing if there are none.
+pub(crate) fn first_few(mut names: impl Iterator<Item = String>, limit: usize) -> Option<String> {
+    let mut named: Vec<String> = names.by_ref().take(limit).collect();
+    let last = if names.next().is_some() { "others".into() } else { named.pop()? };
+    Some(if named.is_empty() { last } else { format!("{} and {last}", named.join(", ")) })
+}
+
 /// A name as a Ruby symbol, for code that we suggest.
 pub(crate) fn ruby_symbol(name: &str) -> String {
     let word = name.strip_suffix(['?', '!']).unwrap_or(name);

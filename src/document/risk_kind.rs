@@ -16,6 +16,7 @@ pub(crate) enum RiskKind {
     TableRewrite,
     RejectedRows,
     ForcedDrop,
+    CascadingDelete,
     JsonColumn,
     DroppedTable,
 }

@@ -15,9 +15,10 @@ pub(crate) fn of_risks(risks: &[Risk], connection: &Connection, gems: &Gems, acc
 
 fn finding(risk: &Risk, connection: &Connection, bundle: Bundle) -> Diagnostic {
     let kind = risk.finding.kind;
-    // An app that checks its migrations has said that locks matter to it.
+    // Lost rows matter to every app. One that checks its migrations has said that locks matter to it.
     let severity = match kind {
         RiskKind::FailingMigration => Severity::Error,
+        RiskKind::ForcedDrop | RiskKind::CascadingDelete => Severity::Warning,
         _ if bundle.checks_migrations => Severity::Warning,
         _ => Severity::Info,
     };

@@ -4,7 +4,7 @@ use super::failures::{self, Failure, NewEnumValues};
 use super::gap::{Gap, Reach, Unfollowed};
 use super::lineage::{Lineage, new_name};
 use super::risk::{Finding, Risk};
-use super::risks::{self, Earlier, Situation};
+use super::risks::{self, Copying, Earlier, Situation};
 use super::step::{Effect, Step, Trace};
 use super::subject::Subject;
 use super::wording::describe;
@@ -45,6 +45,7 @@ pub(crate) struct Migrator {
     /// The statement is one of several in a string, which PostgreSQL runs as a transaction.
     pub(super) is_among_statements: bool,
     pub(super) earlier: Earlier,
+    pub(super) copying: Copying,
     /// Of the open transaction.
     new_enum_values: NewEnumValues,
     /// All tables are new, so only failures are looked for.
@@ -78,6 +79,14 @@ impl Migrator {
         self.is_in_transaction = false;
         self.new_enum_values = NewEnumValues::default();
         self.earlier.release_locks();
+    }
+
+    /// Turns foreign keys on or off, and tells how they were. SQLite ignores that inside a transaction.
+    pub(super) fn check_foreign_keys(&mut self, checks: bool) -> bool {
+        if self.is_in_transaction && Dialect::of(self.catalog.engine()) == Dialect::Sqlite {
+            return self.catalog.checks_foreign_keys();
+        }
+        self.catalog.check_foreign_keys(checks)
     }
 
     pub(super) fn lose(&mut self, at: Position, cause: Unfollowed, reach: Reach) {
@@ -243,8 +252,15 @@ impl Migrator {
         if self.is_from_nothing {
             return;
         }
-        let situation =
-            Situation { context, catalog: &self.catalog, lineage: &self.lineage, earlier: &self.earlier, following };
+        let situation = Situation {
+            context,
+            catalog: &self.catalog,
+            lineage: &self.lineage,
+            earlier: &self.earlier,
+            is_in_transaction: self.is_in_transaction,
+            copying: self.copying,
+            following,
+        };
         let findings = if manner.is_made_safe { Vec::new() } else { risks::of_step(step, &situation) };
         for finding in findings {
             self.report(finding, &step.at, subject.clone(), manner.is_assured);

@@ -22,7 +22,7 @@ fn shop_with(example: &str, sign: char) -> App {
         let lines: Vec<&str> = diff.lines().filter_map(|line| line.strip_prefix([' ', sign])).collect();
         if place.ends_with("migration") {
             add_migration(&app, number, &lines);
-        } else if app.path(place).exists() {
+        } else if !place.starts_with("config") && app.path(place).exists() {
             let before = app.read(place);
             app.write(place, format!("{}{}\nend\n", before.strip_suffix("end\n").unwrap(), lines.join("\n")));
         } else {
@@ -51,7 +51,7 @@ fn findings(app: &App, rule: &str) -> usize {
 #[test]
 fn each_example_has_its_problem_until_it_is_fixed() {
     let (shop, examples) = (App::shop(), examples());
-    assert_eq!(examples.len(), 31);
+    assert_eq!(examples.len(), 32);
     for (rule, example) in examples {
         let already = findings(&shop, rule);
         assert!(findings(&shop_with(example, '-'), rule) > already, "the example of {rule} has no problem");

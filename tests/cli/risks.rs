@@ -20,6 +20,8 @@ struct Case {
     blocked: BTreeSet<String>,
     /// What the server did meanwhile.
     work: BTreeSet<String>,
+    /// Dropping a table changed the rows of another.
+    cascades: bool,
     fails_on: Rows,
 }
 
@@ -48,7 +50,7 @@ fn lines(text: &str) -> impl Iterator<Item = &str> {
 impl Case {
     /// Nothing for a statement that the server does not take.
     fn of(line: &str) -> Option<Self> {
-        let (migrations, blocked, work, _, _, fails_on, error) = line.split('\t').collect_tuple().unwrap();
+        let (migrations, blocked, work, other_work, _, fails_on, error) = line.split('\t').collect_tuple().unwrap();
         // A partition is locked with its table.
         let is_told = |word: &&str| *word != "-" && !word.starts_with("readings_");
         let set = |field: &str| field.split(' ').filter(is_told).map(String::from).collect();
@@ -58,7 +60,8 @@ impl Case {
             _ => Rows::None,
         };
         let is_refused = REFUSALS.iter().any(|refusal| error.contains(refusal));
-        (!is_refused).then(|| Self { migrations: migrations.into(), blocked: set(blocked), work: set(work), fails_on })
+        let (migrations, cascades) = (migrations.into(), other_work == "cascade");
+        (!is_refused).then(|| Self { migrations, blocked: set(blocked), work: set(work), cascades, fails_on })
     }
 
     fn is_safe_form_with(&self, statements: &[&str]) -> bool {
@@ -116,7 +119,9 @@ fn risks(adapter: &str, dump: &str, migrations: &str) -> Vec<Risk> {
         app.write(&format!("db/migrate/{number}_step{number}.rb"), class);
     }
     let report = app.run("lint --format json --severity info --certainty likely").json();
-    let is_risk = |kind: &str| BLOCKING.contains(&kind) || matches!(kind, "rejected_rows" | "failing_migration");
+    let is_risk = |kind: &str| {
+        BLOCKING.contains(&kind) || matches!(kind, "rejected_rows" | "failing_migration" | "cascading_delete")
+    };
     let findings =
         list(&report["findings"]).iter().filter(|found| found["category"] != "lint" || is_risk(&text(&found["kind"])));
     findings
@@ -130,7 +135,11 @@ fn risks(adapter: &str, dump: &str, migrations: &str) -> Vec<Risk> {
 
 /// How our risks differ from what the server did.
 fn disagreement(case: &Case, risks: &[Risk], cases: &[Case]) -> Option<String> {
-    let (blocking, others): (Vec<&Risk>, Vec<&Risk>) = risks.iter().partition(|risk| risk.is_blocking());
+    let (cascading, risks): (Vec<&Risk>, Vec<&Risk>) = risks.iter().partition(|risk| risk.kind == "cascading_delete");
+    if case.cascades == cascading.is_empty() {
+        return Some(format!("whether it cascades is {}, but we say {cascading:?}", case.cascades));
+    }
+    let (blocking, others): (Vec<&Risk>, Vec<&Risk>) = risks.into_iter().partition(|risk| risk.is_blocking());
     if let Some(other) = others.iter().find(|risk| risk.kind != "rejected_rows") {
         return Some(format!("it works, but we say {other:?}"));
     }
@@ -189,5 +198,5 @@ fn mariadb_agrees() {
 
 #[test]
 fn sqlite_agrees() {
-    agrees_with("sqlite", "sqlite3", &["all"]);
+    agrees_with("sqlite", "sqlite3", &["all", "sqlite"]);
 }

@@ -41,6 +41,8 @@ pub(super) fn takes_sql(method: &str) -> bool {
 enum Purpose {
     Begin,
     Commit,
+    /// SQLite's `PRAGMA foreign_keys = …`.
+    CheckForeignKeys(bool),
     Write(Option<Name>),
     /// `DO`, `CALL`, or a `SELECT` from no table.
     Program,
@@ -56,6 +58,9 @@ fn purpose(piece: &Piece, dialect: Dialect) -> Purpose {
     let has_word = |wanted: &str| words(piece.text).any(|word| word.eq_ignore_ascii_case(wanted));
     if cursor.at_any(&["WITH"]) {
         return if has_word("UPDATE") || has_word("DELETE") { Purpose::Write(None) } else { Purpose::Nothing };
+    }
+    if cursor.eat("PRAGMA foreign_keys") && !cursor.is_empty() {
+        return Purpose::CheckForeignKeys(!["0", "OFF", "NO", "FALSE"].into_iter().any(has_word));
     }
     let writes = ["UPDATE", "DELETE FROM", "DELETE", "MERGE INTO", "INSERT INTO", "INSERT IGNORE INTO", "REPLACE INTO"];
     match cursor.eat_any(&writes) {
@@ -156,6 +161,7 @@ impl Reader<'_> {
         match purpose {
             _ if !piece.terminated => self.lose_sql(piece, Reason::OpenQuote, order),
             Purpose::Begin => self.migrator.begin(),
+            Purpose::CheckForeignKeys(checks) => _ = self.migrator.check_foreign_keys(checks),
             Purpose::Commit => self.migrator.commit(),
             Purpose::Write(table) => {
                 if let Some(table) = &table {

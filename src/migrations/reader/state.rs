@@ -11,6 +11,7 @@ use crate::dump::statements::Context;
 use crate::migrations::command::Command;
 use crate::migrations::gap::{Reach, Unfollowed};
 use crate::migrations::migrator::{Manner, Migrator};
+use crate::migrations::risks::Copying;
 use crate::ruby::tree::Span;
 use crate::ruby::{Evaluator, Frame, FullName, Methods, Value, Vocabulary};
 
@@ -72,10 +73,11 @@ impl<'a> Reader<'a> {
     pub(super) fn new(
         app: &'a App<'a>,
         loader: &'a Loader<'a>,
-        migrator: Migrator,
+        mut migrator: Migrator,
         path: &str,
         environment: Environment,
     ) -> Self {
+        migrator.copying = Copying::of(&app.gems);
         Self {
             app,
             loader,

@@ -152,9 +152,9 @@ impl Evaluator<'_, Reader<'_>> {
                 Some(value)
             }
             (Some(Does::Unchecked), Some(block)) => {
-                let outer = self.vocabulary.migrator.catalog.check_foreign_keys(false);
+                let outer = self.vocabulary.migrator.check_foreign_keys(false);
                 let value = self.call_closure(block, None, Vec::new());
-                self.vocabulary.migrator.catalog.check_foreign_keys(outer);
+                self.vocabulary.migrator.check_foreign_keys(outer);
                 Some(value)
             }
             (Some(_), _) => None,

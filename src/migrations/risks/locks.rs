@@ -9,6 +9,7 @@ use crate::catalog::{
     Action, Algorithm, Alteration, Catalog, Change, Existing, ForeignKey, Kind, NewTable, Relation, Rule,
 };
 use crate::sql::Name;
+use crate::text::first_few;
 
 /// A message names no more tables than this of each kind.
 const NAMED_TABLES: usize = 5;
@@ -40,10 +41,8 @@ impl Locks {
     }
 
     fn tables(&self, wanted: Blocked) -> Option<String> {
-        let mut tables = self.0.iter().filter(|(_, blocked)| **blocked == wanted).map(|(table, _)| table.to_string());
-        let mut named = tables.by_ref().take(NAMED_TABLES).collect_vec();
-        let last = if tables.next().is_some() { "others".into() } else { named.pop()? };
-        Some(if named.is_empty() { last } else { format!("{} and {last}", named.join(", ")) })
+        let tables = self.0.iter().filter(|(_, blocked)| **blocked == wanted).map(|(table, _)| table.to_string());
+        first_few(tables, NAMED_TABLES)
     }
 }
 

@@ -3,9 +3,11 @@
 //! `fixtures/servers/locks` holds these rules to what real servers do.
 
 mod backfill;
+mod cascading_delete;
 mod casts;
 mod check;
 mod contents;
+mod copying;
 mod filled_column;
 mod forced_drop;
 mod foreign_key;
@@ -31,6 +33,7 @@ use super::risk::Finding;
 use super::step::{Effect, Step};
 use crate::catalog::Action;
 use crate::sql::Dialect;
+pub(super) use copying::Copying;
 use situation::Altered;
 pub(super) use situation::{Earlier, Situation};
 
@@ -66,6 +69,8 @@ pub(super) fn of_step(step: &Step, situation: &Situation) -> Vec<Finding> {
         Dialect::Sqlite => SQLITE_RULES,
         Dialect::Unknown => &[],
     };
-    let Some(altered) = Altered::of(action, &step.at, situation) else { return Vec::new() };
-    rules.iter().filter_map(|rule| rule(&altered)).collect()
+    // The rows that a copy deletes may be those of a new table, which the other rules leave alone.
+    let of_copy = cascading_delete::check(action, situation);
+    let altered = Altered::of(action, &step.at, situation);
+    altered.iter().flat_map(|altered| rules.iter().filter_map(|rule| rule(altered))).chain(of_copy).collect()
 }

@@ -1,6 +1,7 @@
 //! What a rule is given.
 
 use super::contents::{Contents, Values};
+use super::copying::Copying;
 use super::locks::{self, Locks};
 use super::ruby;
 use crate::catalog::{Action, Alteration, Catalog, Change, Column, Position, Relation};
@@ -17,6 +18,8 @@ pub(in crate::migrations) struct Situation<'a> {
     pub catalog: &'a Catalog,
     pub lineage: &'a Lineage,
     pub earlier: &'a Earlier,
+    pub is_in_transaction: bool,
+    pub copying: Copying,
     /// What the same statement goes on to do.
     pub following: &'a [Action],
 }

@@ -42,7 +42,10 @@ impl Call<'_> {
         // What Rails refuses comes last, so that the next statements find what this one was meant to add.
         alterations.sort_by_key(|alteration| matches!(alteration.change, Change::Unread(_)));
         let needs_new_table = |alteration: &Alteration| match &alteration.change {
-            Change::AddColumn { column, .. } => column.not_null && column.default.is_none(),
+            Change::AddColumn { column, .. } => {
+                let is_stored = column.generated.as_ref().is_some_and(|generated| generated.stored);
+                is_stored || (column.not_null && column.default.is_none())
+            }
             Change::AddConstraint(_) => true,
             _ => false,
         };
