@@ -26,6 +26,8 @@ pub(crate) enum Unfollowed {
     /// Why MySQL refuses what MariaDB takes.
     DependsOnServer(String),
     Statement(Reason),
+    /// The later statements in a string of SQL, which SQLite leaves out without a word.
+    AfterFirstStatement,
     /// SQL that the server runs as a program.
     Procedure,
     /// The file that holds a view's, a function's or a trigger's SQL.
@@ -114,6 +116,9 @@ impl fmt::Display for Unfollowed {
                 )
             }
             Self::Statement(reason) => reason.fmt(f),
+            Self::AfterFirstStatement => {
+                f.write_str("SQLite runs only the first statement of a string, so give each an `execute` of its own")
+            }
             Self::Procedure => f.write_str("its SQL runs a program on the server"),
             Self::MissingFile(path) => write!(f, "{path} cannot be read"),
             Self::OtherCode(name) => write!(f, "it runs {name}, which may change the schema"),

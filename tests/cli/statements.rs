@@ -141,7 +141,10 @@ fn replays_as_recorded(server: &str, dump: &str) {
     }
     // What a case does before it raises is not recorded.
     faults.retain(|(number, fault)| cases[*number].outcome != Outcome::Raises || !fault.starts_with('{'));
-    faults.extend(sparse_list(&diff["notes"]).iter().map(|note| (number_in(&text(note)), text(note))));
+    let (of_skipped_sql, notes): (Vec<String>, Vec<String>) =
+        sparse_list(&diff["notes"]).iter().map(text).partition(|note| note.contains("only the first statement"));
+    assert_eq!(of_skipped_sql.len(), usize::from(server == "sqlite"));
+    faults.extend(notes.into_iter().map(|note| (number_in(&note), note)));
     faults.sort();
     assert_none(&faults, &cases);
 }

@@ -37,6 +37,7 @@ pub(super) fn cast(value: &Ruby, r#type: &Type, context: &Context) -> Cast {
         _ if r#type.is_number() => number(value, base.contains("int")),
         Ruby::Str(text) if base == "date" => time(text, false),
         Ruby::Str(text) if base == "datetime" || base.starts_with("timestamp") => time(text, true),
+        Ruby::Str(text) if matches!(base, "time" | "time without time zone") => time_of_day(text),
         Ruby::Str(text) if base == "uuid" && text.is_empty() => Cast::To(Ruby::Nil),
         _ => Cast::Same,
     }
@@ -65,15 +66,24 @@ fn number(value: &Ruby, is_integer: bool) -> Cast {
     Cast::To(Ruby::Number(whole.unwrap_or(&digits).into()))
 }
 
+/// In the form, `0` stands for any digit.
+fn is_of_form(text: &str, form: &str) -> bool {
+    let fits = |(c, wanted): (char, char)| if wanted == '0' { c.is_ascii_digit() } else { c == wanted };
+    text.len() == form.len() && text.chars().zip(form.chars()).all(fits)
+}
+
+/// Rails gives it a dummy date.
+fn time_of_day(text: &str) -> Cast {
+    const DAY: &str = "2000-01-01 ";
+    let clock = text.trim_start_matches(DAY);
+    let with_seconds = if clock.matches(':').count() == 1 { format!("{clock}:00") } else { clock.into() };
+    let clock = format!("{with_seconds:0>8}");
+    if is_of_form(&clock, "00:00:00") { Cast::To(Ruby::string(&format!("{DAY}{clock}"))) } else { Cast::Unknown }
+}
+
 /// Ruby reads a time in many forms, of which we know only the one that databases write.
 fn time(text: &str, has_clock: bool) -> Cast {
-    let has_form = |form: &str| {
-        text.len() == form.len()
-            && text
-                .chars()
-                .zip(form.chars())
-                .all(|(c, wanted)| if wanted == '0' { c.is_ascii_digit() } else { c == wanted })
-    };
+    let has_form = |form: &str| is_of_form(text, form);
     if has_form("0000-00-00") && has_clock {
         Cast::To(Ruby::string(&format!("{text} 00:00:00")))
     } else if has_form("0000-00-00") || (has_form("0000-00-00 00:00:00") && has_clock) {

@@ -137,7 +137,11 @@ impl Reader<'_> {
     pub(super) fn run_sql(&mut self, text: &str, order: &Order) {
         let (context, at) = (self.context(order.receiver), &order.command.at);
         let script = format!("{text}\n;");
-        let pieces: Vec<Piece> = sql::split(&script, at.line, context.dialect()).collect();
+        let mut pieces: Vec<Piece> = sql::split(&script, at.line, context.dialect()).collect();
+        if context.dialect() == Dialect::Sqlite && pieces.len() > 1 {
+            pieces.truncate(1);
+            self.migrator.lose(at.clone(), Unfollowed::AfterFirstStatement, Reach::default());
+        }
         let are_one_transaction = context.dialect() == Dialect::Postgres && pieces.len() > 1;
         self.migrator.is_among_statements = are_one_transaction;
         let mut ends_with_text = false;
