@@ -5,7 +5,7 @@ use super::gap::{Gap, Reach, Unfollowed};
 use super::lineage::{Lineage, new_name};
 use super::risk::{Finding, Risk};
 use super::risks::{self, Copying, Earlier, Situation};
-use super::step::{Effect, Step, Trace};
+use super::step::{Effect, Step, Trace, Write};
 use super::subject::Subject;
 use super::wording::describe;
 use crate::catalog::{
@@ -125,9 +125,9 @@ impl Migrator {
         }
     }
 
-    pub(super) fn write(&mut self, table: Option<&Name>, at: Position, context: &Context, manner: Manner) {
-        let table = table.map(|name| self.catalog.full_name(name));
-        let step = Step { at, effect: Effect::Write(table.clone()) };
+    pub(super) fn write(&mut self, write: Write, at: Position, context: &Context, manner: Manner) {
+        let table = write.table.as_ref().map(|name| self.catalog.full_name(name));
+        let step = Step { at, effect: Effect::Write(Write { table: table.clone(), ..write }) };
         self.judge(&step, &[], &Subject { owner: table, parts: Vec::new() }, context, manner);
         self.steps.push(step);
     }

@@ -9,6 +9,7 @@
 
 mod added;
 mod command;
+mod copies;
 mod dumped;
 mod failures;
 mod gap;

@@ -7,10 +7,10 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::copies::Copies;
 use super::dumped::{self, Side};
 use super::lineage::Origin;
 use super::migrator::Migrator;
-use super::step::Effect;
 use crate::app::App;
 use crate::catalog::{Action, Alteration, Catalog, Change, Kind, NewName, Object, Operation, Position};
 use crate::document::{Connection, DefaultKind, Table};
@@ -160,15 +160,12 @@ fn taking_the_place(rename: &Rename) -> Option<Recreated> {
 }
 
 fn made_again(migrator: &Migrator, base: &Catalog, renames: &[Rename]) -> Vec<Recreated> {
-    let mut found = Vec::new();
+    let (mut found, copies) = (Vec::new(), Copies::of(&migrator.steps, &migrator.catalog));
     for (name, lineage) in &migrator.lineage.0 {
         let first_name = if let Some(Origin::Renamed(from, _)) = &lineage.origin { from } else { name };
         let Some((old, new)) = base.table(first_name).zip(migrator.catalog.table(name)) else { continue };
         if let Some(Origin::Created(at)) = &lineage.origin {
-            if old.view.is_none()
-                && !is_vacated(renames, Renamed::Table, None, name)
-                && !is_copy(migrator, name, None, at)
-            {
+            if old.view.is_none() && !is_vacated(renames, Renamed::Table, None, name) && !copies.has_table(name) {
                 found.push(Recreated { table: name.clone(), column: None, at: at.clone() });
             }
             continue;
@@ -178,26 +175,12 @@ fn made_again(migrator: &Migrator, base: &Catalog, renames: &[Rename]) -> Vec<Re
             let holds_values = new.columns.get(column).is_some_and(|column| column.generated.is_none());
             let was_dropped = old.columns.get(column).is_some()
                 && !is_vacated(renames, Renamed::Column, Some(name), &Name::bare(column));
-            if holds_values && was_dropped && !is_copy(migrator, name, Some(column), at) {
+            if holds_values && was_dropped && !copies.has_column(name, column) {
                 found.push(Recreated { table: name.clone(), column: Some(column.clone()), at: at.clone() });
             }
         }
     }
     found
-}
-
-/// Whether it was made beside the old one, and rows were written before it took that one's name.
-fn is_copy(migrator: &Migrator, table: &Name, column: Option<&String>, made: &Position) -> bool {
-    let takes_name = |effect: &Effect| match (effect, column) {
-        (Effect::Schema(Action::Rename { to: NewName::Name(to), .. }), None) => *to == table.name,
-        (Effect::Schema(Action::AlterTable(alter)), Some(column)) => {
-            let renames = |one: &Alteration| matches!(&one.change, Change::RenameColumn { to, .. } if to == column);
-            alter.table == *table && alter.alterations.iter().any(renames)
-        }
-        _ => false,
-    };
-    let since = migrator.steps.iter().skip_while(|step| step.at != *made).map(|step| &step.effect);
-    since.skip_while(|effect| !matches!(effect, Effect::Write(_))).any(takes_name)
 }
 
 /// The catalog after some renames. Each goes by way of a name of its own, since two may swap.

@@ -1,5 +1,6 @@
 //! One thing that a migration does.
 
+use super::gap::Reach;
 use super::subject::Subject;
 use crate::catalog::{Action, Position};
 use crate::sql::Name;
@@ -15,8 +16,16 @@ pub(crate) struct Step {
 pub(crate) enum Effect {
     /// An `AlterTable` has one alteration, and its table has its full name.
     Schema(Action),
-    /// Any number of rows are written, in this table if it is known.
-    Write(Option<Name>),
+    Write(Write),
+}
+
+/// Any number of rows are written.
+#[derive(Debug, Clone)]
+pub(crate) struct Write {
+    /// Nothing if it is not known.
+    pub table: Option<Name>,
+    /// Those that it may set.
+    pub columns: Reach,
 }
 
 /// What is kept of a change to the schema, to say which migration made it.

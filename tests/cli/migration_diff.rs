@@ -139,6 +139,34 @@ fn a_column_that_is_copied_before_it_takes_the_old_ones_name_loses_nothing() {
 }
 
 #[test]
+fn a_column_loses_nothing_only_if_the_new_one_is_filled_before_the_old_one_goes() {
+    let is_lost = |steps: &[&str]| blog().up(&steps.join("\n")).changes()[0].contains("breaking");
+    let (add_x, swap) =
+        ("add_column :users, :x, :bigint", "remove_column :users, :age\nrename_column :users, :x, :age");
+    assert!(!is_lost(&[add_x, "User.update_all('x = age')", swap]));
+    assert!(!is_lost(&[add_x, "User.find_each { |user| user.update_columns(x: user.age) }", swap]));
+    assert!(!is_lost(&[add_x, "User.find_each(&:save!)", swap]));
+    assert!(is_lost(&[add_x, "User.update_all(name: 'a')", swap]));
+    assert!(is_lost(&[add_x, "execute 'UPDATE users SET name = NULL'", swap]));
+    assert!(is_lost(&[add_x, "Post.find_each(&:save!)", swap]));
+
+    let set_aside = "rename_column :users, :age, :old\nadd_column :users, :age, :bigint";
+    let (copy, drop) = ("execute 'UPDATE users SET age = old'", "remove_column :users, :old");
+    assert!(!is_lost(&[set_aside, copy, drop]));
+    assert!(is_lost(&[set_aside, drop, "User.update_all(age: 0)"]));
+}
+
+#[test]
+fn a_table_that_is_set_aside_and_copied_loses_nothing() {
+    let changes = |write: &str| {
+        let steps = format!("rename_table :tags, :old\ncreate_table :tags\nexecute '{write}'\ndrop_table :old");
+        committed(App::ruby("create_table :tags")).up(&steps).changes()
+    };
+    assert_eq!(changes("INSERT INTO tags SELECT * FROM old"), NONE);
+    assert_eq!(changes("DELETE FROM old"), ["changed tags breaking pending first"]);
+}
+
+#[test]
 fn a_pending_drop_names_the_association_that_needs_the_column() {
     let app = committed(
         App::ruby(TABLES)

@@ -7,9 +7,10 @@ use crate::catalog::Position;
 use crate::document::RiskKind;
 use crate::dump::statements::Statement;
 use crate::migrations::command::Command;
-use crate::migrations::gap::Unfollowed;
+use crate::migrations::gap::{Reach, Unfollowed};
 use crate::migrations::risk::Finding;
 use crate::migrations::statements::{self, Unmade};
+use crate::migrations::step::Write;
 use crate::migrations::subject::Subject;
 use crate::ruby::{Evaluator, Value};
 use crate::sql::Dialect;
@@ -96,7 +97,8 @@ impl Evaluator<'_, Reader<'_>> {
         // `change_column_null` first gives the rows that have none its fourth argument.
         if command.method == "change_column_null" && fills_nulls(&command.arguments) {
             let table = command.arguments[0].text().map(|name| context.table_name(name));
-            migrator.write(table.as_ref(), command.at.clone(), &context, *manner);
+            // The value is fixed, so no column is copied.
+            migrator.write(Write { table, columns: Reach::default() }, command.at.clone(), &context, *manner);
         }
         migrator.change(actions, &command.at, &context, *manner);
     }

@@ -3,6 +3,7 @@
 use super::state::{Reader, Receiver};
 use crate::migrations::command::Command;
 use crate::migrations::gap::{Reach, Unfollowed};
+use crate::migrations::step::Write;
 use crate::ruby::tree::Expr;
 use crate::ruby::{Evaluator, Frame, FullName, Message, Value, demodulize};
 use crate::sql::{self, Dialect, Name, Pairing};
@@ -131,7 +132,7 @@ impl Evaluator<'_, Reader<'_>> {
                 let pairings = || assigned(message.argument(0), table, context.dialect());
                 reader.migrator.check_written(table, pairings, &reader.at, &context, manner);
             }
-            reader.migrator.write(table.as_ref(), reader.at.clone(), &context, manner);
+            reader.migrator.write(Write { table, columns: set_by(message) }, reader.at.clone(), &context, manner);
         } else if let Some(block) = message.block.as_ref().filter(|_| ITERATING.contains(&method)) {
             self.vocabulary.row_loops += 1;
             // A symbol is sent to each, which it cannot be to something unknown.
@@ -218,6 +219,19 @@ impl Evaluator<'_, Reader<'_>> {
             None => context.table_name(&inflector.pluralize(&inflector.underscore(demodulize(class)))),
         };
         reader.migrator.catalog.table(&name).map(|table| table.name.clone())
+    }
+}
+
+/// The columns that a write may set. Where callbacks run, that is any.
+fn set_by(message: &Message) -> Reach {
+    match (message.method, message.argument(0)) {
+        ("delete" | "delete_all" | "delete_by", _) => Reach::default(),
+        ("update_all" | "update_column" | "update_columns", Value::Hash(pairs)) => {
+            let columns: Option<Vec<&str>> = pairs.keys().map(Value::text).collect();
+            columns.map_or(Reach::Anything, Reach::of)
+        }
+        ("update_all" | "update_column", other) => other.text().map_or(Reach::Anything, |text| Reach::of(words(text))),
+        _ => Reach::Anything,
     }
 }
 

@@ -5,6 +5,7 @@ use crate::app::paths;
 use crate::catalog::Reason;
 use crate::dump::ddl;
 use crate::migrations::gap::{Reach, Unfollowed};
+use crate::migrations::step::Write;
 use crate::migrations::subject::Subject;
 use crate::ruby::{Message, Value};
 use crate::sql::{self, Cursor, Dialect, Name, Piece, Tokens};
@@ -29,6 +30,10 @@ impl PartlyKnown {
 fn text_of(value: &Value) -> String {
     let partly_known = value.as_object::<PartlyKnown>().map(|text| &*text.0);
     value.text().or(partly_known).unwrap_or(HOLE).into()
+}
+
+fn named_in(sql: &str) -> Reach {
+    if sql.contains(HOLE) { Reach::Anything } else { Reach::of(words(sql)) }
 }
 
 /// Whether a method of a connection runs the SQL that it is given.
@@ -172,11 +177,16 @@ impl Reader<'_> {
                     let pairings = || sql::pairings(piece.text, &table.name, context.dialect());
                     self.migrator.check_written(table, pairings, at, &context, order.manner);
                 }
-                self.migrator.write(table.as_ref(), at.clone(), &context, order.manner);
+                self.migrator.write(Write { table, columns: named_in(piece.text) }, at.clone(), &context, order.manner);
             }
             Purpose::Program => {
                 if writes_rows(piece.text) {
-                    self.migrator.write(None, at.clone(), &context, order.manner);
+                    self.migrator.write(
+                        Write { table: None, columns: named_in(piece.text) },
+                        at.clone(),
+                        &context,
+                        order.manner,
+                    );
                 }
                 self.lose_program(piece, order);
             }
@@ -197,8 +207,7 @@ impl Reader<'_> {
     fn lose_sql(&mut self, piece: &Piece, reason: Reason, order: &Order) {
         let reach = match ddl::subject(piece.text, self.context(order.receiver).dialect()) {
             Some(table) if !table.name.contains(HOLE) => Reach::of([table.name]),
-            _ if piece.text.contains(HOLE) => Reach::Anything,
-            _ => Reach::of(words(piece.text)),
+            _ => named_in(piece.text),
         };
         self.migrator.lose(order.command.at.clone(), Unfollowed::Statement(reason), reach);
     }
@@ -212,8 +221,7 @@ impl Reader<'_> {
         if words(piece.text).any(changes_schema) {
             let makes_names =
                 words(piece.text).any(|word| is_one_of(word, &["EXECUTE"])) && piece.text.contains(['%', '|']);
-            let reach =
-                if makes_names || piece.text.contains(HOLE) { Reach::Anything } else { Reach::of(words(piece.text)) };
+            let reach = if makes_names { Reach::Anything } else { named_in(piece.text) };
             self.migrator.lose(order.command.at.clone(), Unfollowed::Procedure, reach);
         }
     }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::catalog::{Action, Alteration, Catalog, Change, Column, Index, KeyPart, Kind, Position, Relation, Rule};
-use crate::migrations::step::{Effect, Step};
+use crate::migrations::step::{Effect, Step, Write};
 use crate::sql::{Condition, Dialect, Literal, Name};
 use crate::text::mentions;
 
@@ -28,6 +28,7 @@ pub(super) struct Contents {
     before_drops: BTreeMap<Name, Relation>,
     written: BTreeSet<Name>,
     has_written_unknown_table: bool,
+    pub last_write: Option<Position>,
 }
 
 impl Values {
@@ -90,11 +91,12 @@ impl Contents {
 
     pub(super) fn follow(&mut self, step: &Step, catalog: &Catalog) {
         match &step.effect {
-            Effect::Write(Some(table)) => {
+            Effect::Write(Write { table: Some(table), .. }) => {
+                self.last_write = Some(step.at.clone());
                 self.new_columns.remove(table);
                 self.written.insert(table.clone());
             }
-            Effect::Write(None) => self.forget(),
+            Effect::Write(_) => self.forget(),
             Effect::Schema(Action::AlterTable(alter)) => {
                 let Some(table) = catalog.table(&alter.table) else { return };
                 for Alteration { change, .. } in alter.alterations.iter().filter(|one| !table.has_done(&one.change)) {

@@ -57,7 +57,7 @@ const SQLITE_RULES: &[Rule] = &[rejected_rows::check];
 
 pub(super) fn of_step(step: &Step, situation: &Situation) -> Vec<Finding> {
     let action = match &step.effect {
-        Effect::Write(table) => return backfill::check(table.as_ref(), situation).into_iter().collect(),
+        Effect::Write(write) => return backfill::check(write.table.as_ref(), situation).into_iter().collect(),
         Effect::Schema(Action::CreateTable(table)) => {
             return forced_drop::check(table, situation).into_iter().collect();
         }

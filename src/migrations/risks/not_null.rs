@@ -8,13 +8,16 @@ use crate::migrations::risk::Finding;
 use crate::sql::{Condition, Dialect};
 use crate::text::{mentions, ruby_string, ruby_symbol};
 
+const BACKFILL_FIRST: &str = "First give the nulls their value, in batches and in an earlier migration. ";
+
 pub(super) fn check(altered: &Altered) -> Option<Finding> {
     let Change::SetNotNull { column, not_null: true } = altered.change else { return None };
     if !needs_scan(altered, column) {
         return None;
     }
     let work = format!("PostgreSQL reads all of {} to see that {column} is never null.", altered.name());
-    Some(altered.blocking(RiskKind::BlockingValidation, &work, fix(altered, column)))
+    let backfill = if altered.has_just_written() { BACKFILL_FIRST } else { "" };
+    Some(altered.blocking(RiskKind::BlockingValidation, &work, format!("{backfill}{}", fix(altered, column))))
 }
 
 pub(super) fn needs_scan(altered: &Altered, column: &str) -> bool {
@@ -74,6 +77,11 @@ mod tests {
         rejected_rows: This fails if orders has a row whose total is null.
         fix: Look for such rows in production, and mend or delete them first.
         "#);
+    }
+
+    #[test]
+    fn the_fix_keeps_the_value_for_the_nulls() {
+        assert!(POSTGRESQL.risks(&format!("{SET}, 0")).contains("fix: First give the nulls their value"));
     }
 
     #[test]

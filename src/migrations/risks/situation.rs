@@ -113,6 +113,11 @@ impl<'a> Altered<'a> {
         self.situation.earlier.contents.new_column(self.name(), column).is_some_and(|new| new.at == *self.at)
     }
 
+    /// Whether this very statement has written rows, as `change_column_null` does with its fourth argument.
+    pub(super) fn has_just_written(&self) -> bool {
+        self.situation.earlier.contents.last_write.as_ref() == Some(self.at)
+    }
+
     /// A finding on PostgreSQL, whose message goes on to say what this step's locks and the transaction's block.
     pub(super) fn blocking(&self, kind: RiskKind, work: &str, fix: String) -> Finding {
         let mut locks = self.situation.earlier.locks.clone();
