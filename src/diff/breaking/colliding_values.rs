@@ -53,7 +53,7 @@ mod tests {
 
     #[test]
     fn a_collation_that_tells_more_apart() {
-        not_breaking(&collated("utf8mb4_0900_ai_ci"), &collated("utf8mb4_0900_as_cs"));
+        not_breaking(&collated("utf8mb4_0900_ai_ci"), &collated("utf8mb4_0900_as_ci"));
     }
 
     #[test]

@@ -7,6 +7,7 @@ mod changed_table;
 mod changed_type;
 mod check_against_null;
 mod colliding_values;
+mod exact_case;
 mod generated_column;
 mod ignored;
 mod lost_default;
@@ -39,6 +40,7 @@ const TABLE_RULES: &[TableRule] = &[
     reserved_name::check,
     changed_type::check,
     colliding_values::check,
+    exact_case::check,
     generated_column::check,
     not_null::check,
     check_against_null::check,

@@ -38,12 +38,22 @@ impl<'a> Table<'a> {
 }
 
 /// The server's answer, and the only rules by which a verdict may depart from it.
-fn should_break(old: &Table, new: &Table) -> bool {
+fn should_break(old: &Table, new: &Table, server: Server) -> bool {
     let refuses_more = itertools::zip_eq(old.accepts, new.accepts).any(|(before, after)| *before && !after);
-    let stops_ignoring_case = old.sql.contains("citext") && !new.sql.contains("citext");
+    let stops_ignoring_case = compares_in_any_case(old, server) && !compares_in_any_case(new, server);
     // No dump says what the app's own collation ignores, so a key under it vouches for no key that ignores case.
     let rests_on_own_collation = old.sql.contains("any_case") && new.sql.contains("UNIQUE") && ignores_case(new);
     refuses_more || stops_ignoring_case || rests_on_own_collation
+}
+
+/// Of the column `a` itself, whatever its indexes do.
+fn compares_in_any_case(table: &Table, server: Server) -> bool {
+    let column = table.sql.split([',', ';']).next().unwrap_or_default();
+    match server {
+        Server::Postgresql => column.contains("citext"),
+        Server::Sqlite => column.contains("NOCASE"),
+        Server::Mariadb => column.contains("char") && !column.contains("_bin") && !column.contains("_cs"),
+    }
 }
 
 fn ignores_case(table: &Table) -> bool {
@@ -59,7 +69,7 @@ fn assert_agrees(server: Server, subject: &str) {
             assert!(old.accepts[0], "the server took no row into {}", old.sql);
             for new in tables.iter().filter(|table| !table.has_check_for_either_column()) {
                 let is_called_breaking = compare(&old.document, &new.document).breaking_changes().next().is_some();
-                tally.add(&old.sql, &new.sql, should_break(old, new), is_called_breaking);
+                tally.add(&old.sql, &new.sql, should_break(old, new, server), is_called_breaking);
             }
         }
         tally.assert_all_agree(dump);

@@ -11,7 +11,7 @@ use crate::sql::Dialect;
 pub(in crate::diff) struct Equality {
     /// A language's or a standard's own idea of which letters are one, as `ß` and `ss` are in some.
     alphabet: Option<String>,
-    ignores_case: bool,
+    pub ignores_case: bool,
     ignores_accents: bool,
     ignores_trailing_spaces: bool,
 }
