@@ -10,6 +10,8 @@ pub(super) enum Receiver {
     /// A class or a relation.
     Query,
     Either,
+    /// It is an enum's label, and no method has its name.
+    Nothing,
 }
 
 /// What a record's methods have before and after an attribute's name, apart from a final `?`, `!` or `=`.
@@ -93,6 +95,15 @@ pub(super) fn declared(model: &rails::Model, column: &str, inflector: &Inflector
         names.extend(events.map(|name| (name, Receiver::Record)));
     }
     names
+}
+
+/// What a model's enum takes as a value of a column: its labels, and the strings that it stores.
+pub(super) fn enum_values<'a>(model: &'a rails::Model, column: &'a str) -> impl Iterator<Item = &'a str> {
+    let labels = model.enums.iter().filter(move |declared| declared.column == column).flat_map(|own| &own.labels);
+    labels.flat_map(|(label, stored)| {
+        let text = if let rails::Stored::Text(text) = stored { Some(&**text) } else { None };
+        [&**label].into_iter().chain(text)
+    })
 }
 
 /// The scopes that a model's enums and states give it.

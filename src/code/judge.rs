@@ -173,6 +173,10 @@ impl<'a> Judge<'a> {
         let is_unique = self.is_only_one && meaning.is_own;
         let verdict = match (&mention.owner, mention.role) {
             (_, Role::Variable { .. }) => return Some(Verdict::RuledOut),
+            (_, Role::Label) if !self.names.lost_labels.contains(&*mention.name) => return Some(Verdict::RuledOut),
+            (_, role) if role != Role::Label && meaning.receiver == Receiver::Nothing => {
+                return Some(Verdict::RuledOut);
+            }
             (_, role) if role != Role::Sql && self.names.is_in_capitals(&mention.name) => {
                 return Some(Verdict::RuledOut);
             }

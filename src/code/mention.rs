@@ -40,6 +40,8 @@ pub(super) enum Role {
     QueryCall,
     /// A symbol, a key, or a string that is just the name.
     Word,
+    /// What a hash gives the column of an enum, as in `where(state: :paid)`.
+    Label,
     /// A word of SQL.
     Sql,
     /// What an Arel table is asked for.
@@ -88,8 +90,13 @@ pub(super) const ANY_NAME: &str = "*";
 #[derive(Clone, Copy)]
 pub(super) enum Interest<'a> {
     /// Those of some names. `table` is the one that they lead to, which the document may no longer have.
-    /// `lines` are those that hold one, in order.
-    Names { is_wanted: &'a (dyn Fn(&str) -> bool + Sync), table: &'a str, lines: &'a [u32] },
+    /// `lines` are those that hold one, in order. `enum_column` is set if some are its labels.
+    Names {
+        is_wanted: &'a (dyn Fn(&str) -> bool + Sync),
+        table: &'a str,
+        enum_column: Option<&'a str>,
+        lines: &'a [u32],
+    },
     /// Those that say that a model has a name.
     Claims,
     /// Those of `unique_by:`.

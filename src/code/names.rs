@@ -34,6 +34,8 @@ pub(super) struct Names<'a> {
     pub on_table: FxHashSet<ModelIndex>,
     /// The column is gone, and a model's `attribute` of its name was there to give it a type. So that is no stand-in.
     pub had_attribute: bool,
+    /// What the column's enum took, and takes no longer.
+    pub lost_labels: FxHashSet<String>,
     meanings: FxHashMap<String, Meaning>,
     /// Its own name as SQL may have it, unless it is in capitals already.
     in_capitals: Option<String>,
@@ -85,7 +87,8 @@ impl<'a> Names<'a> {
         let namesakes = models.on_table_named(subject.table_name()).iter().copied();
         let on_table = namesakes.filter(|model| subject.has(*model, models)).collect();
         let in_capitals = Some(subject.own_name().to_ascii_uppercase()).filter(|name| name != subject.own_name());
-        let mut names = Self { subject, on_table, had_attribute: false, meanings: FxHashMap::default(), in_capitals };
+        let (lost_labels, meanings) = Default::default();
+        let mut names = Self { subject, on_table, had_attribute: false, lost_labels, meanings, in_capitals };
         match subject.column {
             Some(column) => names.add_column(column, models, inflector),
             None => names.add_table(models, inflector),
@@ -192,7 +195,24 @@ impl<'a> Names<'a> {
         let kept = std::mem::take(&mut self.meanings);
         self.add_former(former, then, now);
         self.meanings.retain(|name, _| !kept.contains_key(name));
+        self.add_lost_labels(then, now);
         self
+    }
+
+    /// With no label left, the column is a plain one, or its labels are only known at run time.
+    fn add_lost_labels(&mut self, then: &Models, now: &Models) {
+        let Some(column) = self.subject.column else { return };
+        for model in now.indexes().filter(|model| self.on_table.contains(model)).collect::<Vec<_>>() {
+            let kept: FxHashSet<&str> = derived::enum_values(now.model(model).rails(), column).collect();
+            let Some(former) = then.with_class(&now.model(model).class_name).filter(|_| !kept.is_empty()) else {
+                continue;
+            };
+            for label in derived::enum_values(then.model(former).rails(), column).filter(|own| !kept.contains(own)) {
+                let receiver = self.meanings.get(label).map_or(Receiver::Nothing, |method| method.receiver);
+                self.add(label.into(), receiver, model);
+                self.lost_labels.insert(label.into());
+            }
+        }
     }
 
     pub(super) fn meaning(&self, name: &str) -> Option<&Meaning> {

@@ -34,7 +34,7 @@ impl Code<'_> {
         self.search(&names, Question::Fails)
     }
 
-    /// The uses of the methods that a column's enum had in `base`, and has no longer.
+    /// The uses of the labels and methods that a column's enum had in `base`, and has no longer.
     pub(crate) fn uses_of_lost_labels(&self, subject: Subject, base: &Document) -> Found {
         let (read, then) = (self.read(), Models::of(base));
         let (now, inflector) = (&read.known.models, &read.inflector);
@@ -46,13 +46,19 @@ impl Code<'_> {
     fn search(&self, names: &Names, question: Question) -> Found {
         let (read, finder) = (self.read(), names.finder());
         let is_wanted = |name: &str| names.meaning(name).is_some();
+        let enum_column = names.subject.column.filter(|_| !names.lost_labels.is_empty());
         let walked = read.each_file(|file| {
             let occurrences = finder.find(&file.source.text, is_wanted).collect_vec();
             if occurrences.is_empty() {
                 return None;
             }
             let lines: Vec<u32> = occurrences.iter().map(|occurrence| occurrence.line).collect();
-            let interest = Interest::Names { is_wanted: &is_wanted, table: names.subject.table_name(), lines: &lines };
+            let interest = Interest::Names {
+                is_wanted: &is_wanted,
+                table: names.subject.table_name(),
+                enum_column,
+                lines: &lines,
+            };
             let topics = read.known.words.topics(&file.path);
             Some(Walked { mentions: read.mentions(file, &topics, interest), file, occurrences, topics })
         });

@@ -49,6 +49,24 @@ fn a_renamed_label_lists_the_calls_of_its_methods() {
 }
 
 #[test]
+fn a_renamed_label_lists_where_the_column_is_given_it() {
+    let uses = "User.where(state: %w[on off])\nUser.new(state: :off)\nUser.new(name: :off, state: :on)\n\
+                Post.where(state: :off)\nUser.first.off";
+    let lines_after = |before: &str, after: &str| {
+        let app = blog().with(USER, &user(before)).with(JOB, uses);
+        app.commit();
+        app.write(USER, user(after));
+        listed(&only_change(&app)["code"])
+    };
+    let listed = lines_after("enum :state, %i[on off], prefix: true", "enum :state, %i[on stopped], prefix: true");
+    assert_eq!(listed, ["app/jobs/job.rb:1 certain", "app/jobs/job.rb:2 certain"]);
+    // Rails takes a stored string as it takes its label.
+    let still_stored =
+        lines_after("enum :state, { off: 'off' }, prefix: true", "enum :state, { gone: 'off' }, prefix: true");
+    assert!(still_stored.is_empty());
+}
+
+#[test]
 fn a_pending_rename_lists_the_uses_of_the_old_name() {
     let app = migrating(blog().with(JOB, "User.first.name\nUser.first.login"), "rename_column :users, :name, :login");
     assert_eq!(listed(&only_change(&app)["code"]), ["app/jobs/job.rb:1 certain"]);

@@ -186,7 +186,8 @@ fn views_get_their_controllers_variables_in_every_syntax() {
             ("app/controllers/base_controller.rb", base),
             (
                 "app/views/home/a.html.erb",
-                "<p>name</p>\n<%= form_with model: @one do |f| %>\n<%= f.text_field :name %> CERTAIN\n<% end %>",
+                "<p>name</p>\n<%= form_with model: @one do |f| %>\n<%= f.text_field :name %> CERTAIN\n\
+                 <%= f.button name: 'go' %>\n<%= f.submit 'name' %>\n<% end %>",
             ),
             ("app/views/home/b.html.haml", "- [1].each do |n|\n  %p{ title: @one.name } CERTAIN\n%p name"),
             ("app/views/home/c.html.slim", "ul\n  li title=@one.name CERTAIN\n  li name"),

@@ -72,12 +72,15 @@ impl<'a> Walk<'a> {
         Some(())
     }
 
-    /// A form's field, an error and an Arel table take a name first. Parameters take several.
+    /// A form's field, an error and an Arel table take a name first. Parameters take several, and a button none.
     fn arguments_of_fields(&mut self, call: &'a Call, owners: &Owners) {
         let takes_several = matches!(&*call.method, "permit" | "slice" | "except" | "merge" | "values_at");
+        let is_button = matches!(&*call.method, "button" | "submit");
         for (position, argument) in call.arguments.iter().enumerate() {
             if call.receiver.as_ref().is_some_and(|table| is_arel_table(&table.expr)) && &*call.method == "[]" {
                 self.names_in(argument, &Owner::Models(owners.clone()), Role::ArelColumn);
+            } else if is_button {
+                self.names_in(argument, &Owner::Other, Role::Word);
             } else if position == 0 || takes_several {
                 self.fields(argument, owners);
             } else {
@@ -312,8 +315,20 @@ impl<'a> Walk<'a> {
     pub(super) fn pair(&mut self, Pair { key, value }: &'a Pair, owner: &Owner, role: Role) {
         if let Some(key) = key {
             self.names_in(key, owner, role);
+            if matches!(self.interest, Interest::Names { enum_column: Some(column), .. } if key.expr.text() == Some(column))
+            {
+                self.labels_in(value, owner);
+            }
         }
         self.expression(value);
+    }
+
+    fn labels_in(&mut self, value: &Node, owner: &Owner) {
+        match &value.expr {
+            Expr::Symbol(label) | Expr::Str(label) => self.mention(label, value.span, Role::Label, owner),
+            Expr::Array(items) => items.iter().for_each(|item| self.labels_in(item, owner)),
+            _ => {}
+        }
     }
 
     /// Takes the symbols, keys and strings of a literal for names of `owner`'s.
