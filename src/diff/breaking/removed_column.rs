@@ -66,6 +66,32 @@ mod tests {
         assert!(breaking(&listed("t.integer :rank"), &listed("")).contains("Still used by Thing (acts_as_list)"));
     }
 
+    fn is_needed(column: &str, declaration: &str, initializer: &str) -> bool {
+        let app = |columns: &str| {
+            App::table(columns).model("Thing", declaration).with("config/initializers/gems.rb", initializer)
+        };
+        breaking(&app(&format!("t.string :{column}")), &app("")).contains("Still used by Thing")
+    }
+
+    #[test]
+    fn devise_needs_the_columns_of_its_lock_strategies() {
+        for column in ["failed_attempts", "unlock_token", "locked_at"] {
+            assert!(is_needed(column, "devise :lockable", ""));
+        }
+        assert!(!is_needed("failed_attempts", "devise :lockable, lock_strategy: :none", ""));
+        let by_time = "Devise.setup { |config| config.unlock_strategy = :time }";
+        assert!(!is_needed("unlock_token", "devise :lockable", by_time));
+        assert!(is_needed("unlock_token", "devise :lockable, unlock_strategy: :email", by_time));
+    }
+
+    #[test]
+    fn friendly_id_needs_its_slug() {
+        assert!(is_needed("slug", "friendly_id :name, use: [:slugged, :finders]", ""));
+        assert!(is_needed("handle", "friendly_id :name, use: :history, slug_column: :handle", ""));
+        assert!(!is_needed("slug", "friendly_id :name", ""));
+        assert!(!is_needed("slug", "friendly_id :name, use: [:slugged, :simple_i18n]", ""));
+    }
+
     #[test]
     fn a_column_that_the_base_ignores() {
         let base = App::table("t.text :a, :b").model("Thing", "self.ignored_columns = %w[b]");

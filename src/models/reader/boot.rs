@@ -101,6 +101,10 @@ impl Evaluator<'_, Reader<'_>> {
                     Vec::new(),
                 );
             }
+            // Its block is given the module, and assigns the settings.
+            "setup" if receiver.name() == Some("Devise") => {
+                _ = self.call_closure(message.closure()?, None, vec![receiver.clone()]);
+            }
             _ => return None,
         }
         Some(Value::Unknown)

@@ -26,7 +26,7 @@ fn sets_attribute(call: &Call, name: &str) -> bool {
     call.method.strip_suffix('=') == Some(name) || (call.method.contains("attr_") && first == Some(name))
 }
 /// Those that a macro of `gem_macros.tsv` asks for.
-const GEM_SETTINGS: [&str; 1] = ["default_sentinel_value"];
+const GEM_SETTINGS: [&str; 3] = ["default_sentinel_value", "lock_strategy", "unlock_strategy"];
 
 impl Evaluator<'_, Reader<'_>> {
     /// A call on a module or a class that is no model. Nothing unless it bears on a model's names.
