@@ -252,6 +252,16 @@ fn what_a_failing_call_would_have_added_is_not_missed_as_well() {
 }
 
 #[test]
+fn a_polymorphic_reference_raises_before_its_foreign_key_looks_for_a_table() {
+    let found = failures(
+        &read("postgresql/schema.rb"),
+        "",
+        "add_reference :tags, :owner, polymorphic: true, foreign_key: true",
+    );
+    assert!(format!("{found:?}").contains("cannot be given together"), "{found:?}");
+}
+
+#[test]
 fn nothing_is_said_to_raise_for_want_of_what_a_dump_leaves_out() {
     let schema = read("postgresql/schema.rb");
     let undumped = format!("{schema}# Could not dump table \"maps\" because of following StandardError\n");

@@ -236,10 +236,11 @@ impl TableBlock<'_> {
         let polymorphic = options.nested("polymorphic")?;
         let is_indexed_by_default = context.rules >= Version(5, 0) && !options.has("index");
         let index = options.nested("index")?.or_else(|| is_indexed_by_default.then(Options::default));
-        let foreign_key = options.nested("foreign_key")?;
+        let mut foreign_key = options.nested("foreign_key")?;
         let id = format!("{name}_id");
         if polymorphic.is_some() && foreign_key.is_some() && context.is_migration {
             self.refuse(Some(&id), Mistake::Together("`polymorphic:`", "`foreign_key:`"))?;
+            foreign_key = None;
         }
         let mut kind = options.read("type", Value::text)?.unwrap_or(context.reference_type());
         let has_old_rules = context.rules < Version(6, 1) && context.running >= Version(6, 1);
