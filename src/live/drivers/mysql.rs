@@ -4,7 +4,7 @@ use std::path::Path;
 
 use futures_util::TryStreamExt;
 use itertools::Itertools;
-use sqlx::mysql::{MySqlConnectOptions, MySqlConnection, MySqlRow};
+use sqlx::mysql::{MySqlConnectOptions, MySqlConnection, MySqlRow, MySqlSslMode};
 use sqlx::{AssertSqlSafe, Column, Connection, Executor, Row, SqlSafeStr, Statement, TypeInfo};
 
 use super::driver::{Access, Driver};
@@ -51,6 +51,12 @@ pub(super) struct MySql {
     engine: Engine,
 }
 
+/// No one can listen in on a socket, and a handshake takes longer than a query. But there, MySQL 8 wants a password that
+/// it has not cached as it is, and sqlx sends it so only inside TLS.
+fn tls_on_a_socket(server: &Server) -> MySqlSslMode {
+    if server.password.is_some() { MySqlSslMode::Preferred } else { MySqlSslMode::Disabled }
+}
+
 fn options(server: &Server) -> Result<MySqlConnectOptions> {
     let mut options = MySqlConnectOptions::new()
         .port(server.port)
@@ -59,8 +65,7 @@ fn options(server: &Server) -> Result<MySqlConnectOptions> {
         .no_engine_substitution(false);
     let usual_socket = || USUAL_SOCKETS.into_iter().find(|path| Path::new(path).exists());
     options = match server.host.as_deref().or_else(usual_socket) {
-        // No one can listen in on a socket, and a handshake would take longer than the query.
-        Some(socket) if socket.starts_with('/') => options.socket(socket).ssl_mode(sqlx::mysql::MySqlSslMode::Disabled),
+        Some(socket) if socket.starts_with('/') => options.socket(socket).ssl_mode(tls_on_a_socket(server)),
         host => options.host(host.unwrap_or("localhost")),
     };
     let mode = server.tls_mode.as_deref().map(|mode| mode.trim_start_matches(':').parse());
