@@ -42,8 +42,10 @@ async fn every_listed_statement_is_run_or_refused(engine: Engine) {
     let table = ["statements", "more"]
         .map(|name| std::fs::read_to_string(format!("fixtures/live/{name}.tsv")).unwrap())
         .concat();
+    let is_mariadb = engine == Engine::Mysql && site.number("SELECT version() LIKE '%MariaDB%'") == 1;
     for row in table.lines().map(|line| line.split('\t').collect::<Vec<_>>()) {
-        if row[0] != engine.name() && row[0] != "all" {
+        let applies = row[0] == "all" || row[0] == engine.name() || (row[0] == "mariadb" && is_mariadb);
+        if !applies {
             continue;
         }
         let sql = row[2].replace("SCRATCH", scratch.to_str().unwrap());
