@@ -46,6 +46,14 @@ mod tests {
     }
 
     #[test]
+    fn a_renamed_table_is_named_once_and_as_others_know_it() {
+        let migration = format!(
+            "{ADD}\nrename_table :orders, :sales\nremove_column :sales, :total\nexecute 'UPDATE sales SET rank = 1'"
+        );
+        assert!(POSTGRESQL.risks(&migration).contains("it blocks reads and writes of orders."));
+    }
+
+    #[test]
     fn a_few_listed_rows_are_no_backfill() {
         POSTGRESQL.is_safe(&format!("{ADD}\nOrder.insert_all([{{ rank: 1 }}, {{ rank: 2 }}])"));
     }

@@ -112,10 +112,18 @@ impl Contents {
                     self.remember(table);
                 }
             }
-            Effect::Schema(Action::Drop { object, .. } | Action::Rename { object, .. }) => {
+            Effect::Schema(Action::Drop { object, .. }) => {
                 self.new_columns.remove(&catalog.full_name(&object.name));
             }
             Effect::Schema(_) => {}
+        }
+    }
+
+    pub(super) fn rename_table(&mut self, from: &Name, to: &Name) {
+        rename(&mut self.new_columns, from, to);
+        rename(&mut self.before_drops, from, to);
+        if self.written.remove(from) {
+            self.written.insert(to.clone());
         }
     }
 
@@ -156,8 +164,8 @@ fn follow_change(columns: &mut BTreeMap<String, NewColumn>, change: &Change, at:
     }
 }
 
-fn rename(columns: &mut BTreeMap<String, NewColumn>, from: &str, to: &str) {
-    if let Some(new) = columns.remove(from) {
-        columns.insert(to.into(), new);
+fn rename<N: Ord + Clone, Known>(by_name: &mut BTreeMap<N, Known>, from: &N, to: &N) {
+    if let Some(known) = by_name.remove(from) {
+        by_name.insert(to.clone(), known);
     }
 }

@@ -22,9 +22,16 @@ pub(super) enum Blocked {
     ReadsAndWrites,
 }
 
-/// The strongest on each table.
+/// The strongest on each table, by its present name.
 #[derive(Clone, Default)]
-pub(super) struct Locks(BTreeMap<Name, Blocked>);
+pub(super) struct Locks(BTreeMap<Name, Held>);
+
+#[derive(Clone)]
+struct Held {
+    blocked: Blocked,
+    /// Others see no rename until the commit.
+    known_as: Name,
+}
 
 type Taken = Vec<(Name, Blocked)>;
 
@@ -35,13 +42,19 @@ impl Locks {
 
     pub(super) fn extend(&mut self, taken: impl Iterator<Item = (Name, Blocked)>) {
         for (table, blocked) in taken {
-            let strongest = self.0.entry(table).or_insert(blocked);
-            *strongest = blocked.max(*strongest);
+            let held = self.0.entry(table).or_insert_with_key(|table| Held { blocked, known_as: table.clone() });
+            held.blocked = blocked.max(held.blocked);
+        }
+    }
+
+    pub(super) fn rename(&mut self, from: &Name, to: &Name) {
+        if let Some(held) = self.0.remove(from) {
+            self.0.insert(to.clone(), held);
         }
     }
 
     fn tables(&self, wanted: Blocked) -> Option<String> {
-        let tables = self.0.iter().filter(|(_, blocked)| **blocked == wanted).map(|(table, _)| table.to_string());
+        let tables = self.0.values().filter(|held| held.blocked == wanted).map(|held| held.known_as.to_string());
         first_few(tables, NAMED_TABLES)
     }
 }

@@ -231,6 +231,17 @@ mod tests {
     }
 
     #[test]
+    fn what_is_known_of_the_rows_follows_a_renamed_table() {
+        let renamed = "rename_table :orders, :sales\nchange_column_null :sales, :rank, false";
+        let risks = SQLITE.risks(&format!("add_column :orders, :rank, :integer\n{renamed}"));
+        assert!(risks.contains("no backfill is seen"), "{risks}");
+        let risks = POSTGRESQL.risks(&format!(
+            "add_column :orders, :rank, :integer >> execute 'UPDATE orders SET rank = 1' >> {renamed}"
+        ));
+        assert!(!risks.contains("rejected_rows"), "{risks}");
+    }
+
+    #[test]
     fn not_null_after_a_backfill() {
         SQLITE.is_safe(
             "add_column :orders, :rank, :integer >> execute 'UPDATE orders SET rank = 1'

@@ -4,10 +4,10 @@ use super::contents::{Contents, Values};
 use super::copying::Copying;
 use super::locks::{self, Locks};
 use super::ruby;
-use crate::catalog::{Action, Alteration, Catalog, Change, Column, Position, Relation};
+use crate::catalog::{Action, Alteration, Catalog, Change, Column, Kind, Position, Relation};
 use crate::document::RiskKind;
 use crate::dump::statements::Context;
-use crate::migrations::lineage::Lineage;
+use crate::migrations::lineage::{Lineage, new_name};
 use crate::migrations::risk::Finding;
 use crate::migrations::step::{Effect, Step};
 use crate::sql::{Dialect, Name};
@@ -63,6 +63,14 @@ impl Earlier {
                 .extend(taken.filter_map(|(name, blocked)| {
                     Some((table_in_use(&name, catalog, lineage)?.name.clone(), blocked))
                 }));
+        }
+        if let Effect::Schema(Action::Rename { object, to, .. }) = &step.effect
+            && object.kind == Kind::Table
+        {
+            let from = catalog.full_name(&object.name);
+            let to = new_name(&from, to, catalog);
+            self.locks.rename(&from, &to);
+            self.contents.rename_table(&from, &to);
         }
     }
 
