@@ -4,7 +4,7 @@ use super::failures::{self, Failure, NewEnumValues};
 use super::gap::{Gap, Reach, Unfollowed};
 use super::lineage::{Lineage, new_name};
 use super::risk::{Finding, Risk};
-use super::risks::{self, Copying, Earlier, Situation};
+use super::risks::{self, Copying, Earlier, Emptied, Situation};
 use super::step::{Effect, Step, Trace, Write};
 use super::subject::Subject;
 use super::wording::describe;
@@ -130,6 +130,18 @@ impl Migrator {
         let step = Step { at, effect: Effect::Write(Write { table: table.clone(), ..write }) };
         self.judge(&step, &[], &Subject { owner: table, parts: Vec::new() }, context, manner);
         self.steps.push(step);
+    }
+
+    /// Takes note that a table has no rows left, if the command is sure to run to its end.
+    pub(super) fn empty(&mut self, table: &Name, how: Emptied, manner: Manner) {
+        if !manner.is_conditional && !manner.is_rescued {
+            self.earlier.empty(self.catalog.full_name(table), how);
+        }
+    }
+
+    /// A few rows take no time to write, but their table is not empty afterwards.
+    pub(super) fn write_few(&mut self, table: Option<&Name>) {
+        self.earlier.refill(table.map(|name| self.catalog.full_name(name)).as_ref());
     }
 
     /// Says that a write raises, if one of the strings that it gives a table's columns cannot be used yet.

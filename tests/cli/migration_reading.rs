@@ -210,6 +210,24 @@ fn what_cannot_be_rolled_back_is_a_risk_only_in_change() {
 }
 
 #[test]
+fn a_model_that_may_hide_or_keep_rows_does_not_empty_its_table() {
+    let risks = |model: &str| {
+        blog()
+            .with(
+                "app/models/concerns/kept.rb",
+                "module Kept\n included { default_scope { where(title: nil) } }\nend\n",
+            )
+            .with("app/models/post.rb", &format!("class Post < ApplicationRecord\n{model}\nend\n"))
+            .up("Post.destroy_all\nadd_column :posts, :rank, :integer, null: false")
+            .risks()
+    };
+    assert_eq!(risks("validates :title, presence: true"), [""; 0]);
+    for model in ["include Kept", "acts_as_paranoid", "before_destroy { throw :abort }"] {
+        assert!(risks(model).concat().contains("rejected_rows"), "{model}");
+    }
+}
+
+#[test]
 fn a_gem_that_makes_an_index_safe_leaves_no_risk() {
     assert_eq!(blog().change("add_index :users, :age").risks().len(), 1);
     let app = blog().with("config/initializers/strong_migrations.rb", "StrongMigrations.safe_by_default = true");

@@ -3,15 +3,19 @@
 use super::state::{Reader, Receiver};
 use crate::migrations::command::Command;
 use crate::migrations::gap::{Reach, Unfollowed};
+use crate::migrations::risks::Emptied;
 use crate::migrations::step::Write;
 use crate::ruby::tree::Expr;
-use crate::ruby::{Evaluator, Frame, FullName, Message, Value, demodulize};
+use crate::ruby::{Body, Evaluator, Frame, FullName, Message, Value, demodulize};
 use crate::sql::{self, Dialect, Name, Pairing};
 use crate::text::words;
 
 /// A model's relation, or one of its records.
+#[derive(Default)]
 struct Rows {
     table: Option<Name>,
+    /// The model, as long as nothing has narrowed them down.
+    all_of: Option<FullName>,
 }
 
 /// These give rows of the same table.
@@ -40,6 +44,19 @@ const NARROWING: [&str; 24] = [
     "unscoped",
     "where",
     "with_deleted",
+];
+/// Those of them that leave out no row.
+const KEEPING_ALL: [&str; 3] = ["all", "in_batches", "unscoped"];
+/// What the source of a model says if `delete_all` or `destroy_all` may leave some of its rows.
+const SPARING_ROWS: [&str; 8] = [
+    "default_scope",
+    "paranoi",
+    "tenant",
+    "before_destroy",
+    "around_destroy",
+    "restrict_with_error",
+    "def destroy",
+    "def delete",
 ];
 const ITERATING: [&str; 7] =
     ["each", "each_record", "each_with_index", "find_each", "find_in_batches", "in_batches", "map"];
@@ -113,8 +130,17 @@ impl Evaluator<'_, Reader<'_>> {
             other => other.as_object::<Rows>().and_then(|rows| rows.table.clone()),
         };
         let is_rows = table.is_some() || receiver.as_object::<Rows>().is_some();
-        let rows = if is_rows { Value::object(Rows { table: table.clone() }) } else { Value::Unknown };
         let method = message.method;
+        let all_of = match receiver {
+            Value::Module(class) => Some(class.clone()),
+            other => other.as_object::<Rows>().and_then(|rows| rows.all_of.clone()),
+        };
+        let rows = if is_rows {
+            let keeps_all = KEEPING_ALL.contains(&method) && message.arguments.is_empty() && message.block.is_none();
+            Value::object(Rows { table: table.clone(), all_of: all_of.clone().filter(|_| keeps_all) })
+        } else {
+            Value::Unknown
+        };
         let writes_one = WRITING_ONE.contains(&method) || (is_rows && WRITING_ONE_OF_ROWS.contains(&method));
         // A few listed rows take no time.
         let lists_rows = matches!((method, message.argument(0)), ("insert_all" | "upsert_all", Value::Array(_)));
@@ -126,20 +152,17 @@ impl Evaluator<'_, Reader<'_>> {
             );
         let writes_all = (WRITING_ALL.contains(&method) && !lists_rows) || updates_each;
         if writes_all || ((writes_one || lists_rows) && self.vocabulary.row_loops > 0) {
-            let (manner, reader) = (self.manner(), &mut self.vocabulary);
-            let context = reader.context(Receiver::Direct);
-            if let Some(table) = table.as_ref().filter(|_| method == "update_all") {
-                let pairings = || assigned(message.argument(0), table, context.dialect());
-                reader.migrator.check_written(table, pairings, &reader.at, &context, manner);
-            }
-            reader.migrator.write(Write { table, columns: set_by(message) }, reader.at.clone(), &context, manner);
+            self.write_rows(table, all_of.as_ref(), message);
+        } else if writes_one || lists_rows {
+            self.vocabulary.migrator.write_few(table.as_ref());
+            return None;
         } else if let Some(block) = message.block.as_ref().filter(|_| ITERATING.contains(&method)) {
             self.vocabulary.row_loops += 1;
             // A symbol is sent to each, which it cannot be to something unknown.
             let each = if is_rows {
                 rows
             } else if block.text().is_some() {
-                Value::object(Rows { table: None })
+                Value::object(Rows::default())
             } else {
                 Value::Unknown
             };
@@ -151,6 +174,34 @@ impl Evaluator<'_, Reader<'_>> {
             return None;
         }
         Some(Value::Unknown)
+    }
+
+    fn write_rows(&mut self, table: Option<Name>, all_of: Option<&FullName>, message: &Message) {
+        let deletes_all = matches!(message.method, "delete_all" | "destroy_all")
+            && message.arguments.is_empty()
+            && all_of.is_some_and(|model| !self.may_spare_rows(model));
+        let emptied = table.clone().filter(|_| deletes_all);
+        let (manner, reader) = (self.manner(), &mut self.vocabulary);
+        let context = reader.context(Receiver::Direct);
+        if let Some(table) = table.as_ref().filter(|_| message.method == "update_all") {
+            let pairings = || assigned(message.argument(0), table, context.dialect());
+            reader.migrator.check_written(table, pairings, &reader.at, &context, manner);
+        }
+        reader.migrator.write(Write { table, columns: set_by(message) }, reader.at.clone(), &context, manner);
+        if let Some(table) = emptied {
+            reader.migrator.empty(&table, Emptied::Deleted, manner);
+        }
+    }
+
+    /// By what it, its concerns or its superclasses say. Below a model that has a table, it has only its own type's rows.
+    fn may_spare_rows(&mut self, model: &FullName) -> bool {
+        let ancestors = self.namespaces.ancestors(model);
+        let says_so = |Body { definition, scope }: Body| {
+            let text = scope.file.program.slice(definition.span);
+            SPARING_ROWS.iter().any(|word| text.contains(word))
+        };
+        ancestors.iter().chain([model]).any(|name| self.namespaces.bodies(name).into_iter().any(says_so))
+            || ancestors.iter().any(|name| self.table_of_model(name).is_some())
     }
 
     fn class_level_word(&mut self, class: &FullName, message: &Message) -> Option<Value> {
@@ -169,7 +220,7 @@ impl Evaluator<'_, Reader<'_>> {
                 );
             }
             // Its block is the body of a model.
-            "new" if &**class == "Class" => return Some(Value::object(Rows { table: None })),
+            "new" if &**class == "Class" => return Some(Value::object(Rows::default())),
             "[]" if &**class == "Rake::Task" => self.vocabulary.lose_other_code("a Rake task"),
             // globalize, mobility and others give a model such methods.
             method if words_of(method).any(|word| word == "table") && is_a_change(method) => {

@@ -5,6 +5,7 @@ use crate::app::paths;
 use crate::catalog::Reason;
 use crate::dump::ddl;
 use crate::migrations::gap::{Reach, Unfollowed};
+use crate::migrations::risks::Emptied;
 use crate::migrations::step::Write;
 use crate::migrations::subject::Subject;
 use crate::ruby::{Message, Value};
@@ -49,6 +50,10 @@ enum Purpose {
     /// SQLite's `PRAGMA foreign_keys = …`.
     CheckForeignKeys(bool),
     Write(Option<Name>),
+    /// A few listed rows, which take no time.
+    WriteFew(Option<Name>),
+    /// A `DELETE` with no condition.
+    DeleteAll(Name),
     /// `DO`, `CALL`, or a `SELECT` from no table.
     Program,
     /// Upkeep that PostgreSQL refuses in a transaction, in words.
@@ -69,11 +74,16 @@ fn purpose(piece: &Piece, dialect: Dialect) -> Purpose {
     }
     let writes = ["UPDATE", "DELETE FROM", "DELETE", "MERGE INTO", "INSERT INTO", "INSERT IGNORE INTO", "REPLACE INTO"];
     match cursor.eat_any(&writes) {
-        // A few listed rows take no time.
-        Some(verb) if verb.ends_with("INTO") && verb != "MERGE INTO" && !has_word("SELECT") => Purpose::Nothing,
-        Some(_) => {
-            cursor.eat("ONLY");
-            Purpose::Write(cursor.name().ok().filter(|table| !table.name.contains(HOLE)))
+        Some(verb) => {
+            let spares_children = cursor.eat("ONLY");
+            let lists_rows = verb.ends_with("INTO") && verb != "MERGE INTO" && !has_word("SELECT");
+            match cursor.name().ok().filter(|table| !table.name.contains(HOLE)) {
+                table if lists_rows => Purpose::WriteFew(table),
+                Some(table) if verb == "DELETE FROM" && !spares_children && ends_with_table(piece, dialect) => {
+                    Purpose::DeleteAll(table)
+                }
+                table => Purpose::Write(table),
+            }
         }
         None if cursor.at_any(&["BEGIN", "START TRANSACTION"]) => Purpose::Begin,
         None if cursor.at_any(&["COMMIT", "END"]) => Purpose::Commit,
@@ -91,6 +101,11 @@ fn purpose(piece: &Piece, dialect: Dialect) -> Purpose {
         }
         None => Purpose::Schema,
     }
+}
+
+/// Of a `DELETE`, whose opening tokens may not be all of it.
+fn ends_with_table(piece: &Piece, dialect: Dialect) -> bool {
+    sql::read(piece.text, dialect, |cursor| cursor.expect("DELETE FROM").and_then(|()| cursor.name())).is_ok()
 }
 
 /// Of a program that defines nothing, since `ON UPDATE` and a function's body write no row.
@@ -179,6 +194,8 @@ impl Reader<'_> {
                 }
                 self.migrator.write(Write { table, columns: named_in(piece.text) }, at.clone(), &context, order.manner);
             }
+            Purpose::WriteFew(table) => self.migrator.write_few(table.as_ref()),
+            Purpose::DeleteAll(table) => self.delete_all(&table, order),
             Purpose::Program => {
                 if writes_rows(piece.text) {
                     self.migrator.write(
@@ -202,6 +219,12 @@ impl Reader<'_> {
                 Err(error) => self.lose_sql(piece, error.into(), order),
             },
         }
+    }
+
+    pub(super) fn delete_all(&mut self, table: &Name, order: &Order) {
+        let write = Write { table: Some(table.clone()), columns: Reach::default() };
+        self.migrator.write(write, order.command.at.clone(), &self.context(order.receiver), order.manner);
+        self.migrator.empty(table, Emptied::Deleted, order.manner);
     }
 
     fn lose_sql(&mut self, piece: &Piece, reason: Reason, order: &Order) {

@@ -21,7 +21,7 @@ pub(super) fn check(action: &Action, situation: &Situation) -> Option<Finding> {
     if !matches!(alter.alterations.first()?.change, Change::Recreate) || !has_keys_on(situation) {
         return None;
     }
-    let table = situation.catalog.table(&alter.table).filter(|table| may_have_rows(table, situation))?;
+    let table = situation.catalog.table(&alter.table).filter(|table| situation.may_have_rows(&table.name))?;
     // The first copy has no foreign keys, so the table's own rows are safe.
     let keys = situation.catalog.keys_to(&table.name).filter(|(referrer, _)| referrer.name != table.name);
     let keys = keys.filter(|(referrer, key)| may_refer(referrer, key, situation)).collect_vec();
@@ -53,15 +53,11 @@ fn has_keys_on(situation: &Situation) -> bool {
         && (situation.is_in_transaction || situation.copying == Copying::TransactionFirst)
 }
 
-fn may_have_rows(table: &Relation, situation: &Situation) -> bool {
-    situation.table_in_use(&table.name).is_some() || situation.earlier.contents.may_have_written(&table.name)
-}
-
 fn may_refer(referrer: &Relation, key: &ForeignKey, situation: &Situation) -> bool {
     let is_still_null = |column: &String| {
         situation.earlier.contents.new_column(&referrer.name, column).is_some_and(|new| new.values == Values::Null)
     };
-    may_have_rows(referrer, situation) && !key.columns.iter().any(is_still_null)
+    situation.may_have_rows(&referrer.name) && !key.columns.iter().any(is_still_null)
 }
 
 fn listed(names: impl Iterator<Item = String>) -> Option<String> {

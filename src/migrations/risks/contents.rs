@@ -21,8 +21,17 @@ pub(super) struct NewColumn {
     pub at: Position,
 }
 
+/// How a table has lost all its rows.
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::migrations) enum Emptied {
+    /// The server still has to go through the room that they took.
+    Deleted,
+    Truncated,
+}
+
 #[derive(Clone, Default)]
 pub(super) struct Contents {
+    emptied: BTreeMap<Name, Emptied>,
     new_columns: BTreeMap<Name, BTreeMap<String, NewColumn>>,
     /// Tables as they were before they lost an index or a constraint, which their rows still obey.
     before_drops: BTreeMap<Name, Relation>,
@@ -54,6 +63,22 @@ impl Contents {
     /// Whether the migrations may have mended a table's rows.
     pub(super) fn may_have_written(&self, table: &Name) -> bool {
         self.has_written_unknown_table || self.written.contains(table)
+    }
+
+    pub(super) fn emptied(&self, table: &Name) -> Option<Emptied> {
+        self.emptied.get(table).copied()
+    }
+
+    pub(super) fn empty(&mut self, table: Name, how: Emptied) {
+        self.emptied.insert(table, how);
+    }
+
+    /// A table, or else any, may have got a row.
+    pub(super) fn refill(&mut self, table: Option<&Name>) {
+        match table {
+            Some(table) => _ = self.emptied.remove(table),
+            None => self.emptied.clear(),
+        }
     }
 
     fn now_and_before<'a>(&'a self, table: &'a Relation) -> impl Iterator<Item = &'a Relation> {
@@ -95,6 +120,7 @@ impl Contents {
                 self.last_write = Some(step.at.clone());
                 self.new_columns.remove(table);
                 self.written.insert(table.clone());
+                self.refill(Some(table));
             }
             Effect::Write(_) => self.forget(),
             Effect::Schema(Action::AlterTable(alter)) => {
@@ -113,7 +139,9 @@ impl Contents {
                 }
             }
             Effect::Schema(Action::Drop { object, .. }) => {
-                self.new_columns.remove(&catalog.full_name(&object.name));
+                let table = catalog.full_name(&object.name);
+                self.new_columns.remove(&table);
+                self.emptied.remove(&table);
             }
             Effect::Schema(_) => {}
         }
@@ -122,6 +150,7 @@ impl Contents {
     pub(super) fn rename_table(&mut self, from: &Name, to: &Name) {
         rename(&mut self.new_columns, from, to);
         rename(&mut self.before_drops, from, to);
+        rename(&mut self.emptied, from, to);
         if self.written.remove(from) {
             self.written.insert(to.clone());
         }
@@ -130,6 +159,7 @@ impl Contents {
     /// After something that may have written to any table.
     pub(super) fn forget(&mut self) {
         self.new_columns.clear();
+        self.refill(None);
         self.has_written_unknown_table = true;
     }
 }

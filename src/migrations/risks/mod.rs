@@ -33,6 +33,7 @@ use super::risk::Finding;
 use super::step::{Effect, Step};
 use crate::catalog::Action;
 use crate::sql::Dialect;
+pub(super) use contents::Emptied;
 pub(super) use copying::Copying;
 use situation::Altered;
 pub(super) use situation::{Earlier, Situation};

@@ -16,6 +16,9 @@ use crate::migrations::risk::Finding;
 use crate::sql::{self, Condition, Dialect, Engine, Expression, Type};
 
 pub(super) fn check(altered: &Altered) -> Option<Finding> {
+    if !altered.situation.may_have_rows(altered.name()) {
+        return None;
+    }
     match altered.change {
         Change::AddColumn { column, .. } => new_column(altered, column).or_else(|| computed_default(altered, column)),
         Change::SetNotNull { column, not_null: true } => not_null(altered, column),
@@ -214,6 +217,19 @@ mod tests {
         rejected_rows: The new column rank is NOT NULL and has no default, so this fails if orders has any row.
         fix: Give it a default. Or write `add_column :orders, :rank, :integer`, fill it in batches, in a later migration with `disable_ddl_transaction!`, and then make it NOT NULL.
         ");
+    }
+
+    #[test]
+    fn a_table_is_empty_only_if_that_is_sure() {
+        let is_reported = |code: &str| {
+            let migration = format!("{code}\nadd_column :orders, :rank, :integer, null: false");
+            POSTGRESQL.risks_despite_gaps(&migration).contains("rejected_rows")
+        };
+        assert!(!is_reported("Order.delete_all"));
+        assert!(is_reported("Order.delete_all if ENV['RESET']"));
+        assert!(is_reported("begin; Order.delete_all; rescue; end"));
+        assert!(is_reported("Order.delete_all; Rake::Task['db:seed'].invoke"));
+        assert!(is_reported("execute \"DELETE FROM orders #{ENV['WHERE']}\""));
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! What a rule is given.
 
-use super::contents::{Contents, Values};
+use super::contents::{Contents, Emptied, Values};
 use super::copying::Copying;
 use super::locks::{self, Locks};
 use super::ruby;
@@ -51,6 +51,11 @@ impl Situation<'_> {
     pub(super) fn table_in_use(&self, name: &Name) -> Option<&Relation> {
         table_in_use(name, self.catalog, self.lineage)
     }
+
+    pub(super) fn may_have_rows(&self, table: &Name) -> bool {
+        let contents = &self.earlier.contents;
+        contents.emptied(table).is_none() && (self.table_in_use(table).is_some() || contents.may_have_written(table))
+    }
 }
 
 impl Earlier {
@@ -77,6 +82,14 @@ impl Earlier {
     /// After code that we do not follow, and that may have written any rows.
     pub(in crate::migrations) fn forget_rows(&mut self) {
         self.contents.forget();
+    }
+
+    pub(in crate::migrations) fn empty(&mut self, table: Name, how: Emptied) {
+        self.contents.empty(table, how);
+    }
+
+    pub(in crate::migrations) fn refill(&mut self, table: Option<&Name>) {
+        self.contents.refill(table);
     }
 
     pub(in crate::migrations) fn release_locks(&mut self) {
