@@ -72,6 +72,7 @@ impl Copies {
             match &step.effect {
                 Effect::Schema(action) => copies.follow(action, now, catalog),
                 Effect::Write(write) => copies.fill(write, now),
+                Effect::Truncate(_) => {}
             }
         }
         copies

@@ -260,7 +260,14 @@ impl Migrator {
         Some(Finding { kind: RiskKind::FailingMigration, message, fix: Some(fix.into()) })
     }
 
-    fn judge(&mut self, step: &Step, following: &[Action], subject: &Subject, context: &Context, manner: Manner) {
+    pub(super) fn judge(
+        &mut self,
+        step: &Step,
+        following: &[Action],
+        subject: &Subject,
+        context: &Context,
+        manner: Manner,
+    ) {
         if self.is_from_nothing {
             return;
         }
@@ -329,7 +336,7 @@ impl Migrator {
     }
 }
 
-fn finding_of(failure: &Failure, context: &Context) -> Finding {
+pub(super) fn finding_of(failure: &Failure, context: &Context) -> Finding {
     Finding { kind: RiskKind::FailingMigration, message: failure.to_string(), fix: failure.fix(context.config) }
 }
 

@@ -26,6 +26,7 @@ mod risks;
 mod statements;
 mod step;
 mod subject;
+mod truncation;
 mod without_dump;
 mod wording;
 

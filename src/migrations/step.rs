@@ -17,6 +17,21 @@ pub(crate) enum Effect {
     /// An `AlterTable` has one alteration, and its table has its full name.
     Schema(Action),
     Write(Write),
+    Truncate(Truncation),
+}
+
+/// The tables that lose all their rows, by their full names.
+#[derive(Debug, Clone)]
+pub(crate) struct Truncation {
+    pub named: Vec<Name>,
+    /// Those that `CASCADE` adds.
+    pub cascaded: Vec<Name>,
+}
+
+impl Truncation {
+    pub(super) fn tables(&self) -> impl Iterator<Item = &Name> {
+        self.named.iter().chain(&self.cascaded)
+    }
 }
 
 /// Any number of rows are written.

@@ -6,6 +6,7 @@ use crate::catalog::{
     Action, AlterTable, Alteration, Catalog, Cause, Change, CommentTarget, Existing, Kind, NewTable, Relation,
 };
 use crate::dump::statements::Context;
+use crate::migrations::step::Truncation;
 use crate::sql::Dialect;
 
 /// Asked before an action is applied. Nothing if it works, or if that is not known.
@@ -21,6 +22,14 @@ pub(in crate::migrations) fn of_action_on_mysql(
 ) -> Option<Failure> {
     let scene = Scene { assumes_mysql: true, ..Scene::new(context, catalog) };
     scene.is_mysql_itself().then(|| scene.action(action).err().map(|failure| *failure))?
+}
+
+pub(in crate::migrations) fn of_truncation(
+    context: &Context,
+    catalog: &Catalog,
+    truncation: &Truncation,
+) -> Option<Failure> {
+    Scene::new(context, catalog).truncate(truncation).err().map(|failure| *failure)
 }
 
 impl Scene<'_> {

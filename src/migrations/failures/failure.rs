@@ -51,6 +51,8 @@ pub(in crate::migrations) enum Failure {
         name: Name,
         is: Kind,
     },
+    /// On SQLite.
+    NoTruncate,
 
     UnknownType {
         column: Place,
@@ -142,7 +144,7 @@ pub(in crate::migrations) enum Failure {
     },
     KeyNullifiesRequired(Place),
 
-    /// Something cannot be dropped, or change its type, while another thing depends on it.
+    /// Something cannot be dropped or truncated, or change its type, while another thing depends on it.
     Needed {
         what: Needed,
         by: Dependent,
@@ -167,6 +169,7 @@ pub(in crate::migrations) enum Sought {
 #[derive(Debug, Clone, PartialEq)]
 pub(in crate::migrations) enum Needed {
     Table(Name),
+    RowsOf(Name),
     Column(Place),
     TypeOf(Place),
     NameOf(Place),

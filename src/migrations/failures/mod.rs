@@ -14,7 +14,7 @@ mod tables;
 mod types;
 mod wording;
 
-pub(super) use actions::{of_action, of_action_on_mysql};
+pub(super) use actions::{of_action, of_action_on_mysql, of_truncation};
 pub(super) use certainty::is_sure;
 pub(super) use failure::{Failure, Sought};
 pub(super) use keys::{of_dropping_mysql_index, of_losing_primary_key};

@@ -1,8 +1,9 @@
-//! Creating, dropping and renaming tables and views.
+//! Creating, dropping, truncating and renaming tables and views.
 
 use super::failure::{Dependent, Failure, Needed, Place};
 use super::scene::{Scene, Verdict};
 use crate::catalog::{DropOptions, Existing, Kind, NewName, NewTable, Object, Relation, View};
+use crate::migrations::step::Truncation;
 use crate::sql::{Dialect, Name, Outputs};
 
 impl Scene<'_> {
@@ -60,6 +61,23 @@ impl Scene<'_> {
         let key = key.map(|(referrer, key)| Dependent::key(referrer, key));
         let by = key.or_else(|| self.view_needing(table, None));
         self.fails_if(by.map(|by| Failure::Needed { what: Needed::Table(table.name.clone()), by }))
+    }
+
+    pub(super) fn truncate(self, truncation: &Truncation) -> Verdict {
+        self.fails_if(self.is_on(Dialect::Sqlite).then_some(Failure::NoTruncate))?;
+        // A partition or a child is truncated with its parent.
+        let is_left = |referrer: &Relation| {
+            truncation.tables().all(|table| *table != referrer.name)
+                && referrer.options.partition.is_none()
+                && referrer.options.inherits.is_empty()
+        };
+        for name in &truncation.named {
+            let Some(table) = self.table(name)? else { continue };
+            let mut keys = self.catalog.keys_to(&table.name).filter(|_| self.guards_foreign_keys());
+            let by = keys.find(|(referrer, _)| is_left(referrer)).map(|(referrer, key)| Dependent::key(referrer, key));
+            self.fails_if(by.map(|by| Failure::Needed { what: Needed::RowsOf(table.name.clone()), by }))?;
+        }
+        Ok(())
     }
 
     /// Only PostgreSQL keeps track.

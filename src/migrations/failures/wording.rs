@@ -66,6 +66,7 @@ impl fmt::Display for Failure {
                 "The {is} {name} cannot be dropped as a {}.",
                 if *is == Kind::View { Kind::Table } else { Kind::View }
             ),
+            Self::NoTruncate => f.write_str("SQLite has no `TRUNCATE`."),
             Self::UnknownType { column, name, .. } => write!(f, "The type {name} of {column} does not exist."),
             Self::NoExtension { column, name, extension } => {
                 write!(f, "The type {name} of {column} needs the extension {extension}, which is not enabled.")
@@ -164,6 +165,7 @@ impl fmt::Display for Needed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Table(table) => write!(f, "The table {table} cannot be dropped"),
+            Self::RowsOf(table) => write!(f, "The table {table} cannot be truncated"),
             Self::Column(column) => write!(f, "The column {column} cannot be dropped"),
             Self::TypeOf(column) => write!(f, "The type of {column} cannot change"),
             Self::NameOf(column) => write!(f, "The column {column} cannot be renamed"),
@@ -262,6 +264,9 @@ impl Failure {
                 )
             }
             Self::KeyNullifiesRequired(_) => "Allow null, or give the key another `on_delete:`.".into(),
+            Self::NoTruncate | Self::Needed { what: Needed::RowsOf(_), .. } => {
+                "Delete the rows with `delete_all` or `DELETE`, after those that refer to them.".into()
+            }
             Self::Needed { what, by } => fix_of_needed(what, by, config),
             _ => return None,
         })

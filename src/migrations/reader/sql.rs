@@ -8,6 +8,7 @@ use crate::migrations::gap::{Reach, Unfollowed};
 use crate::migrations::risks::Emptied;
 use crate::migrations::step::Write;
 use crate::migrations::subject::Subject;
+use crate::migrations::truncation::Truncate;
 use crate::ruby::{Message, Value};
 use crate::sql::{self, Cursor, Dialect, Name, Piece, Tokens};
 use crate::text::{one_line, words};
@@ -54,6 +55,7 @@ enum Purpose {
     WriteFew(Option<Name>),
     /// A `DELETE` with no condition.
     DeleteAll(Name),
+    Truncate(Truncate),
     /// `DO`, `CALL`, or a `SELECT` from no table.
     Program,
     /// Upkeep that PostgreSQL refuses in a transaction, in words.
@@ -84,6 +86,9 @@ fn purpose(piece: &Piece, dialect: Dialect) -> Purpose {
                 }
                 table => Purpose::Write(table),
             }
+        }
+        None if cursor.at_any(&["TRUNCATE"]) && !piece.text.contains(HOLE) => {
+            Truncate::parse(piece.text, dialect).map_or(Purpose::Nothing, Purpose::Truncate)
         }
         None if cursor.at_any(&["BEGIN", "START TRANSACTION"]) => Purpose::Begin,
         None if cursor.at_any(&["COMMIT", "END"]) => Purpose::Commit,
@@ -196,6 +201,7 @@ impl Reader<'_> {
             }
             Purpose::WriteFew(table) => self.migrator.write_few(table.as_ref()),
             Purpose::DeleteAll(table) => self.delete_all(&table, order),
+            Purpose::Truncate(statement) => self.migrator.truncate(&statement, at, &context, order.manner),
             Purpose::Program => {
                 if writes_rows(piece.text) {
                     self.migrator.write(
@@ -221,7 +227,20 @@ impl Reader<'_> {
         }
     }
 
-    pub(super) fn delete_all(&mut self, table: &Name, order: &Order) {
+    /// Rails' `truncate`, which is a `DELETE` on SQLite.
+    pub(super) fn truncate(&mut self, order: &Order) {
+        let Order { command, receiver, manner } = order;
+        let Some(written) = command.arguments.first().and_then(Value::text) else { return };
+        let context = self.context(*receiver);
+        let table = context.table_name(written);
+        if context.dialect() == Dialect::Sqlite {
+            self.delete_all(&table, order);
+        } else {
+            self.migrator.truncate(&Truncate { tables: vec![table], cascade: false }, &command.at, &context, *manner);
+        }
+    }
+
+    fn delete_all(&mut self, table: &Name, order: &Order) {
         let write = Write { table: Some(table.clone()), columns: Reach::default() };
         self.migrator.write(write, order.command.at.clone(), &self.context(order.receiver), order.manner);
         self.migrator.empty(table, Emptied::Deleted, order.manner);

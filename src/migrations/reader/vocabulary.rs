@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::class::Compatibility;
 use super::setup::{MIGRATION, generators_word};
 use super::sql::PartlyKnown;
-use super::state::{Reader, Receiver};
+use super::state::{Order, Reader, Receiver};
 use crate::app::{Version, paths};
 use crate::catalog::Reason;
 use crate::migrations::command::Command;
@@ -138,6 +138,12 @@ impl Evaluator<'_, Reader<'_>> {
         let command = Command::of(message, self.vocabulary.at.clone());
         if let Some(answer) = self.flow_word(this, receiver, &command).or_else(|| self.ask(receiver, &command)) {
             return Some(answer);
+        }
+        // Rails does not record it, so it is never turned round.
+        if message.method == "truncate" {
+            let manner = self.manner();
+            self.vocabulary.truncate(&Order { command, receiver, manner });
+            return Some(Value::Unknown);
         }
         if Self::is_command(message.method) {
             self.give(command, receiver);

@@ -143,7 +143,7 @@ impl Contents {
                 self.new_columns.remove(&table);
                 self.emptied.remove(&table);
             }
-            Effect::Schema(_) => {}
+            Effect::Schema(_) | Effect::Truncate(_) => {}
         }
     }
 

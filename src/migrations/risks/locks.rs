@@ -8,6 +8,7 @@ use itertools::Itertools;
 use crate::catalog::{
     Action, Algorithm, Alteration, Catalog, Change, Existing, ForeignKey, Kind, NewTable, Relation, Rule,
 };
+use crate::migrations::step::Effect;
 use crate::sql::Name;
 use crate::text::first_few;
 
@@ -68,7 +69,17 @@ impl fmt::Display for Locks {
     }
 }
 
-pub(super) fn of_action(action: &Action, catalog: &Catalog) -> Taken {
+pub(super) fn of_effect(effect: &Effect, catalog: &Catalog) -> Taken {
+    match effect {
+        Effect::Schema(action) => of_action(action, catalog),
+        Effect::Truncate(truncation) => {
+            truncation.tables().map(|table| (table.clone(), Blocked::ReadsAndWrites)).collect()
+        }
+        Effect::Write(_) => Vec::new(),
+    }
+}
+
+fn of_action(action: &Action, catalog: &Catalog) -> Taken {
     let whole = |table: &Name| vec![(table.clone(), Blocked::ReadsAndWrites)];
     match action {
         Action::AlterTable(alter) => {

@@ -25,6 +25,7 @@ mod ruby;
 mod situation;
 #[cfg(test)]
 pub(super) mod testing;
+mod truncated;
 mod type_change;
 mod validation;
 mod volatility;
@@ -59,6 +60,7 @@ const SQLITE_RULES: &[Rule] = &[rejected_rows::check];
 pub(super) fn of_step(step: &Step, situation: &Situation) -> Vec<Finding> {
     let action = match &step.effect {
         Effect::Write(write) => return backfill::check(write.table.as_ref(), situation).into_iter().collect(),
+        Effect::Truncate(truncation) => return truncated::check(truncation, situation).into_iter().collect(),
         Effect::Schema(Action::CreateTable(table)) => {
             return forced_drop::check(table, situation).into_iter().collect();
         }
@@ -73,5 +75,8 @@ pub(super) fn of_step(step: &Step, situation: &Situation) -> Vec<Finding> {
     // The rows that a copy deletes may be those of a new table, which the other rules leave alone.
     let of_copy = cascading_delete::check(action, situation);
     let altered = Altered::of(action, &step.at, situation);
-    altered.iter().flat_map(|altered| rules.iter().filter_map(|rule| rule(altered))).chain(of_copy).collect()
+    let findings = altered.iter().flat_map(|altered| {
+        rules.iter().filter_map(|rule| rule(altered)).filter(|finding| truncated::still_holds(finding, altered))
+    });
+    findings.chain(of_copy).collect()
 }

@@ -62,8 +62,8 @@ impl Earlier {
     /// Takes note of a step that is about to be applied to `catalog`.
     pub(in crate::migrations) fn follow(&mut self, step: &Step, catalog: &Catalog, lineage: &Lineage) {
         self.contents.follow(step, catalog);
-        if let (Effect::Schema(action), Dialect::Postgres) = (&step.effect, Dialect::of(catalog.engine())) {
-            let taken = locks::of_action(action, catalog).into_iter();
+        if Dialect::of(catalog.engine()) == Dialect::Postgres {
+            let taken = locks::of_effect(&step.effect, catalog).into_iter();
             self.locks
                 .extend(taken.filter_map(|(name, blocked)| {
                     Some((table_in_use(&name, catalog, lineage)?.name.clone(), blocked))
