@@ -21,6 +21,8 @@ pub(crate) enum Unfollowed {
     SyntaxError,
     /// Its class does not lead back to `ActiveRecord::Migration`.
     UnknownSuperclass,
+    /// It has methods, and none that Rails calls on the way up.
+    NoWayUp,
     PassesLimit,
     Conditional,
     /// Why MySQL refuses what MariaDB takes.
@@ -101,6 +103,7 @@ impl fmt::Display for Unfollowed {
             Self::UnknownSuperclass => {
                 f.write_str("its superclass is not known, so it is read with the defaults of the app's Rails")
             }
+            Self::NoWayUp => f.write_str("it has no method named `change` or `up`, so Rails runs none of its methods"),
             Self::PassesLimit => {
                 write!(
                     f,

@@ -105,6 +105,10 @@ impl Methods {
         self.0.is_empty()
     }
 
+    pub(crate) fn has_other_than(&self, name: &str) -> bool {
+        self.0.len() > usize::from(self.0.contains_key(name))
+    }
+
     pub(crate) fn get(&self, name: &str) -> Option<&Defined> {
         self.0.get(name)
     }

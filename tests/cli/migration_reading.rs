@@ -17,6 +17,31 @@ fn only_the_way_up_is_followed() {
 }
 
 #[test]
+fn a_class_may_have_its_own_migrate_in_place_of_a_way_up() {
+    let app = blog().class_at(FIRST, &format!("def migrate(direction)\n{NICK} if direction == :up\nend"));
+    assert_eq!(app.foretold(), ADDS_NICK);
+}
+
+#[test]
+fn a_misspelt_change_is_noted_and_an_empty_class_is_not() {
+    let diff = blog().class_at(FIRST, &format!("def chnage\n{NICK}\nend")).diff();
+    assert!(diff["notes"].to_string().contains("no method named `change` or `up`"), "{diff:#}");
+    assert_eq!(blog().class_at(FIRST, "").foretold(), NONE);
+    assert_eq!(blog().class_at(FIRST, "def down\ndrop_table :posts\nend").foretold(), NONE);
+}
+
+#[test]
+fn a_way_up_may_come_from_code_that_is_not_read() {
+    for class in [
+        "class First < SomeGem::Base\ndef steps; end\nend",
+        "class First < ActiveRecord::Migration[8.1]\ninclude SomeGem::Steps\ndef steps; end\nend",
+        "class First < ActiveRecord::Migration[8.1]\ndef steps; end\nalias_method :up, :steps\nend",
+    ] {
+        assert!(!blog().with(FIRST, class).diff()["notes"].to_string().contains("no method named"), "{class}");
+    }
+}
+
+#[test]
 fn revert_undoes_its_block_last_first() {
     let app = blog().change("revert do\nadd_column :users, :name, :string\nadd_index :users, :name\nend");
     assert_eq!(app.foretold(), ["removed users.name", "removed users.index_users_on_name"]);

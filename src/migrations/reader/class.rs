@@ -15,6 +15,9 @@ use crate::ruby::tree::{Expr, Side, Span};
 use crate::ruby::{Body, Defined, Evaluator, File, FullName, Message, Methods, Value};
 use crate::text::words;
 
+const WAYS_UP: [&str; 2] = ["change", "up"];
+const MIXING_IN: [&str; 3] = ["include", "extend", "prepend"];
+
 /// What `ActiveRecord::Migration[x.y]` gives.
 pub(super) struct Compatibility(pub Version);
 
@@ -50,12 +53,13 @@ impl Evaluator<'_, Reader<'_>> {
         self.vocabulary.at.line = 1;
         let Some(class) = self.class_of(file) else { return };
         self.reach_class(&class);
-        match self.base_of(&class) {
-            Some(base) => self.vocabulary.take_rules(&base),
+        let base = self.base_of(&class);
+        match &base {
+            Some(base) => self.vocabulary.take_rules(base),
             None => self.vocabulary.lose(Unfollowed::UnknownSuperclass, Reach::of(words(file.program.text()))),
         }
         self.load(&class);
-        let this = Value::Module(class);
+        let this = Value::Module(class.clone());
         self.vocabulary.is_loading = false;
         let own_answer =
             self.own_method(&this, &mut Message::new("disable_ddl_transaction", Vec::new(), Span::default()));
@@ -63,7 +67,25 @@ impl Evaluator<'_, Reader<'_>> {
         if wants_one && self.vocabulary.loader.setup.has_transactions {
             self.vocabulary.migrator.begin();
         }
-        self.go_up(&this);
+        let has_way_up = WAYS_UP.into_iter().any(|method| !self.methods_of(&class, method).is_empty());
+        // Rails calls `migrate`, which a class may have of its own.
+        let mut migrate = Message::new("migrate", vec![Value::symbol("up")], Span::default());
+        if has_way_up {
+            self.go_up(&this);
+        } else if self.own_method(&this, &mut migrate).is_none()
+            && base.is_some()
+            && self.has_idle_methods(&class, file)
+        {
+            self.vocabulary.lose(Unfollowed::NoWayUp, Reach::default());
+        }
+    }
+
+    /// Of a class with no way up that we know of. An empty one, or one with only `down`, is no slip.
+    fn has_idle_methods(&mut self, class: &FullName, file: &File) -> bool {
+        let may_get_one = words(file.program.text()).any(|word| WAYS_UP.contains(&word) || MIXING_IN.contains(&word));
+        let has_methods =
+            |side| self.namespaces.methods(class, side).is_some_and(|methods| methods.has_other_than("down"));
+        !may_get_one && [Side::Instance, Side::Singleton].into_iter().any(has_methods)
     }
 
     /// Runs `change`, or else `up`, or `down` when it is being reverted.
