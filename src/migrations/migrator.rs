@@ -1,6 +1,6 @@
 //! A database while migrations run on it: takes each step, judges it, and applies it.
 
-use super::failures::{self, Failure, NewEnumValues};
+use super::failures::{self, Failure, NewEnumValues, Strings};
 use super::gap::{Gap, Reach, Unfollowed};
 use super::lineage::{Lineage, new_name};
 use super::risk::{Finding, Risk};
@@ -125,6 +125,20 @@ impl Migrator {
         }
     }
 
+    /// The same, for a statement about the rows of some tables.
+    pub(super) fn raise_on(
+        &mut self,
+        tables: &[Name],
+        failure: &Failure,
+        at: &Position,
+        context: &Context,
+        manner: Manner,
+    ) {
+        let subject = Subject { owner: tables.first().cloned(), parts: Vec::new() };
+        let names: Vec<String> = tables.iter().chain(failure.other_table()).map(|table| table.name.clone()).collect();
+        self.raise(finding_of(failure, context), at, subject, &names, manner);
+    }
+
     pub(super) fn write(&mut self, write: Write, at: Position, context: &Context, manner: Manner) {
         let table = write.table.as_ref().map(|name| self.catalog.full_name(name));
         let step = Step { at, effect: Effect::Write(Write { table: table.clone(), ..write }) };
@@ -144,23 +158,21 @@ impl Migrator {
         self.earlier.refill(table.map(|name| self.catalog.full_name(name)).as_ref());
     }
 
-    /// Says that a write raises, if one of the strings that it gives a table's columns cannot be used yet.
+    /// Says that a write raises, if one of the strings that it gives a table's columns is no value of theirs.
     pub(super) fn check_written(
         &mut self,
         table: &Name,
-        pairings: impl FnOnce() -> Vec<Pairing>,
+        pairings: &[Pairing],
         at: &Position,
         context: &Context,
         manner: Manner,
     ) {
-        let Some(table) = self.catalog.table(table).filter(|_| !self.new_enum_values.is_empty()) else { return };
-        let failure_of = |Pairing { column, string }| {
-            self.new_enum_values.use_in(table.columns.get(&column)?, string, context, &self.catalog)
-        };
-        if let Some(failure) = pairings().into_iter().find_map(failure_of) {
-            let (names, owner) = ([table.name.name.clone()], Some(table.name.clone()));
-            self.raise(finding_of(&failure, context), at, Subject { owner, parts: Vec::new() }, &names, manner);
-        }
+        let Some(failure) = self.strings(context).in_write(table, pairings) else { return };
+        self.raise_on(std::slice::from_ref(table), &failure, at, context, manner);
+    }
+
+    fn strings<'a>(&'a self, context: &'a Context) -> Strings<'a> {
+        Strings { context, catalog: &self.catalog, new_enum_values: &self.new_enum_values }
     }
 
     /// Takes the actions of one statement. Those after one that raises are not taken.
@@ -192,9 +204,11 @@ impl Migrator {
         }
         let (subject, mut names) = (Subject::in_catalog(&action, &self.catalog), names_in(&action));
         let failure = failures::of_action(context, &self.catalog, &action);
-        names.extend(failure.as_ref().and_then(Failure::other_table).map(|table| table.name.clone()));
-        // What fails only in a transaction is applied all the same, so that what builds on it is no second fault.
+        // What fails only in a transaction, or for one string, is applied all the same, so that what builds on it is no
+        // second fault.
         let stops = failure.is_some() && !is_concurrent(&action);
+        let failure = failure.or_else(|| self.strings(context).in_action(&action));
+        names.extend(failure.as_ref().and_then(Failure::other_table).map(|table| table.name.clone()));
         let raised = self.raises(&action, failure, context);
         if let Some(finding) = &raised {
             self.raise(finding.clone(), at, subject.clone(), &names, manner);
@@ -239,7 +253,7 @@ impl Migrator {
     }
 
     fn raises(&self, action: &Action, failure: Option<Failure>, context: &Context) -> Option<Finding> {
-        if let Some(failure) = failure.or_else(|| self.new_enum_values.use_by(action, context, &self.catalog)) {
+        if let Some(failure) = failure {
             return Some(finding_of(&failure, context));
         }
         self.refusal_in_transaction("build or drop an index concurrently", context).filter(|_| is_concurrent(action))
@@ -336,7 +350,7 @@ impl Migrator {
     }
 }
 
-pub(super) fn finding_of(failure: &Failure, context: &Context) -> Finding {
+fn finding_of(failure: &Failure, context: &Context) -> Finding {
     Finding { kind: RiskKind::FailingMigration, message: failure.to_string(), fix: failure.fix(context.config) }
 }
 

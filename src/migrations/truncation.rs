@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 
 use super::failures;
-use super::migrator::{Manner, Migrator, finding_of};
+use super::migrator::{Manner, Migrator};
 use super::risks::Emptied;
 use super::step::{Effect, Step, Truncation};
 use super::subject::Subject;
@@ -48,12 +48,10 @@ impl Truncate {
 impl Migrator {
     pub(super) fn truncate(&mut self, statement: &Truncate, at: &Position, context: &Context, manner: Manner) {
         let truncation = statement.on(&self.catalog);
-        let subject = Subject { owner: truncation.named.first().cloned(), parts: Vec::new() };
         if let Some(failure) = failures::of_truncation(context, &self.catalog, &truncation) {
-            let tables = truncation.named.iter().chain(failure.other_table());
-            let names: Vec<String> = tables.map(|table| table.name.clone()).collect();
-            return self.raise(finding_of(&failure, context), at, subject, &names, manner);
+            return self.raise_on(&truncation.named, &failure, at, context, manner);
         }
+        let subject = Subject { owner: truncation.named.first().cloned(), parts: Vec::new() };
         let step = Step { at: at.clone(), effect: Effect::Truncate(truncation.clone()) };
         self.judge(&step, &[], &subject, context, manner);
         self.steps.push(step);

@@ -6,11 +6,13 @@ use super::cursor::Cursor;
 use super::dialect::Dialect;
 use super::tokens::Tokens;
 
-/// The server reads such a string as a value of the column's type.
+/// Such a string becomes a value of the column's type.
 #[derive(Debug, PartialEq)]
 pub(crate) struct Pairing {
     pub column: String,
     pub string: String,
+    /// A cast or a model has it first, and may make something else of it.
+    pub is_converted: bool,
 }
 
 /// Of a condition, a list of assignments, an `UPDATE` or a `DELETE`. Subqueries and the arguments of functions are left out.
@@ -18,7 +20,7 @@ pub(crate) fn pairings(sql: &str, table: &str, dialect: Dialect) -> Vec<Pairing>
     let tokens = Tokens::of(sql, dialect);
     let (mut found, mut pending) = (Vec::new(), vec![Cursor::new(&tokens, 1)]);
     while let Some(mut cursor) = pending.pop() {
-        while !cursor.is_empty() && !cursor.at_any(&["SELECT", "WITH"]) {
+        while !cursor.is_empty() && !cursor.at_any(&["SELECT", "WITH", "INSERT", "MERGE"]) {
             // The cursor is where an operand starts.
             while cursor.eat("NOT") {}
             match cursor.group() {
@@ -47,8 +49,18 @@ fn pairings_at(mut cursor: Cursor, table: &str) -> Vec<Pairing> {
     } else {
         Vec::new()
     };
-    let strings = operands.into_iter().filter_map(|mut operand| operand.string().ok());
-    strings.map(|string| Pairing { column: column.clone(), string }).collect()
+    operands.into_iter().filter_map(|operand| pairing(column, operand)).collect()
+}
+
+/// Nothing if an operator goes on from the string.
+fn pairing(column: &str, mut operand: Cursor) -> Option<Pairing> {
+    let string = operand.string().ok()?;
+    let is_converted = match operand.peek() {
+        None | Some(Token::Comma | Token::Word(_)) => false,
+        Some(Token::DoubleColon) => true,
+        Some(_) => return None,
+    };
+    Some(Pairing { column: column.into(), string, is_converted })
 }
 
 #[cfg(test)]
@@ -57,7 +69,7 @@ mod tests {
 
     fn found(sql: &str) -> Vec<String> {
         let found = pairings(sql, "orders", Dialect::Postgres);
-        found.iter().map(|Pairing { column, string }| format!("{column}={string}")).collect()
+        found.iter().map(|Pairing { column, string, .. }| format!("{column}={string}")).collect()
     }
 
     #[test]
@@ -71,6 +83,16 @@ mod tests {
         for sql in ["a::text = 'x'", "lower(a) = 'x'", "'y' || a = 'x'", "other.a = 'x'", r#"a = "x""#] {
             assert_eq!(found(sql), [""; 0], "{sql}");
         }
+    }
+
+    #[test]
+    fn a_string_that_is_only_the_start_of_a_value() {
+        assert_eq!(found("a = 'x' || b"), [""; 0]);
+    }
+
+    #[test]
+    fn an_insert_selects_from_other_tables() {
+        assert_eq!(found("INSERT INTO orders (a) SELECT b FROM other WHERE a = 'x'"), [""; 0]);
     }
 
     #[test]

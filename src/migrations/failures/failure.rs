@@ -118,6 +118,10 @@ pub(in crate::migrations) enum Failure {
         holder: Name,
     },
 
+    WordForNumber {
+        column: Place,
+        word: String,
+    },
     /// The open transaction has added it.
     UncommittedValue {
         r#enum: Name,

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::failure::Failure;
-use crate::catalog::{Action, Catalog, Change, Column, EnumChange, Kind, Rule};
+use crate::catalog::{Action, Catalog, Column, EnumChange, Kind};
 use crate::dump::statements::Context;
-use crate::sql::{self, Dialect, Literal, Name, Pairing};
+use crate::sql::Name;
 
 #[derive(Clone, Default)]
 pub(in crate::migrations) struct NewEnumValues {
@@ -38,67 +38,18 @@ impl NewEnumValues {
         }
     }
 
-    pub(in crate::migrations) fn is_empty(&self) -> bool {
-        self.added.is_empty()
-    }
-
-    /// In a default, an index's predicate or a check.
-    pub(in crate::migrations) fn use_by(
-        &self,
-        action: &Action,
-        context: &Context,
-        catalog: &Catalog,
-    ) -> Option<Failure> {
-        let (table, alterations) = match action {
-            _ if self.is_empty() => return None,
-            Action::CreateTable(new) => (&new.name, &new.elements),
-            Action::AlterTable(alter) => (&alter.table, &alter.alterations),
-            _ => return None,
-        };
-        let changes = || alterations.iter().map(|alteration| &alteration.change);
-        changes().flat_map(|change| pairings_of(change, table)).find_map(|Pairing { column, string }| {
-            let added = changes().find_map(|change| column_added_by(change, &column));
-            let column = added.or_else(|| catalog.table(table)?.columns.get(&column))?;
-            self.use_in(column, string, context, catalog)
-        })
-    }
-
     /// Of a string that is read as a value of a column.
-    pub(in crate::migrations) fn use_in(
+    pub(super) fn use_in(
         &self,
         column: &Column,
-        string: String,
+        string: &str,
         context: &Context,
         catalog: &Catalog,
     ) -> Option<Failure> {
-        let used = (catalog.full_name(&context.name(&column.r#type.base)), string);
+        let used = (catalog.full_name(&context.name(&column.r#type.base)), string.to_owned());
         let (r#enum, value) = self.added.get(&used).filter(|_| column.r#type.dimensions == 0)?.clone();
         Some(Failure::UncommittedValue { r#enum, value })
     }
-}
-
-fn column_added_by<'a>(change: &'a Change, name: &str) -> Option<&'a Column> {
-    let Change::AddColumn { column, .. } = change else { return None };
-    (column.name == name).then_some(column)
-}
-
-fn pairings_of(change: &Change, table: &Name) -> Vec<Pairing> {
-    let of_condition = |sql: &String| sql::pairings(sql, &table.name, Dialect::Postgres);
-    match change {
-        Change::AddColumn { column, .. } => of_default(&column.name, column.default.as_deref()).into_iter().collect(),
-        Change::SetDefault { column, sql } => of_default(column, sql.as_deref()).into_iter().collect(),
-        Change::AddIndex(index) => index.predicate.iter().flat_map(of_condition).collect(),
-        Change::AddConstraint(constraint) => match &constraint.rule {
-            Rule::Check { expression, .. } => of_condition(expression),
-            _ => Vec::new(),
-        },
-        _ => Vec::new(),
-    }
-}
-
-fn of_default(column: &str, sql: Option<&str>) -> Option<Pairing> {
-    let Literal::Text(string) = Literal::parse(sql?, Dialect::Postgres)? else { return None };
-    Some(Pairing { column: column.into(), string })
 }
 
 #[cfg(test)]

@@ -40,6 +40,10 @@ fn call(table: Option<&Name>, column: Option<&str>) -> String {
     }
 }
 
+fn mistaken_for(kind: Kind) -> Kind {
+    if kind == Kind::View { Kind::Table } else { Kind::View }
+}
+
 /// A whole sentence.
 impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -61,11 +65,7 @@ impl fmt::Display for Failure {
                 write!(f, "There is more than one index on {}.", columns_of(table, columns))
             }
             Self::NoConstraint { table, kind, sought, .. } => write!(f, "The table {table} has no {kind}{sought}."),
-            Self::WrongKind { name, is } => write!(
-                f,
-                "The {is} {name} cannot be dropped as a {}.",
-                if *is == Kind::View { Kind::Table } else { Kind::View }
-            ),
+            Self::WrongKind { name, is } => write!(f, "The {is} {name} cannot be dropped as a {}.", mistaken_for(*is)),
             Self::NoTruncate => f.write_str("SQLite has no `TRUNCATE`."),
             Self::UnknownType { column, name, .. } => write!(f, "The type {name} of {column} does not exist."),
             Self::NoExtension { column, name, extension } => {
@@ -106,6 +106,9 @@ impl fmt::Display for Failure {
                 write!(f, "PostgreSQL allows only immutable functions there, and {function} is not one.")
             }
             Self::NameTaken { name, holder } => write!(f, "The index {name} on {holder} already has that name."),
+            Self::WordForNumber { column, word } => {
+                write!(f, "PostgreSQL cannot read '{}' as a value of {column}, which is a number.", clip(word, 80))
+            }
             Self::UncommittedValue { r#enum, value } => {
                 let value = thing(Kind::EnumValue, Some(r#enum), value);
                 write!(f, "PostgreSQL refuses the {value} until the transaction that adds it is committed.")
@@ -245,6 +248,9 @@ impl Failure {
             Self::StringTooLong { .. } => "Make it a `text`.".into(),
             Self::NotImmutable(_) => "Use a fixed value in place of the current time, and `||` to join strings.".into(),
             Self::NameTaken { .. } => "Give the new index another `name:`.".into(),
+            Self::WordForNumber { .. } => {
+                "If that is the name of an `enum`'s value, write the number that it stands for.".into()
+            }
             Self::UncommittedValue { .. } => "Add the value in one migration, and use it in a later one.".into(),
             Self::ConcurrentlyOnPartitioned(_) => {
                 "Leave `algorithm:` out. To block no writes, first build a new index concurrently on each partition."

@@ -184,8 +184,8 @@ impl Evaluator<'_, Reader<'_>> {
         let (manner, reader) = (self.manner(), &mut self.vocabulary);
         let context = reader.context(Receiver::Direct);
         if let Some(table) = table.as_ref().filter(|_| message.method == "update_all") {
-            let pairings = || assigned(message.argument(0), table, context.dialect());
-            reader.migrator.check_written(table, pairings, &reader.at, &context, manner);
+            let pairings = assigned(message.argument(0), table, context.dialect());
+            reader.migrator.check_written(table, &pairings, &reader.at, &context, manner);
         }
         reader.migrator.write(Write { table, columns: set_by(message) }, reader.at.clone(), &context, manner);
         if let Some(table) = emptied {
@@ -289,7 +289,7 @@ fn set_by(message: &Message) -> Reach {
 /// The strings that `update_all` gives columns, in a hash or in SQL.
 fn assigned(updates: &Value, table: &Name, dialect: Dialect) -> Vec<Pairing> {
     let pairing = |(column, string): (&Value, &Value)| {
-        Some(Pairing { column: column.text()?.into(), string: string.text()?.into() })
+        Some(Pairing { column: column.text()?.into(), string: string.text()?.into(), is_converted: true })
     };
     match updates {
         Value::Hash(pairs) => pairs.iter().filter_map(pairing).collect(),

@@ -194,8 +194,9 @@ impl Reader<'_> {
             Purpose::Commit => self.migrator.commit(),
             Purpose::Write(table) => {
                 if let Some(table) = &table {
-                    let pairings = || sql::pairings(piece.text, &table.name, context.dialect());
-                    self.migrator.check_written(table, pairings, at, &context, order.manner);
+                    let mut pairings = sql::pairings(piece.text, &table.name, context.dialect());
+                    pairings.retain(|pairing| !pairing.string.contains(HOLE));
+                    self.migrator.check_written(table, &pairings, at, &context, order.manner);
                 }
                 self.migrator.write(Write { table, columns: named_in(piece.text) }, at.clone(), &context, order.manner);
             }
