@@ -43,6 +43,9 @@ impl Deparser<'_> {
         let value = match &term.typing {
             Typing::Known(own) if own == r#type => return Some(term),
             Typing::Open(text) if r#type == INTERVAL => format!("'{}'", Interval::parse(text)?.text(self.intervals)),
+            Typing::Open(text) if !text.starts_with(['-', '+']) && number_type(text) == Some(r#type) => {
+                return Some(Term::whole(text.clone(), Typing::of(r#type)));
+            }
             Typing::Open(_) => term.text,
             _ if self.parentheses == Parentheses::All => format!("({})", self.inside(&term, Shape::Whole)),
             _ => self.inside(&term, Shape::Whole),
