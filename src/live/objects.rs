@@ -29,6 +29,8 @@ pub(super) struct Relation {
     /// of the virtual tables that that one names.
     pub module: Option<String>,
     pub columns: Vec<Column>,
+    /// Its heirs and partitions may compute a column in a way of their own, also from one that only they have.
+    pub columns_of_heirs: Vec<Column>,
     /// The tables that share its rows: those that it inherits from, and its heirs and partitions.
     pub relatives: Vec<Relative>,
 }

@@ -7,7 +7,7 @@ use crate::live::objects::{Function, Objects, Relation};
 use crate::live::problem::{Forbidden, Result};
 use crate::sql::Dialect;
 use crate::sql::statement::Statement;
-use crate::text::words;
+use crate::text::{is_word_char, words};
 
 /// Of views within views, and functions within functions.
 pub(super) const DEEPEST: usize = 24;
@@ -22,9 +22,15 @@ pub(in crate::live) struct Findings {
 /// All that a function's body may mean as a name, its strings included.
 pub(super) fn names_in_body(body: &str) -> impl Iterator<Item = String> {
     let quoted = body.split('"').skip(1).map(String::from);
+    // No text of PostgreSQL's has a NUL, so one can stand for the doubled quote in a name.
+    let with_quotes = body.replace("\"\"", "\0").split('"').skip(1).map(|name| name.replace('\0', "\"")).collect_vec();
+    // A bare name may also have a `$`, and any character outside ASCII.
+    let bare = body.split(|c: char| c.is_ascii() && !is_word_char(c) && c != '$').filter(|name| !name.is_empty());
     words(body)
+        .chain(bare)
         .flat_map(|word| [word.to_ascii_lowercase(), word.into()])
         .chain(quoted)
+        .chain(with_quotes)
         .filter(|name| name.len() < 64)
         .unique()
 }

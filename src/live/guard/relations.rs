@@ -24,21 +24,16 @@ impl<'a> Seen<'a> {
             let least = if relation.is_catalog && is_listed { Visibility::Masked } else { Visibility::Shown };
             family.iter().map(|(schema, table)| hidden.of_column(*schema, table, &column.name)).fold(least, Ord::max)
         };
-        let mut seen = Self {
-            relation,
-            columns: relation.columns.iter().map(|column| (column, by_name(column))).collect(),
-            is_absent: family.iter().any(|(schema, table)| hidden.hide_table(*schema, table)),
-        };
+        let all = relation.columns.iter().chain(&relation.columns_of_heirs);
+        let mut columns: Vec<_> = all.map(|column| (column, by_name(column))).collect();
         // One generated column may be computed from another.
-        while let Some(position) = seen.columns.iter().position(|own| seen.is_computed_from_hidden(own)) {
-            seen.columns[position].1 = Visibility::Masked;
+        while let Some(computed) = first_computed_from_hidden(&columns) {
+            for (_, visibility) in columns.iter_mut().filter(|(column, _)| column.name == computed.name) {
+                *visibility = Visibility::Masked;
+            }
         }
-        seen
-    }
-
-    fn is_computed_from_hidden(&self, (column, visibility): &(&Column, Visibility)) -> bool {
-        let expression = column.expression.as_deref().filter(|_| *visibility == Visibility::Shown);
-        expression.is_some_and(|text| self.hidden().any(|(own, _)| mentions(&casefold(text), &casefold(&own.name))))
+        columns.truncate(relation.columns.len());
+        Self { relation, columns, is_absent: family.iter().any(|(schema, table)| hidden.hide_table(*schema, table)) }
     }
 
     pub(super) fn hidden(&self) -> impl Iterator<Item = &(&'a Column, Visibility)> {
@@ -58,5 +53,24 @@ impl<'a> Seen<'a> {
         self.columns
             .iter()
             .any(|(own, visibility)| *visibility == Visibility::Shown && dialect.is_same_name(&own.name, name))
+    }
+}
+
+/// Of those that are still shown.
+fn first_computed_from_hidden<'a>(columns: &[(&'a Column, Visibility)]) -> Option<&'a Column> {
+    let hidden = columns.iter().filter(|(_, visibility)| *visibility != Visibility::Shown);
+    let uses_hidden = |expression: &str| hidden.clone().any(|(column, _)| may_name(expression, &column.name));
+    let shown = columns.iter().filter(|(_, visibility)| *visibility == Visibility::Shown);
+    shown.map(|(column, _)| *column).find(|column| column.expression.as_deref().is_some_and(uses_hidden))
+}
+
+/// A server escapes the quotes in a name, and MySQL garbles what is not ASCII. So only its plain parts are sought.
+fn may_name(expression: &str, name: &str) -> bool {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || c == '_';
+    let expression = casefold(expression);
+    if name.chars().all(is_plain) {
+        mentions(&expression, name)
+    } else {
+        name.split(|c| !is_plain(c)).all(|part| expression.contains(&part.to_ascii_lowercase()))
     }
 }

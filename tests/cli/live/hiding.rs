@@ -9,6 +9,7 @@ use crate::app::{schema_rb, text};
 on_every_engine!(
     an_encrypted_attribute_is_hidden_in_its_own_table_as_soon_as_it_is_declared,
     what_hide_names_answers_as_if_it_did_not_exist,
+    a_column_is_hidden_that_is_computed_from_one_with_an_odd_name,
 );
 
 async fn an_encrypted_attribute_is_hidden_in_its_own_table_as_soon_as_it_is_declared(engine: Engine) {
@@ -94,6 +95,54 @@ async fn what_hide_names_answers_as_if_it_did_not_exist(engine: Engine) {
     }
     site.app.write(".laranex.yml", "hide: { databases: [primary] }");
     assert_eq!(agent.live_tools().await, Vec::<String>::new());
+}
+
+async fn a_column_is_hidden_that_is_computed_from_one_with_an_odd_name(engine: Engine) {
+    let site = Site::granted(engine, "read");
+    let agent = Agent::at(&site).await;
+    let (quote, charset) = if engine == Engine::Mysql { ("`", "SET NAMES utf8mb4;") } else { ("\"", "") };
+    for (number, name) in ["tokén_secret", "my'token", "my\"token", "my`token", "my\\token"].into_iter().enumerate() {
+        let name = format!("{quote}{}{quote}", name.replace(quote, &quote.repeat(2)));
+        site.run_sql(&format!(
+            "{charset} CREATE TABLE odd{number} (id int, {name} varchar(20),
+               hint varchar(20) GENERATED ALWAYS AS (lower({name})) STORED, twice int GENERATED ALWAYS AS (id * 2) STORED);
+             INSERT INTO odd{number} (id, {name}) VALUES (1, 'CANARY')"
+        ));
+        let answer = agent.query(&format!("SELECT * FROM odd{number}")).await.unwrap();
+        assert_eq!(answer["rows"], json!([[1, "[hidden]", "[hidden]", 2]]), "{name}");
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs a server"]
+async fn a_column_is_hidden_that_an_heir_computes_from_a_hidden_one() {
+    let site = Site::granted(Engine::Postgresql, "read");
+    site.run_sql(
+        "CREATE TABLE keys (id int, hint text GENERATED ALWAYS AS (id::text) STORED);
+         CREATE TABLE own_keys (id int, token text, hint text GENERATED ALWAYS AS (lower(token)) STORED);
+         CREATE TABLE newer_keys (token text) INHERITS (keys)",
+    );
+    // Before version 16 an heir may compute only a column that its parent does not, and since then only one that it does.
+    if site.number("SHOW server_version_num") < 160_000 {
+        site.run_sql("ALTER TABLE keys ALTER hint DROP EXPRESSION");
+    }
+    site.run_sql("ALTER TABLE own_keys INHERIT newer_keys; INSERT INTO own_keys (id, token) VALUES (1, 'CANARY')");
+    assert_eq!(Agent::at(&site).await.query("SELECT * FROM keys").await.unwrap()["rows"], json!([[1, "[hidden]"]]));
+}
+
+#[tokio::test]
+#[ignore = "needs a server"]
+async fn a_function_may_not_read_a_table_with_an_odd_name() {
+    let site = Site::granted(Engine::Postgresql, "read");
+    let agent = Agent::at(&site).await;
+    for (number, table) in ["old$keys", "keys€", r#""old""keys""#].into_iter().enumerate() {
+        site.run_sql(&format!(
+            "CREATE TABLE {table} AS SELECT 'CANARY' AS token;
+             CREATE FUNCTION first{number}() RETURNS text STABLE LANGUAGE sql AS 'SELECT min(token) FROM {table}'"
+        ));
+        let refusal = agent.query(&format!("SELECT first{number}()")).await.unwrap_err();
+        assert!(refusal.contains("The function first"), "{refusal}");
+    }
 }
 
 #[tokio::test]
