@@ -216,7 +216,7 @@ impl<'a> Guard<'a> {
         }
         let folded: FxHashSet<_> = names.iter().map(|name| casefold(name)).collect();
         let mut hidden = named.iter().flat_map(Seen::hidden).peekable();
-        if hidden.peek().is_some() && statement.has_word("natural") {
+        if hidden.peek().is_some() && statement.has_natural_join() {
             return Err(Forbidden::NaturalJoin);
         }
         let used = hidden.filter(|(column, _)| folded.contains(&casefold(&column.name)));

@@ -88,6 +88,11 @@ impl Statement {
         self.all_nodes().iter().any(|node| node.word() == word)
     }
 
+    /// Which MySQL's `IN NATURAL LANGUAGE MODE` is not.
+    pub(crate) fn has_natural_join(&self) -> bool {
+        self.all_nodes().windows(2).any(|pair| pair[0].word() == "natural" && pair[1].word() != "language")
+    }
+
     /// PostgreSQL's `RETURNING WITH (OLD AS before)`.
     pub(crate) fn renames_returned_rows(&self) -> bool {
         self.all_nodes().windows(2).any(|pair| [pair[0].word(), pair[1].word()] == ["returning", "with"])
@@ -112,7 +117,7 @@ impl Statement {
     /// that is beside a dot, as a source, or among the columns that a join compares.
     pub(crate) fn names(&self) -> Vec<&str> {
         let is_sqlite = self.dialect == Dialect::Sqlite;
-        let takes_strings = is_sqlite && (self.has_word("using") || self.has_word("natural") || !self.only_selects());
+        let takes_strings = is_sqlite && (self.has_word("using") || self.has_natural_join() || !self.only_selects());
         let (nodes, mut names) = (self.all_nodes(), Vec::new());
         let is_beside_dot = |at: usize| nodes[at.saturating_sub(1)..].iter().take(3).any(|node| node.is_sign('.'));
         for (at, node) in nodes.iter().enumerate() {
