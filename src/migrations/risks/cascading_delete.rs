@@ -60,7 +60,7 @@ fn may_refer(referrer: &Relation, key: &ForeignKey, situation: &Situation) -> bo
     situation.may_have_rows(&referrer.name) && !key.columns.iter().any(is_still_null)
 }
 
-fn listed(names: impl Iterator<Item = String>) -> Option<String> {
+pub(super) fn listed(names: impl Iterator<Item = String>) -> Option<String> {
     first_few(names.sorted().dedup(), NAMED)
 }
 

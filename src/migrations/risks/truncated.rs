@@ -1,20 +1,15 @@
 //! The tables that `TRUNCATE … CASCADE` empties without naming them, and what is no risk on a truncated table.
 
-use itertools::Itertools;
-
+use super::cascading_delete::listed;
 use super::contents::Emptied;
 use super::situation::{Altered, Situation};
 use crate::document::RiskKind;
 use crate::migrations::risk::Finding;
 use crate::migrations::step::Truncation;
-use crate::text::first_few;
-
-/// A message names no more tables than this.
-const NAMED: usize = 5;
 
 pub(super) fn check(truncation: &Truncation, situation: &Situation) -> Option<Finding> {
     let losing = truncation.cascaded.iter().filter(|table| situation.may_have_rows(table));
-    let tables = first_few(losing.map(ToString::to_string).sorted(), NAMED)?;
+    let tables = listed(losing.map(ToString::to_string))?;
     let message = format!("With `CASCADE`, this also deletes every row of {tables}, even those that refer to nothing.");
     let fix =
         "Use `DELETE`, which heeds each foreign key's `on_delete:`. Or name every table that is meant to be emptied.";
