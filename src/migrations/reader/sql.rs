@@ -17,6 +17,7 @@ use crate::text::{one_line, words};
 const HOLE: &str = "__run_time__";
 
 const CHANGES_SCHEMA: [&str; 5] = ["CREATE", "ALTER", "DROP", "COMMENT", "RENAME"];
+const ADDS_ROWS: [&str; 5] = ["INSERT", "MERGE", "COPY", "LOAD", "ATTACH"];
 /// The functions of PostGIS that change a table.
 const OF_POSTGIS: [&str; 4] = ["AddGeometryColumn", "DropGeometryColumn", "DropGeometryTable", "UpdateGeometrySRID"];
 
@@ -113,6 +114,11 @@ fn ends_with_table(piece: &Piece, dialect: Dialect) -> bool {
     sql::read(piece.text, dialect, |cursor| cursor.expect("DELETE FROM").and_then(|()| cursor.name())).is_ok()
 }
 
+/// Of SQL that is not taken for a write, such as `WITH … INSERT` and SQLite's `INSERT OR IGNORE`.
+fn may_add_rows(sql: &str) -> bool {
+    words(sql).any(|word| ADDS_ROWS.iter().any(|verb| word.eq_ignore_ascii_case(verb)))
+}
+
 /// Of a program that defines nothing, since `ON UPDATE` and a function's body write no row.
 fn writes_rows(program: &str) -> bool {
     let has_word = |wanted: &str| words(program).any(|word| word.eq_ignore_ascii_case(wanted));
@@ -187,6 +193,9 @@ impl Reader<'_> {
 
     fn run_statement(&mut self, piece: &Piece, purpose: Purpose, order: &Order) {
         let (context, at) = (self.context(order.receiver), &order.command.at);
+        if matches!(purpose, Purpose::Nothing | Purpose::Schema) && may_add_rows(piece.text) {
+            self.migrator.write_few(None);
+        }
         match purpose {
             _ if !piece.terminated => self.lose_sql(piece, Reason::OpenQuote, order),
             Purpose::Begin => self.migrator.begin(),

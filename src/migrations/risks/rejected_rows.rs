@@ -228,6 +228,8 @@ mod tests {
         assert!(!is_reported("Order.delete_all"));
         assert!(is_reported("Order.delete_all if ENV['RESET']"));
         assert!(is_reported("begin; Order.delete_all; rescue; end"));
+        assert!(is_reported("truncate :orders; execute 'WITH n AS (SELECT 1) INSERT INTO orders (id) TABLE n'"));
+        assert!(is_reported("truncate :orders; execute %q(COPY orders FROM '/orders.csv')"));
         assert!(is_reported("Order.delete_all; Rake::Task['db:seed'].invoke"));
         assert!(is_reported("execute \"DELETE FROM orders #{ENV['WHERE']}\""));
     }
